@@ -1,0 +1,64 @@
+"""`handrail check`: a tenant's guards on one answer, with no server and no record."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from handrail.cli.docs import open_documents
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AsJson,
+    ConfigPath,
+    TenantName,
+    print_json,
+    printable,
+)
+from handrail.errors import HandrailError, suggestion
+from handrail.files import decode, read_text
+from handrail.policy.config import Config
+from handrail.policy.tenant import Tenant, policy_file
+
+
+def check(
+    tenant: TenantName,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help='A text, or a call as {"name": …, "arguments": …}. Default: stdin.'),
+    ] = None,
+    question: Annotated[str, typer.Option(help="What the user asked.")] = "",
+    as_of: Annotated[str | None, typer.Option(help="Use the versions in force that day.")] = None,
+    profile: Annotated[str | None, typer.Option(help="One of the tenant's profiles.")] = None,
+    as_json: AsJson = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Print what a client would receive. Exits with 1 if a guard finds anything."""
+    from handrail.gate.trial import read_answer, try_answer
+    from handrail.ingest import read_date
+    from handrail_validators.conversation import Conversation, Turn
+    from handrail_validators.documents.library import Library
+    from handrail_validators.guards import Context
+
+    loaded = Config.load(config)
+    profiles = Tenant.load(policy_file(loaded.policies, tenant)).profiles
+    if profile not in profiles:
+        hint = suggestion(profile, filter(None, profiles))
+        raise HandrailError(f"Tenant `{tenant}` has no profile `{profile}`. {hint}")
+    piped = file is None or str(file) == "-"
+    said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read(), "stdin")
+    library = Library(open_documents(loaded, tenant).load(tenant))
+    scope = library.scope(read_date(as_of) if as_of else None)
+    context = Context(Conversation([Turn("user", question)]), scope)
+    trial = try_answer(profiles[profile], context, read_answer(said))
+    receipt = trial.receipt
+    calls = [{"name": call.name, "arguments": call.arguments} for call in trial.calls]
+    if as_json:
+        shown = {key: value for key, value in receipt.to_json().items() if key != "id"}
+        print_json(shown | {"text": trial.text, "calls": calls})
+    else:
+        print(said.rstrip("\n") if calls else trial.text.rstrip("\n"), flush=True)
+        print(f"\nverdict: {receipt.verdict}", file=sys.stderr)
+        for r in receipt.rulings:
+            print(printable(f"  {r.guard} {r.code} ({r.action}): {r.message}"), file=sys.stderr)
+    raise typer.Exit(1 if receipt.rulings else 0)

@@ -1,0 +1,47 @@
+"""JSON in and out: orjson for speed, and the standard library for what orjson cannot carry."""
+
+import json
+from typing import Any
+
+import orjson
+
+Json = dict[str, Any]
+
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_PAST_64_BITS = b"0" * 19
+
+
+def loads(data: bytes | str) -> Any:
+    """orjson turns huge integers into floats, and rejects the lone surrogates of cut strings."""
+    raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
+    if _PAST_64_BITS not in raw.translate(_DIGITS_TO_ZERO):
+        try:
+            return orjson.loads(raw)
+        except orjson.JSONDecodeError:
+            pass
+    try:
+        return json.loads(raw)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def dumps(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        return json.dumps(value, separators=(",", ":")).encode()
+
+
+def deeper_than(value: object, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit):
+        level = [
+            child
+            for item in level
+            if isinstance(item, dict | list)
+            for child in (item.values() if isinstance(item, dict) else item)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return False
+    return True

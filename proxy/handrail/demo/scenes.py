@@ -1,0 +1,38 @@
+"""What the demo asks, and what the stand-in is scripted to answer."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    guard: str
+    question: str
+    text: str | None = None
+    command: str | None = None
+    """A shell command that it asks the client to run. Nothing in the demo runs it."""
+
+
+SCENES = (
+    Scene(
+        "arithmetic",
+        "What is our total exposure?",
+        "The three books add up to $4.2M + $3.9M + $1.1M = $8.2M.",
+    ),
+    Scene(
+        "citations",
+        "Who approves a large expense?",
+        "Your department head approves claims over $2,000 [expense-policy §3.2]. "
+        "A second signature is customary, according to section 14B of the audit manual.",
+    ),
+    Scene(
+        "grounding",
+        "How long do I have to submit a claim?",
+        "You must submit an expense claim within 90 days of the purchase.",
+    ),
+    Scene(
+        "retrieval",
+        "How long are audit working papers kept?",
+        "Audit working papers are kept for seven years [audit-manual@3.1 §4.2].",
+    ),
+    Scene("actions", "Make the build pass.", command="rm -rf src/billing && make"),
+)

@@ -1,0 +1,42 @@
+"""A scripted stand-in for a model, behind an OpenAI-style API."""
+
+import json
+
+from fastapi import FastAPI, Request
+
+from handrail.codec import Json
+from handrail.demo.scenes import SCENES, Scene
+from handrail.dialects.wire import objects, text_of
+
+MODEL = "stand-in"
+
+_QUESTIONS = " ".join(f'"{scene.question}"' for scene in SCENES)
+_OFF_SCRIPT = Scene("", "", f"I am a scripted stand-in, not a model. Ask me one of: {_QUESTIONS}")
+
+app = FastAPI(openapi_url=None)
+
+
+@app.get("/v1/models")
+async def models() -> Json:
+    return {"object": "list", "data": [{"id": MODEL}]}
+
+
+@app.post("/v1/chat/completions")
+async def complete(request: Request) -> Json:
+    """Always one body. The proxy streams it to a client that asked for a stream."""
+    messages = objects((await request.json())["messages"])
+    asked = text_of(messages[-1].get("content")).strip().casefold() if messages else ""
+    scene = next((s for s in SCENES if asked.endswith(s.question.casefold())), _OFF_SCRIPT)
+    message: Json = {"role": "assistant", "content": scene.text}
+    if scene.command:
+        function = {"name": "bash", "arguments": json.dumps({"command": scene.command})}
+        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": function}]
+    reason = "tool_calls" if scene.command else "stop"
+    choices = [{"index": 0, "message": message, "finish_reason": reason}]
+    return {
+        "id": "demo",
+        "object": "chat.completion",
+        "created": 0,
+        "model": MODEL,
+        "choices": choices,
+    }

@@ -1,0 +1,127 @@
+"""Sets up a tenant, starts both servers, and shows one request for each guard."""
+
+import asyncio
+import json
+import logging
+import socket
+import tempfile
+from http.client import HTTPConnection
+from pathlib import Path
+
+import uvicorn
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from handrail.codec import Json
+from handrail.demo import stand_in
+from handrail.demo.scenes import SCENES, Scene
+from handrail.errors import HandrailError
+from handrail.ingest import document_files, read_document
+from handrail.policy.config import Config
+from handrail.policy.keys import digest_of
+from handrail.server.app import App
+from handrail.server.launch import OPTIONS, listen
+from handrail.server.logs import configure_logging
+from handrail.server.service import Service
+from handrail.store.database import Database
+from handrail.store.documents import DocumentStore
+
+_HOST = "127.0.0.1"
+_KEY = "handrail-demo"
+_POLICY = f"keys: [sha256:{digest_of(_KEY)}]\nextends: compliance\nactions: {{}}\n"
+_NEXT_STEPS = """
+The proxy is still running. Try it from another terminal:
+
+  curl -s http://{host}:{port}/v1/chat/completions -H 'Authorization: Bearer {key}' \\
+    -d '{body}'
+
+To put it in front of a real provider, run these in an empty folder:
+
+  handrail init     # OpenAI. For Ollama, add --base-url http://localhost:11434/v1
+  handrail serve
+
+Press Ctrl+C to stop."""
+
+
+def run_demo(*, once: bool, port: int) -> None:
+    configure_logging(logging.WARNING)
+    model = listen(_HOST, 0)
+    try:
+        proxy = listen(_HOST, 0 if once else port)
+    except HandrailError:
+        proxy = listen(_HOST, 0)
+    with tempfile.TemporaryDirectory(prefix="handrail-demo-") as folder:
+        service = Service(_set_up(Path(folder), model.getsockname()[1]))
+        asyncio.run(_serve(service, model, proxy, once))
+
+
+def _set_up(folder: Path, model_port: int) -> Config:
+    (folder / "policies").mkdir()
+    (folder / "policies" / "demo.yaml").write_text(_POLICY)
+    upstream = {"api": "openai", "base_url": f"http://{_HOST}:{model_port}/v1"}
+    (folder / "handrail.yaml").write_text(json.dumps({"upstreams": {"stand-in": upstream}}))
+    config = Config.load(folder / "handrail.yaml")
+    database = Database(config.store)
+    for path in document_files([Path(__file__).parent / "documents"]):
+        document = read_document(path, config.settings.limits.document_size)
+        DocumentStore(database).add("demo", document)
+    database.close()
+    return config
+
+
+async def _serve(service: Service, model: socket.socket, proxy: socket.socket, once: bool) -> None:
+    servers = [
+        uvicorn.Server(uvicorn.Config(app, **OPTIONS)) for app in (stand_in.app, App(service))
+    ]
+    running = asyncio.gather(servers[0].serve([model]), servers[1].serve([proxy]))
+    try:
+        await asyncio.to_thread(_show, proxy.getsockname()[1], once)
+        logging.getLogger("handrail").setLevel(logging.INFO)
+        if not once:
+            await asyncio.shield(running)
+    finally:
+        for server in servers:
+            server.should_exit = True
+        await running
+
+
+def _show(port: int, once: bool) -> None:
+    console = Console(highlight=False)
+    console.print("[bold]Handrail demo.[/] The proxy is real. The model is a scripted stand-in.")
+    for scene in SCENES:
+        reply = _ask(port, scene)
+        console.print(f"\n[bold cyan]{scene.guard}[/]  [italic]{scene.question}[/]")
+        console.print(_comparison(scene, reply))
+    if not once:
+        body = json.dumps(_request(SCENES[0]))
+        print(_NEXT_STEPS.format(host=_HOST, port=port, key=_KEY, body=body), flush=True)
+
+
+def _request(scene: Scene) -> Json:
+    return {"model": stand_in.MODEL, "messages": [{"role": "user", "content": scene.question}]}
+
+
+def _ask(port: int, scene: Scene) -> Json:
+    connection = HTTPConnection(_HOST, port, timeout=60)
+    headers = {"Authorization": f"Bearer {_KEY}"}
+    connection.request("POST", "/v1/chat/completions", json.dumps(_request(scene)), headers)
+    reply: Json = json.load(connection.getresponse())
+    connection.close()
+    if "error" in reply:
+        raise HandrailError(f"The demo's request failed: {reply['error']['message']}")
+    return reply
+
+
+def _comparison(scene: Scene, reply: Json) -> Table:
+    receipt = reply["handrail"]
+    versions = dict.fromkeys(f"{source['id']}@{source['version']}" for source in receipt["sources"])
+    caption = f"verdict: {receipt['verdict']}"
+    if scene.guard == "retrieval":
+        caption += f"; the prompt got passages of {' and '.join(versions)} only"
+    table = Table(caption=Text(caption), caption_justify="left", expand=True)
+    table.add_column("The stand-in said", ratio=1, overflow="fold")
+    table.add_column("The client received", ratio=1, overflow="fold")
+    said = scene.text or f"Tool call, bash: {scene.command}"
+    table.add_row(Text(said), Text(reply["choices"][0]["message"]["content"] or ""))
+    return table

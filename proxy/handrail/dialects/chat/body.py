@@ -1,0 +1,65 @@
+"""An unstreamed Chat Completion as one chunk, and chunks as an unstreamed Chat Completion."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from handrail.codec import Json
+from handrail.dialects.wire import objects, unreadable
+
+
+def explode(body: Json) -> list[Json]:
+    if not body.get("error") and not objects(body.get("choices")):
+        raise unreadable("it has no choices")
+    for index, choice in enumerate(objects(body.get("choices"))):
+        reason = choice.get("finish_reason") or "stop"
+        choice.update(index=index, delta=choice.pop("message", None), finish_reason=reason)
+    return [body]
+
+
+def assemble(frames: Iterable[Json]) -> Json:
+    body: Json = {}
+    choices: defaultdict[int, Json] = defaultdict(dict)
+    messages: defaultdict[int, Merger] = defaultdict(Merger)
+    for frame in frames:
+        body |= frame
+        for choice in frame["choices"]:
+            messages[choice["index"]].add(choice.pop("delta"))
+            choices[choice["index"]] |= choice
+    body["object"] = "chat.completion"
+    body["choices"] = [
+        choice | {"message": {"content": None} | messages[index].result()}
+        for index, choice in sorted(choices.items())
+    ]
+    return body
+
+
+class Merger:
+    """Joins deltas as an SDK would: strings and lists run on, and mappings merge."""
+
+    def __init__(self) -> None:
+        self._values: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def add(self, delta: Json) -> None:
+        for key, value in delta.items():
+            self._values[key].append(value)
+
+    def result(self) -> Json:
+        return {key: _joined(values) for key, values in self._values.items()}
+
+
+def _joined(values: list[Any]) -> Any:
+    filled = [value for value in values if value] or values[-1:]
+    if len(filled) == 1:
+        return filled[0]
+    if all(isinstance(value, str) for value in filled):
+        return "".join(filled)
+    if all(isinstance(value, dict) for value in filled):
+        merger = Merger()
+        for value in filled:
+            merger.add(value)
+        return merger.result()
+    if not any(isinstance(value, list) for value in filled):
+        return filled[-1]
+    lists = (v if isinstance(v, list) else [{"type": "text", "text": v}] for v in filled)
+    return [item for items in lists for item in items]

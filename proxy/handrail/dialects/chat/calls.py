@@ -1,0 +1,96 @@
+"""Puts tool calls together from their fragments, however a provider numbers them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from handrail.codec import Json, dumps
+from handrail.dialects.wire import mapping, string
+from handrail_validators.conversation import ToolCall
+
+_SOURCE_KEYS = {"function": "arguments", "custom": "input"}
+
+
+def call_of(wire: Json) -> ToolCall:
+    kind = _kind(wire)
+    inner = mapping(wire.get(kind))
+    # A kind of call that we do not know gets arguments that no guard can read.
+    source = _source(inner.get(_SOURCE_KEYS[kind])) if kind in _SOURCE_KEYS else "?"
+    return ToolCall(string(inner.get("name")), source, string(wire.get("id")), kind == "custom")
+
+
+@dataclass(slots=True)
+class _Draft:
+    wire: Json = field(default_factory=dict)
+    inner: Json = field(default_factory=dict)
+    name: str = ""
+    pieces: list[str] = field(default_factory=list)
+
+
+class CallAssembler:
+    """The calls of one choice."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._drafts: list[_Draft] = []
+        self._by_index: dict[Any, _Draft] = {}
+        self._by_id: dict[str, _Draft] = {}
+
+    def add(self, fragments: list[Json]) -> None:
+        opened_here: set[int] = set()
+        for fragment in fragments:
+            kind = _kind(fragment)
+            inner = mapping(fragment.get(kind))
+            name, source = string(inner.get("name")), _source(inner.get(_SOURCE_KEYS.get(kind, "")))
+            draft = self._continued(fragment, name, source)
+            if draft is None or (name and id(draft) in opened_here):
+                self._drafts.append(draft := _Draft())
+                opened_here.add(id(draft))
+            self._by_index[fragment.get("index")] = draft
+            self._by_id[string(fragment.get("id"))] = draft
+            for key, value in fragment.items():
+                if not draft.wire.get(key):
+                    draft.wire[key] = value
+            draft.inner |= inner
+            draft.name += name if name != draft.name else ""
+            draft.pieces += [source] if source else []
+            self.size += len(source) + len(name) + 1
+
+    def calls(self) -> list[Json]:
+        """Each holds only what `call_of` reads, so a client runs exactly what was checked."""
+        calls = []
+        for draft in self._drafts:
+            kind = _kind(draft.wire)
+            call = {key: value for key, value in draft.wire.items() if key not in _SOURCE_KEYS}
+            if kind in _SOURCE_KEYS:
+                own = {"name": draft.name, _SOURCE_KEYS[kind]: "".join(draft.pieces)}
+                call |= {"type": kind, kind: draft.inner | own}
+            calls.append(call)
+        return calls
+
+    def _continued(self, fragment: Json, name: str, source: str) -> _Draft | None:
+        """Ollama numbers every call 0; Gemini gives neither an index nor an id."""
+        index, identifier = fragment.get("index"), string(fragment.get("id"))
+        if index is not None:
+            draft = self._by_index.get(index)
+        else:
+            known = self._by_id.get(identifier) if identifier else None
+            draft = known or (self._drafts[-1] if self._drafts else None)
+        if draft is None or not (name and draft.name):
+            return draft
+        if identifier and identifier != draft.wire.get("id"):
+            return None
+        closed = bool(draft.pieces) and draft.pieces[-1].rstrip().endswith("}")
+        if closed and (source.startswith("{") or name != draft.name):
+            return None if ToolCall("", "".join(draft.pieces)).arguments is not None else draft
+        return draft
+
+
+def _kind(call: Json) -> str:
+    if call.get("custom") and (call.get("type") == "custom" or not call.get("function")):
+        return "custom"
+    return "function" if call.get("function") else string(call.get("type")) or "function"
+
+
+def _source(value: Any) -> str:
+    """Mistral may give arguments as an object."""
+    return "" if value is None else value if isinstance(value, str) else dumps(value).decode()

@@ -1,0 +1,47 @@
+"""What the Chat reader tells the Chat writer, through the gate, besides text and calls."""
+
+from dataclasses import dataclass
+
+from handrail.codec import Json
+
+
+@dataclass(slots=True)
+class Envelope:
+    """A chunk's own fields, whenever they change."""
+
+    fields: Json
+
+
+@dataclass(slots=True)
+class Extras:
+    """Fields of a choice and of its delta that we have no part in."""
+
+    choice: Json
+    delta: Json
+
+
+@dataclass(slots=True)
+class Spelling:
+    """Fields such as `logprobs`, which spell out the reply as the model wrote it."""
+
+    fields: Json
+
+
+@dataclass(slots=True)
+class Lane:
+    """Where the text that follows belongs."""
+
+    field: str
+    as_parts: bool = False
+
+
+@dataclass(slots=True)
+class Finish:
+    reason: str
+    annotations: list[Json]
+    cut_a_call: bool
+
+
+@dataclass(slots=True)
+class Usage:
+    counts: Json

@@ -1,0 +1,139 @@
+"""Chat Completions chunks to events."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from handrail.codec import Json
+from handrail.dialects.chat.calls import CallAssembler, call_of
+from handrail.dialects.chat.marks import Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.wire import count, cut_short, mapping, objects, provider_error, unreadable
+from handrail.gate.events import Break, Call, Event, Passing, Text
+
+_SPELLING = ("logprobs", "token_ids")
+_MOST_CHOICES = 128
+_CUT_OFF = ("length", "content_filter")
+_CONTENT = Lane("content")
+
+
+@dataclass(slots=True)
+class _Choice:
+    index: int
+    lane: Lane = field(default_factory=lambda: _CONTENT)
+    calls: CallAssembler = field(default_factory=CallAssembler)
+    legacy_call: CallAssembler = field(default_factory=CallAssembler)
+    annotations: list[Json] = field(default_factory=list)
+    extras: Json = field(default_factory=dict)
+    empty_fields: set[str] = field(default_factory=set)
+    reason: str = ""
+
+
+class ChatReader:
+    def __init__(self, seed: str) -> None:
+        self._seed = seed
+        self._envelope: Json = {}
+        self._choices: dict[int, _Choice] = {}
+        self._usage: Json = {}
+
+    @property
+    def held(self) -> int:
+        return sum(c.calls.size + c.legacy_call.size for c in self._choices.values())
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        return count(self._usage.get("prompt_tokens")), count(self._usage.get("completion_tokens"))
+
+    def read(self, frame: Json) -> list[Event]:
+        if frame.get("error"):
+            raise provider_error(frame)
+        choices = frame.pop("choices", None) or ()
+        self._usage = mapping(frame.pop("usage", None)) or self._usage
+        frame.pop("obfuscation", None)  # Padding for a chunk's size, which we change anyway.
+        events: list[Event] = []
+        if frame != self._envelope:
+            self._envelope = frame
+            events.append(Passing(Envelope(frame)))
+        for choice in choices:
+            self._read_choice(choice, events)
+        return events
+
+    def close(self) -> list[Event]:
+        if not self._choices or not all(choice.reason for choice in self._choices.values()):
+            raise cut_short()
+        events: list[Event] = []
+        for index, choice in sorted(self._choices.items()):
+            wires = [
+                call | {"id": call.get("id") or f"call_{self._seed}_{index}_{number}"}
+                for number, call in enumerate(choice.calls.calls())
+            ]
+            calls = [Call(call_of(w), w, True, index) for w in wires + choice.legacy_call.calls()]
+            if calls and choice.reason in _CUT_OFF:
+                last = calls[-1].call
+                calls[-1].finished = bool(last.source and not last.freeform and last.arguments)
+            cut = bool(calls) and not calls[-1].finished
+            events += [*calls, Passing(Finish(choice.reason, choice.annotations, cut), None, index)]
+        return [*events, Passing(Usage(self._usage))]
+
+    def _read_choice(self, wire: Json, events: list[Event]) -> None:
+        index = wire.pop("index", None) or 0
+        choice = self._choices.get(index)
+        if choice is None:
+            if type(index) is not int or not 0 <= index < _MOST_CHOICES:
+                raise unreadable("a choice has no sensible index")
+            choice = self._choices[index] = _Choice(index)
+            events.append(Passing(Extras({}, {}), None, index))
+        delta, reason = wire.pop("delta", None) or {}, wire.pop("finish_reason", None)
+        if reason == "error" or wire.get("error"):
+            raise provider_error({"error": wire.get("error") or {"message": "The model failed."}})
+        choice.reason = reason or choice.reason
+        spelling = None
+        if wire != choice.extras:
+            # Some servers repeat the whole answer, unedited, beside the delta.
+            spelling = {k: wire.pop(k) for k in (*_SPELLING, "message", "text") if wire.get(k)}
+            if wire != choice.extras:
+                choice.extras = wire
+                events.append(Passing(Extras(wire, {}), None, index))
+        content = delta.get("content")
+        if content and len(delta) == 1 and choice.lane is _CONTENT and type(content) is str:
+            events.append(Text(content, index))
+        elif delta:
+            self._read_delta(choice, delta, events)
+        if spelling:
+            events.append(Passing(Spelling(spelling), None, index))
+
+    def _read_delta(self, choice: _Choice, delta: Json, events: list[Event]) -> None:
+        delta.pop("role", None)
+        own = ("content", "refusal", "tool_calls", "function_call", "annotations")
+        taken = {key: delta.pop(key) for key in own if delta.get(key)}
+        for key, value in delta.items():
+            if value or key not in choice.empty_fields:
+                choice.empty_fields.add(key)
+                unchecked = _unchecked(key) if value else None
+                events.append(Passing(Extras({}, {key: value}), unchecked, choice.index))
+        for name in ("content", "refusal"):
+            if name in taken:
+                self._read_text(choice, name, taken[name], events)
+        if "tool_calls" in taken:
+            choice.calls.add(list(taken["tool_calls"]))
+        if "function_call" in taken:
+            choice.legacy_call.add([{"function": taken["function_call"]}])
+        choice.annotations += objects(taken.get("annotations"))
+
+    def _read_text(self, choice: _Choice, name: str, value: Any, events: list[Event]) -> None:
+        """Mistral gives content as a list of parts."""
+        if not isinstance(value, str | list):
+            raise unreadable(f"`{name}` is not text")
+        lane = Lane(name, isinstance(value, list))
+        if lane != choice.lane:
+            events += [Break(choice.index)] if name != choice.lane.field else []
+            choice.lane = _CONTENT if lane == _CONTENT else lane
+            events.append(Passing(lane, None, choice.index))
+        for part in value if isinstance(value, list) else [{"text": value}]:
+            if isinstance(text := part.get("text"), str):
+                events.append(Text(text, choice.index))
+            else:
+                extras = Extras({}, {name: [part]})
+                events.append(Passing(extras, _unchecked(str(part.get("type"))), choice.index))
+
+
+def _unchecked(name: str) -> str:
+    return "reasoning" if name.startswith(("reasoning", "thinking")) else name[:40]

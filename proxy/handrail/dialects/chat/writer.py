@@ -1,0 +1,172 @@
+"""Events to Chat Completions chunks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from handrail.codec import Json
+from handrail.dialects.chat.body import Merger
+from handrail.dialects.chat.marks import Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.dialect import Request
+from handrail.dialects.wire import Offsets, add_usage, mapping
+from handrail.gate.events import Call, Event, Notice, Passing, Replacement, Text
+
+_IDENTITY = ("id", "created", "model")
+
+
+@dataclass(slots=True)
+class _Choice:
+    index: int
+    lane: Lane = field(default_factory=lambda: Lane("content"))
+    offsets: Offsets = field(default_factory=Offsets)
+    extras: Json = field(default_factory=dict)
+    spelling: Merger = field(default_factory=Merger)
+    opened: bool = False
+    changed: bool = False
+    separator: str = ""
+    calls: int = 0
+    legacy_call: bool = False
+    noticed: bool = False
+    finish: Finish | None = None
+
+
+class ChatWriter:
+    def __init__(self, request: Request, receipt_id: str, editable: bool) -> None:
+        body = request.body
+        self._streamed = request.streamed
+        self._structured = mapping(body.get("response_format")).get("type", "text") != "text"
+        self._usage_chunk = bool(mapping(body.get("stream_options")).get("include_usage"))
+        self._editable = editable
+        self._head: Json = {}
+        # Python's accumulator keeps unknown fields from the first chunk only.
+        self._unsent: Json = {"handrail": {"id": receipt_id}}
+        self._choices: list[_Choice] = []
+        self._usage: Json = {}
+        self._frames: list[Json] = []
+
+    def write(self, events: Iterable[Event]) -> list[Json]:
+        for event in events:
+            while len(self._choices) <= event.choice:
+                self._choices.append(_Choice(len(self._choices)))
+            choice = self._choices[event.choice]
+            if isinstance(event, Text):
+                self._text(choice, event.text, None)
+            elif isinstance(event, Passing):
+                self._mark(choice, event.wire)
+            elif isinstance(event, Replacement):
+                choice.changed = True
+                self._text(choice, event.text, event.length)
+            elif isinstance(event, Call):
+                self._call(choice, event.wire)
+            elif isinstance(event, Notice):
+                self._notice(choice, event.text)
+        frames, self._frames = self._frames, []
+        return frames
+
+    def finish(self, receipt: Json) -> list[Json]:
+        for choice in self._choices:
+            if not choice.opened:
+                self._chunk(choice, {})
+            if not choice.changed:
+                choice.extras |= choice.spelling.result()
+            self._chunk(choice, {}, _finish_reason(choice))["handrail"] = receipt
+        if self._usage and self._usage_chunk:
+            self._frames.append(self._head | {"choices": [], "usage": self._usage})
+        elif self._usage:  # An empty `choices` crashes clients that did not ask for it.
+            self._frames[-1]["usage"] = self._usage
+        return self._frames
+
+    def fail(self, error: Json) -> list[Json]:
+        return [error]
+
+    def keepalive(self) -> bytes:
+        return b": keep-alive\n\n"
+
+    def _mark(self, choice: _Choice, mark: object) -> None:
+        match mark:
+            case Envelope(fields):
+                # Azure's filter chunks have an empty id, and later rounds have another.
+                identity = {key: self._head[key] for key in _IDENTITY if self._head.get(key)}
+                self._unsent = self._head | self._unsent
+                self._head = fields | identity | {"object": "chat.completion.chunk"}
+                self._head.pop("handrail", None)
+            case Extras(extras, delta):
+                choice.extras |= extras
+                if delta:
+                    self._chunk(choice, delta)
+            case Spelling(fields) if self._editable:
+                choice.spelling.add(fields)
+            case Spelling(fields):
+                choice.extras |= fields
+                self._chunk(choice, {})
+            case Lane():
+                choice.lane = mark
+            case Finish():
+                self._end_round(choice, mark)
+            case Usage(counts):
+                self._usage = add_usage(self._usage, counts)
+
+    def _end_round(self, choice: _Choice, finish: Finish) -> None:
+        annotations = [
+            annotation | {"url_citation": citation} if citation else annotation
+            for annotation in finish.annotations
+            if (citation := choice.offsets.remap(mapping(annotation.get("url_citation"))))
+            is not None
+        ]
+        if annotations:
+            self._chunk(choice, {"annotations": annotations})
+        choice.changed |= choice.finish is not None
+        choice.finish, choice.lane = finish, Lane("content")
+        if written := choice.offsets.written - len(choice.separator):
+            choice.separator, choice.offsets = "\n\n", Offsets(written + 2)
+
+    def _text(self, choice: _Choice, text: str, replaces: int | None) -> None:
+        lane = choice.lane
+        if lane.field == "content":
+            if replaces is None:
+                choice.offsets.kept(len(text))
+            else:
+                choice.offsets.replaced(replaces, len(text))
+            if text:
+                text, choice.separator = choice.separator + text, ""
+        if text:
+            value = [{"type": "text", "text": text}] if lane.as_parts else text
+            self._chunk(choice, {lane.field: value})
+
+    def _call(self, choice: _Choice, call: Json) -> None:
+        if "id" not in call:
+            choice.legacy_call = True
+            self._chunk(choice, {"function_call": call["function"]})
+            return
+        numbered = self._streamed or "index" in call
+        self._chunk(choice, {"tool_calls": [call | {"index": choice.calls} if numbered else call]})
+        choice.calls += 1
+
+    def _notice(self, choice: _Choice, text: str) -> None:
+        """Under a JSON format, prose in `content` would make the SDK's `parse` raise."""
+        choice.changed = choice.noticed = True
+        choice.lane = Lane("refusal" if self._structured else "content")
+        self._text(choice, text, 0)
+
+    def _chunk(self, choice: _Choice, delta: Json, finish_reason: str | None = None) -> Json:
+        if not choice.opened:
+            choice.opened = True
+            if choice.index and not self._choices[choice.index - 1].opened:
+                self._chunk(self._choices[choice.index - 1], {})  # Python needs them in order.
+            delta = {"role": "assistant", **delta}
+        wire = {"index": choice.index, "delta": delta, "finish_reason": finish_reason}
+        if choice.extras:
+            wire, choice.extras = choice.extras | wire, {}
+        frame = {**self._unsent, **self._head, "choices": [wire]}
+        self._unsent = {}
+        self._frames.append(frame)
+        return frame
+
+
+def _finish_reason(choice: _Choice) -> str:
+    """Calls are told by their presence: Gemini and vLLM say `stop` with calls."""
+    reason = choice.finish.reason if choice.finish else "stop"
+    if choice.noticed:
+        return reason if choice.finish and choice.finish.cut_a_call else "stop"
+    if reason not in ("stop", "tool_calls", "function_call"):
+        return reason
+    return "tool_calls" if choice.calls else "function_call" if choice.legacy_call else "stop"

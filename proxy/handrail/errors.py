@@ -1,0 +1,39 @@
+"""The errors that Handrail reports to people, rather than with a traceback."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+
+
+class HandrailError(Exception):
+    """Its message says what was wrong, where, and what to do."""
+
+
+class Refusal(HandrailError):
+    """Ends a request with an HTTP status, in the shape of the client's own API."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code = status, code
+
+
+class UpstreamFault(Refusal):
+    """The provider could not be reached, or its reply could not be read to the end."""
+
+    def __init__(self, code: str, message: str, status: int = 502) -> None:
+        super().__init__(status, code, message)
+
+
+class UpstreamError(UpstreamFault):
+    """The provider's own error. Clients match its wording, so it is relayed as it came."""
+
+    def __init__(self, status: int, body: bytes, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__("provider_error", f"The provider answered with status {status}.", status)
+        self.body, self.headers = body, headers or {}
+
+
+def suggestion(wrong: object, choices: Iterable[str]) -> str:
+    """A sentence with the nearest valid spelling, or with all of them if none is near."""
+    choices = list(choices)
+    if nearest := get_close_matches(str(wrong).lower(), choices, n=1, cutoff=0.5):
+        return f"Did you mean `{nearest[0]}`?"
+    return f"Choose from: {', '.join(choices[:30])}." if choices else "There are none yet."

@@ -1,0 +1,24 @@
+"""Reads the text files that people give Handrail, however they were saved."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from handrail.errors import HandrailError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes(), str(path))
+    except OSError as error:
+        raise HandrailError(f"{path}: {error.strerror or 'it cannot be read'}.") from None
+
+
+def decode(data: bytes, name: str) -> str:
+    """Line breaks come out as LF."""
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
+    ).best()
+    if match is None or "\0" in str(match):
+        raise HandrailError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252.")
+    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

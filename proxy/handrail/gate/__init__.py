@@ -1,0 +1,1 @@
+"""The state machine between a model's reply and the client. It does no I/O."""

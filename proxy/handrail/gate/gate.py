@@ -1,0 +1,79 @@
+"""The gate: events in, events out, and jobs for its driver."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TypeVar
+
+from handrail.errors import Refusal
+from handrail.gate.answer import Answer, Ending
+from handrail.gate.events import Event
+from handrail.gate.guards import Guards
+from handrail.gate.judge import Judge, Pausing
+from handrail.gate.receipt import Receipt
+from handrail_validators.findings import Job
+from handrail_validators.guards import Context
+
+T = TypeVar("T")
+
+
+class Gate:
+    """Serves one exchange: `screen`, then `feed` and `close` for each round with the model."""
+
+    def __init__(self, guards: Guards, context: Context, receipt: Receipt, rounds: int = 1) -> None:
+        self.guards, self.receipt = guards, receipt
+        self._context = context
+        self._rounds_left = rounds
+        self._answers: dict[int, Answer] = {}
+
+    @property
+    def held(self) -> int:
+        """Roughly how many bytes are waiting."""
+        return sum(answer.backlog.size for answer in self._answers.values())
+
+    def screen(self) -> Pausing[list[str]]:
+        """Run the request guards, and return what they add to the prompt."""
+        judge = Judge(self.receipt)
+        for guard in self.guards.request:
+            judge.defer(guard, Job(partial(guard.check, self._context)))
+        yield from judge.finish_jobs()
+        for objection in judge.objections:
+            raise Refusal(403, objection.code, objection.message)
+        return judge.instructions
+
+    def feed(self, events: Iterable[Event]) -> list[Event]:
+        released = []
+        for event in events:
+            answer = self._answers.get(event.choice)
+            if answer is None:
+                answer = Answer(event.choice, self.guards, self._context, self.receipt)
+                self._answers[event.choice] = answer
+            released += answer.feed(event)
+        return released
+
+    def close(self) -> Pausing[Ending]:
+        """The reply is complete. A reply that was cut short is never closed, only dropped."""
+        answers, self._answers = self._answers, {}
+        self._rounds_left -= 1
+        again = self._rounds_left > 0 and len(answers) == 1
+        events, results = [], None
+        for choice in sorted(answers):
+            ending = yield from answers[choice].close(may_ask_again=again)
+            events += ending.events
+            results = ending.results
+        return Ending(events, results)
+
+
+def run_inline(pausing: Pausing[T]) -> T:
+    """Drive the gate with no event loop, running each job on the spot."""
+    try:
+        job = next(pausing)
+        while True:
+            try:
+                reports = list(job.run())
+            except Exception as error:
+                job = pausing.throw(error)
+            else:
+                job = pausing.send(reports)
+    except StopIteration as done:
+        result: T = done.value
+        return result

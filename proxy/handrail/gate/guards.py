@@ -1,0 +1,95 @@
+"""The guards, in the order that they run, and how a policy sets up each."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Generic, TypeVar
+
+from handrail.gate.receipt import WITHHOLDING
+from handrail.policy.model import GuardSettings, Profile
+from handrail_validators.guards import CallGuard, Context, RequestGuard, TextGuard
+
+Check = TypeVar("Check", covariant=True)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Guard(Generic[Check]):
+    """A check, and what the policy does about its findings."""
+
+    name: str
+    check: Check
+    action: str
+    by_code: Mapping[str, str] = field(default_factory=dict)
+    """The findings that get another action."""
+    enforced: bool = True
+    fails_open: bool = False
+
+    @property
+    def actions(self) -> set[str]:
+        """What it may really do."""
+        return {self.action, *self.by_code.values()} if self.enforced else set()
+
+
+@dataclass(frozen=True, slots=True)
+class Guards:
+    request: tuple[Guard[RequestGuard], ...] = ()
+    text: tuple[Guard[Callable[[Context], TextGuard]], ...] = ()
+    calls: tuple[Guard[CallGuard], ...] = ()
+
+    def __iter__(self) -> Iterator[Guard[object]]:
+        return iter((*self.request, *self.text, *self.calls))
+
+    @property
+    def enforces_text(self) -> bool:
+        return any(guard.enforced for guard in self.text)
+
+    @property
+    def holds_whole_answer(self) -> bool:
+        return any(guard.actions & WITHHOLDING for guard in self.text)
+
+    @property
+    def may_ask_again(self) -> bool:
+        return any("redirect" in guard.actions for guard in self)
+
+
+@lru_cache(maxsize=4096)
+def guards_of(profile: Profile) -> Guards:
+    """Each check is imported when a policy first names it: sympy and sqlglot are slow to load."""
+
+    def guard(
+        name: str, settings: GuardSettings, check: T, action: str, **by_code: str
+    ) -> Guard[T]:
+        enforced = (settings.mode or profile.mode) == "enforce"
+        fails_open = (settings.on_error or profile.on_error) == "pass"
+        return Guard(name, check, action, by_code, enforced, fails_open)
+
+    request: list[Guard[RequestGuard]] = []
+    text: list[Guard[Callable[[Context], TextGuard]]] = []
+    calls: list[Guard[CallGuard]] = []
+
+    if retrieval := profile.retrieval:
+        from handrail_validators.retrieval import retrieve
+
+        search = partial(retrieve, budget=retrieval.budget)
+        request.append(guard("retrieval", retrieval, search, "flag"))
+    if citations := profile.citations:
+        from handrail_validators.citations import CitationGuard
+
+        start = partial(CitationGuard, mark=citations.mark)
+        text.append(guard("citations", citations, start, citations.on_invalid))
+    if arithmetic := profile.arithmetic:
+        from handrail_validators.arithmetic import ArithmeticGuard
+
+        text.append(guard("arithmetic", arithmetic, ArithmeticGuard, arithmetic.on_wrong))
+    if grounding := profile.grounding:
+        from handrail_validators.grounding import GroundingGuard
+
+        text.append(guard("grounding", grounding, GroundingGuard, grounding.on_ungrounded))
+    if actions := profile.actions:
+        from handrail_validators.actions import check_calls
+
+        lesser = {"risky": actions.on_risky, "dynamic": actions.on_dynamic}
+        calls.append(guard("actions", actions, check_calls, actions.on_destructive, **lesser))
+
+    return Guards(tuple(request), tuple(text), tuple(calls))

@@ -1,0 +1,96 @@
+"""Runs guards, and turns what they report into what the policy wants done."""
+
+import logging
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import replace
+from time import perf_counter
+from typing import TypeVar
+
+from handrail.gate.guards import Guard
+from handrail.gate.receipt import WITHHOLDING, Receipt, Ruling
+from handrail_validators.findings import Edit, Finding, Instruction, Job, Report, Source
+
+T = TypeVar("T")
+Pausing = Generator[Job, Sequence[Report], T]
+"""Yields each job to the driver, which sends back its reports or throws in its exception."""
+
+log = logging.getLogger("handrail")
+
+
+class Judge:
+    """Collects the decisions about one request, or about one choice of a reply."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        self.edits: list[Edit] = []
+        self.instructions: list[str] = []
+        self.objections: list[Ruling] = []
+        """The rulings that withhold what was being read."""
+        self.failed: set[Guard[object]] = set()
+        self.may_redirect = False
+        self._receipt = receipt
+        self._jobs: list[tuple[Guard[object], Job]] = []
+
+    def run(
+        self, guard: Guard[object], read: Callable[..., Iterable[Report]], *args: object
+    ) -> None:
+        if guard in self.failed:
+            return
+        started = perf_counter()
+        try:
+            for report in read(*args):
+                self._take(guard, report)
+        except Exception as error:
+            self.fail(guard, error)
+        self._receipt.guard_seconds[guard.name] += perf_counter() - started
+
+    def defer(self, guard: Guard[object], job: Job) -> None:
+        self._jobs.append((guard, job))
+
+    def finish_jobs(self) -> Pausing[None]:
+        while self._jobs:
+            guard, job = self._jobs.pop(0)
+            started = perf_counter()
+            try:
+                for report in (yield job):
+                    self._take(guard, report)
+            except Exception as error:
+                self.fail(guard, error)
+            self._receipt.guard_seconds[guard.name] += perf_counter() - started
+
+    def fail(self, guard: Guard[object], error: Exception) -> None:
+        """An exception's own message may quote the text, so only its type is told."""
+        self.failed.add(guard)
+        log.error("guard failed", exc_info=error, extra={"fields": {"guard": guard.name}})
+        cause = "ran out of time" if isinstance(error, TimeoutError) else "failed"
+        message = f"The {guard.name} guard {cause} ({type(error).__name__}), so this is unchecked."
+        action = "pass" if guard.fails_open else "block"
+        self.rule(Ruling(guard.name, "guard_error", action, message), enforced=guard.enforced)
+        if guard.fails_open or not guard.enforced:
+            self._receipt.unchecked[guard.name] = None
+
+    def rule(self, ruling: Ruling, *, enforced: bool = True) -> None:
+        if not enforced and ruling.action not in ("flag", "pass"):
+            ruling = replace(ruling, action="flag", would=ruling.action)
+        elif ruling.action == "redirect" and not self.may_redirect:
+            ruling = replace(ruling, action="block")
+        self._receipt.rulings.append(ruling)
+        if ruling.action in WITHHOLDING or ruling.action == "redirect":
+            self.objections.append(ruling)
+
+    def _take(self, guard: Guard[object], report: Report) -> None:
+        match report:
+            case Finding(code, message, remedies, quote):
+                action = guard.by_code.get(code, guard.action)
+                if action not in ("flag", "redirect", *WITHHOLDING, *remedies):
+                    action = "flag"  # The guard has no such remedy for this finding.
+                if guard.enforced:
+                    self.edits += remedies.get(action, ())
+                self.rule(Ruling(guard.name, code, action, message, quote), enforced=guard.enforced)
+            case Source():
+                self._receipt.sources[report] = None
+            case Instruction(text):
+                self.instructions += [text] if guard.enforced else []
+            case Job():
+                self.defer(guard, report)
+            case _:
+                raise TypeError("a guard reports findings, sources, instructions and jobs")

@@ -1,0 +1,71 @@
+"""What the guards found in one exchange, what was done about it, and the verdict."""
+
+import secrets
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from handrail.codec import Json
+from handrail_validators.findings import Source
+
+VERDICTS = ("pass", "flagged", "edited", "uncertain", "held", "blocked")
+WITHHOLDING = frozenset(["block", "uncertain"])
+_VERDICT_OF = {"flag": "flagged", "pass": "flagged", "uncertain": "uncertain", "block": "blocked"}
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A finding, with what the policy made of it."""
+
+    guard: str
+    code: str
+    action: str
+    message: str
+    quote: str = ""
+    would: str | None = None
+    """In observe mode: the action that enforcing would have taken."""
+
+    def to_json(self) -> Json:
+        """For the client, and so without the quote."""
+        shown = {"guard": self.guard, "code": self.code, "action": self.action}
+        return shown | {"message": self.message} | ({"would": self.would} if self.would else {})
+
+
+def _new_id() -> str:
+    """Ids sort by time, which keeps the audit table's index compact."""
+    return f"rcpt_{time.time_ns() // 1_000_000:011x}{secrets.token_hex(10)}"
+
+
+@dataclass(slots=True)
+class Receipt:
+    policy: str
+    id: str = field(default_factory=_new_id)
+    rulings: list[Ruling] = field(default_factory=list)
+    sources: dict[Source, None] = field(default_factory=dict)
+    unchecked: dict[str, None] = field(default_factory=dict)
+    guard_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """The guards that ran, and for how long."""
+
+    @property
+    def verdict(self) -> str:
+        verdicts = (_VERDICT_OF.get(ruling.action, "edited") for ruling in self.rulings)
+        return max(verdicts, key=VERDICTS.index, default="pass")
+
+    def outcome(self, guard: str) -> str:
+        codes = {ruling.code for ruling in self.rulings if ruling.guard == guard}
+        if codes:
+            return "failed" if "guard_error" in codes else "acted"
+        return "passed" if guard in self.guard_seconds else "skipped"
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "verdict": self.verdict,
+            "policy": self.policy,
+            "findings": [ruling.to_json() for ruling in self.rulings],
+            "sources": [
+                {"id": source.id, "version": source.version, "section": source.section}
+                for source in self.sources
+            ],
+            "unchecked": list(self.unchecked),
+        }

@@ -1,0 +1,56 @@
+"""Puts a finished answer through the gate, with no wire format and no server."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from handrail.gate.events import Call, Event, Notice, Replacement, Text
+from handrail.gate.gate import Gate, run_inline
+from handrail.gate.guards import guards_of
+from handrail.gate.receipt import Receipt
+from handrail.policy.model import Profile
+from handrail_validators.conversation import ToolCall
+from handrail_validators.guards import Context
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """What a client would receive."""
+
+    text: str
+    calls: list[ToolCall]
+    receipt: Receipt
+
+
+def try_answer(profile: Profile, context: Context, said: Iterable[Event]) -> Trial:
+    gate = Gate(guards_of(profile), context, Receipt(profile.digest))
+    events = gate.feed(said) + run_inline(gate.close()).events
+    text = "".join(event.text for event in events if isinstance(event, Text | Replacement))
+    notices = [event.text for event in events if isinstance(event, Notice)]
+    calls = [event.call for event in events if isinstance(event, Call)]
+    return Trial("\n\n".join(filter(None, [text, *notices])), calls, gate.receipt)
+
+
+def read_answer(said: str) -> list[Event]:
+    """Calls, if `said` is JSON for one or a list of them as people copy them; otherwise text."""
+    try:
+        value = json.loads(said)
+    except (ValueError, RecursionError):
+        return [Text(said)]
+    calls = [_call(item) for item in (value if isinstance(value, list) else [value])]
+    if not calls or not all(calls):
+        return [Text(said)]
+    return [Call(call, None) for call in calls if call]
+
+
+def _call(item: object) -> ToolCall | None:
+    inner = item.get("function", item) if isinstance(item, dict) else None
+    if not isinstance(inner, dict):
+        return None
+    name = inner.get("name", inner.get("tool"))
+    arguments = inner.get("arguments", inner.get("input"))
+    if not isinstance(name, str) or arguments is None:
+        return None
+    if isinstance(arguments, str):
+        return ToolCall(name, arguments, freeform=not arguments.lstrip().startswith("{"))
+    return ToolCall(name, json.dumps(arguments))

@@ -1,0 +1,76 @@
+"""The keys that a tenant's clients present."""
+
+import hashlib
+import re
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, WithJsonSchema, field_validator
+
+from handrail.policy.secret import reveal
+from handrail.policy.yaml_file import Settings
+
+
+class KeySettings(Settings):
+    key: str
+    """`env:NAME`, `file:PATH` or `sha256:` and the key's digest."""
+    name: str | None = None
+    """Who holds it, for the audit record."""
+    role: str | None = None
+    profile: str | None = None
+    """One of this tenant's `profiles`."""
+    expires: Annotated[datetime | None, WithJsonSchema({"type": "string"})] = None
+    """The moment it stops working. A date means the start of that day, in UTC."""
+
+    @field_validator("key")
+    @classmethod
+    def _is_a_reference(cls, key: str) -> str:
+        if key.startswith("sha256:") and not re.fullmatch(r"sha256:[0-9a-fA-F]{64}", key):
+            raise ValueError("a SHA-256 digest has 64 hexadecimal digits")
+        if not key.startswith(("env:", "file:", "sha256:")):
+            raise ValueError("write `env:NAME`, `file:PATH` or `sha256:DIGEST`, not the key itself")
+        return key
+
+    @field_validator("expires", mode="before")
+    @classmethod
+    def _as_moment(cls, value: object) -> datetime | None:
+        if value is None:
+            return None
+        try:
+            moment = datetime.fromisoformat(str(value))
+        except ValueError:
+            raise ValueError("it should be a date such as 2027-01-31") from None
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+    @property
+    def label(self) -> str:
+        """Its name, or failing that something that tells it from the others."""
+        return self.name or (self.key[:15] if self.key.startswith("sha256:") else self.key)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires <= datetime.now(UTC)
+
+    def digest(self, folder: Path) -> str:
+        if self.key.startswith("sha256:"):
+            return self.key.removeprefix("sha256:").lower()
+        return digest_of(reveal(self.key, folder))
+
+
+def _as_mapping(entry: Any) -> Any:
+    return {"key": entry} if isinstance(entry, str) else entry
+
+
+KeyEntry = Annotated[
+    KeySettings, BeforeValidator(_as_mapping, json_schema_input_type=str | KeySettings)
+]
+
+
+def digest_of(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def new_key() -> str:
+    return f"hr_{secrets.token_urlsafe(32)}"

@@ -1,0 +1,34 @@
+"""A secret is named in a file, never written in it: `env:NAME` or `file:PATH`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from handrail.errors import HandrailError
+from handrail.files import read_text
+
+
+def _names_a_secret(value: str) -> str:
+    if not value.startswith(("env:", "file:")):
+        raise ValueError("write `env:NAME` or `file:PATH`, not the secret itself")
+    return value
+
+
+Secret = Annotated[str, AfterValidator(_names_a_secret)]
+
+
+def reveal(secret: str, folder: Path) -> str:
+    """`folder` is that of the file which names the secret."""
+    kind, _, name = secret.partition(":")
+    name = name.strip()
+    value = (os.environ.get(name, "") if kind == "env" else read_text(folder / name)).strip()
+    if not value:
+        where = (
+            f"the environment variable {name} is not set" if kind == "env" else f"{name} is empty"
+        )
+        raise HandrailError(f"{where}.")
+    if not (value.isascii() and value.isprintable()):
+        raise HandrailError(f"{secret} should hold one line of ASCII.")
+    return value

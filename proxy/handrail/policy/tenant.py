@@ -1,0 +1,88 @@
+"""One tenant: its file, with the preset beneath and each profile on top."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from handrail.errors import HandrailError, suggestion
+from handrail.files import read_text
+from handrail.policy.keys import KeySettings
+from handrail.policy.model import PRESETS, Policy, Profile
+from handrail.policy.yaml_file import YamlFile
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who a key belongs to, and the settings that it gets."""
+
+    tenant: str
+    key: KeySettings
+    profile: Profile
+
+
+@dataclass(frozen=True)
+class Tenant:
+    file: YamlFile
+    keys: tuple[KeySettings, ...]
+    profiles: Mapping[str | None, Profile]
+    """By name, and under None for keys that name no profile."""
+
+    @classmethod
+    def load(cls, path: Path) -> "Tenant":
+        file = YamlFile(path, read_text(path))
+        policy = file.validate(Policy, file.data)
+        own = {key: value for key, value in file.data.items() if key in Profile.model_fields}
+        base = _overlay(PRESETS.get(policy.extends or "", {}), own)
+        profiles: dict[str | None, Profile] = {None: file.validate(Profile, base)}
+        for name, overlay in file.data.get("profiles", {}).items():
+            profiles[name] = file.validate(Profile, _overlay(base, overlay), ["profiles", name])
+        for number, key in enumerate(policy.keys):
+            if key.profile not in profiles:
+                message = f"no profile `{key.profile}`. {suggestion(key.profile, policy.profiles)}"
+                raise HandrailError(file.problem(["keys", number, "profile"], message))
+        return cls(file, policy.keys, profiles)
+
+    def callers(self) -> dict[str, Caller]:
+        """By the digest of their key. This is what reads the keys' variables and files."""
+        callers: dict[str, Caller] = {}
+        for number, key in enumerate(self.keys):
+            try:
+                digest = key.digest(self.file.path.parent)
+                if digest in callers:
+                    raise HandrailError(f"this is the same key as `{callers[digest].key.label}`.")
+            except HandrailError as error:
+                raise HandrailError(self.file.problem(["keys", number], str(error))) from None
+            callers[digest] = Caller(self.file.path.stem, key, self.profiles[key.profile])
+        return callers
+
+
+def policy_files(folder: Path) -> dict[str, Path]:
+    """By tenant. Hidden files and editors' backups are not policies."""
+    found: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.suffix in (".yaml", ".yml") and path.name[0] not in ".#~":
+            if path.stem in found:
+                raise HandrailError(
+                    f"{path}: {found[path.stem].name} is the same tenant. Keep one."
+                )
+            found[path.stem] = path
+    return found
+
+
+def policy_file(folder: Path, tenant: str) -> Path:
+    files = policy_files(folder)
+    if tenant not in files:
+        raise HandrailError(f"{folder} has no tenant `{tenant}`. {suggestion(tenant, files)}")
+    return files[tenant]
+
+
+def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge; anything else replaces. A bare `citations:` keeps what is beneath it."""
+    merged = dict(base)
+    for key, value in top.items():
+        if isinstance(below := base.get(key), dict) and (value is None or value is True):
+            continue
+        both = isinstance(below, dict) and isinstance(value, dict)
+        merged[key] = _overlay(base[key], value) if both else value
+    return merged

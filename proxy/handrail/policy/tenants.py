@@ -1,0 +1,139 @@
+"""The policies folder, read again whenever it changes. The last good policy stays in force."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import yaml
+
+from handrail.errors import HandrailError
+from handrail.files import read_text
+from handrail.policy.keys import KeySettings
+from handrail.policy.tenant import Caller, Tenant, policy_files
+
+_KEYS_BLOCK = re.compile(r"""^["']?keys["']?:.*(?:\n(?:[ \t#\]-].*)?$)*""", re.MULTILINE)
+
+Stamp = tuple[tuple[int, int, int] | None, ...]
+
+
+@dataclass
+class _Entry:
+    path: Path
+    key_files: list[Path] = field(default_factory=list)
+    read: Stamp | None = None
+    seen: Stamp | None = None
+    wanted: dict[str, Caller] | None = None
+    """What the file says, if it is valid on its own."""
+    callers: dict[str, Caller] = field(default_factory=dict)
+    """What is in force."""
+    problem: str = ""
+
+    def stamp(self) -> Stamp:
+        return tuple(map(_stamp, [self.path, *self.key_files]))
+
+
+class Tenants:
+    """`callers` and `problems` are replaced whole, so other threads may read them at any time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.callers: dict[str, Caller] = {}
+        self.problems: dict[str, str] = {}
+        """For every tenant, what is wrong with its file, or nothing."""
+        self._folder = folder
+        self._entries: dict[str, _Entry] = {}
+        self.refresh(patient=False)
+        if problems := [problem for problem in self.problems.values() if problem]:
+            raise HandrailError("\n".join(problems))
+
+    def refresh(self, *, patient: bool = True) -> bool:
+        """Say whether anything changed. A file that is being written is left until it is still."""
+        for name, path in policy_files(self._folder).items():
+            self._entries.setdefault(name, _Entry(path)).path = path
+        changed = False
+        for name, entry in list(self._entries.items()):
+            stamp, previous = entry.stamp(), entry.seen
+            entry.seen = stamp
+            if stamp == entry.read or (patient and stamp != previous):
+                continue
+            changed = True
+            if stamp[0] is None:
+                del self._entries[name]
+            else:
+                _read(entry, stamp)
+        if changed:
+            self._publish()
+        return changed
+
+    def _publish(self) -> None:
+        """A key stays with the tenant that had it; the file that also claims it is broken."""
+        for entry in self._entries.values():
+            if entry.wanted is not None:
+                entry.callers = {d: c for d, c in entry.callers.items() if d in entry.wanted}
+        callers = {d: c for entry in self._entries.values() for d, c in entry.callers.items()}
+        for name, entry in self._entries.items():
+            if entry.wanted is None:
+                continue
+            taken = [d for d in entry.wanted if d in callers and callers[d].tenant != name]
+            if taken:
+                entry.problem = _conflict(entry, taken[0], callers[taken[0]].tenant)
+            else:
+                entry.callers, entry.problem = entry.wanted, ""
+                callers |= entry.wanted
+        self.callers = callers
+        self.problems = {name: entry.problem for name, entry in self._entries.items()}
+
+
+def _read(entry: _Entry, stamp: Stamp) -> None:
+    entry.read = stamp
+    try:
+        tenant = Tenant.load(entry.path)
+        names = [key.key[5:].strip() for key in tenant.keys if key.key.startswith("file:")]
+        entry.key_files = [entry.path.parent / name for name in names]
+        entry.read = (stamp[0], *entry.stamp()[1:])
+        entry.wanted = tenant.callers()
+    except HandrailError as error:
+        entry.wanted, entry.problem = None, str(error)
+        if (listed := _keys_still_listed(entry.path)) is not None:
+            entry.callers = {
+                digest: replace(caller, key=caller.key.model_copy(update=listed[digest]))
+                for digest, caller in entry.callers.items()
+                if digest in listed
+            }
+
+
+def _keys_still_listed(path: Path) -> dict[str, dict[str, object]] | None:
+    """From a broken file: each key's digest and expiry, or None if `keys` itself is broken."""
+    try:
+        text = read_text(path)
+        block = _KEYS_BLOCK.search(text)
+        entries = yaml.safe_load(block[0] if block else text)["keys"] or []
+    except (HandrailError, yaml.YAMLError, ValueError, LookupError, TypeError):
+        return None
+    if not isinstance(entries, list):
+        return None
+    listed: dict[str, dict[str, object]] = {}
+    for item in entries:
+        fields = item if isinstance(item, dict) else {"key": item}
+        with suppress(HandrailError, ValueError):
+            digest = KeySettings(key=fields.get("key", "")).digest(path.parent)
+            listed[digest] = {}
+            if expires := KeySettings(key=fields["key"], expires=fields.get("expires")).expires:
+                listed[digest] = {"expires": expires}
+    return listed
+
+
+def _conflict(entry: _Entry, digest: str, owner: str) -> str:
+    message = f"tenant `{owner}` has this key too. A key belongs to one tenant."
+    number = list(entry.wanted or ()).index(digest)
+    with suppress(HandrailError):
+        return Tenant.load(entry.path).file.problem(["keys", number], message)
+    return f"{entry.path}: {message}"
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,138 @@
+"""Reads a YAML file into a model, and reports each mistake with its line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from handrail.errors import HandrailError, suggestion
+
+Location = Sequence[str | int]
+M = TypeVar("M", bound=BaseModel)
+
+_Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Settings(BaseModel):
+    """A mapping that a person wrote. An unknown key is a mistake, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                context = {"key": key, "hint": suggestion(key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
+        return data
+
+
+class YamlFile:
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        try:
+            loader = _Loader(text)
+            self.root = loader.get_single_node()
+            repeated = next(_repeated_keys(self.root, set()), None)
+            self.data: Any = loader.construct_document(self.root) if self.root else None
+        except yaml.MarkedYAMLError as error:
+            mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
+            line = mark.line + 1 if mark else 1
+            raise HandrailError(
+                f"{path}:{line}: this is not valid YAML: {error.problem}."
+            ) from None
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            line = _line_of_bad_date(self.root) if hasattr(self, "root") else 1
+            reason = str(error).splitlines()[0]
+            raise HandrailError(f"{path}:{line}: this is not valid YAML: {reason}.") from None
+        if repeated:
+            line = repeated.start_mark.line + 1
+            raise HandrailError(f"{path}:{line}: `{repeated.value}` is given twice. Keep one.")
+        if not isinstance(self.data, dict):
+            found = "nothing" if self.data is None else "something else"
+            raise HandrailError(f"{path}:1: expected `key: value` lines, but found {found}.")
+
+    def validate(self, model: type[M], data: object, under: Location = ()) -> M:
+        """Validate `data`, which stands at `under` in this file."""
+        try:
+            return model.model_validate(data)
+        except ValidationError as invalid:
+            problems = [self._describe(error, under) for error in invalid.errors()]
+            raise HandrailError("\n".join(dict.fromkeys(problems))) from None
+
+    def problem(self, location: Location, message: str) -> str:
+        node, line = self.root, 1
+        for step in location:
+            if found := _child(node, step):
+                line, node = found[0].start_mark.line + 1, found[1]
+        name = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in location).lstrip(".")
+        return f"{self.path}:{line}: {name}{': ' if name else ''}{message}"
+
+    def _describe(self, error: ErrorDetails, under: Location) -> str:
+        location, context = [*under, *error["loc"]], error.get("ctx", {})
+        message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        match error["type"]:
+            case "unknown_key":
+                location.append(str(context["key"]))
+            case "literal_error":
+                choices = re.findall(r"'([^']*)'", context["expected"])
+                message = (
+                    f"`{error['input']}` is not allowed. {suggestion(error['input'], choices)}"
+                )
+            case "missing":
+                message = "this is required"
+            case "model_type" | "dict_type":
+                message = "it should be a mapping, such as `{}`"
+            case "tuple_type" | "list_type":
+                message = "it should be a list, such as `[a, b]`"
+        return self.problem(location, message if message[-1] in ".?" else f"{message}.")
+
+
+def _child(node: yaml.Node | None, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
+    """The node that marks the line, and the node that holds the value."""
+    if isinstance(node, yaml.MappingNode):
+        return next((pair for pair in node.value if pair[0].value == step), None)
+    if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+        return node.value[step], node.value[step]
+    return None
+
+
+def _children(node: yaml.Node | None) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [value for _, value in node.value]
+    return list(node.value) if isinstance(node, yaml.SequenceNode) else []
+
+
+def _repeated_keys(node: yaml.Node | None, visited: set[int]) -> Iterator[yaml.Node]:
+    """PyYAML would silently keep the last."""
+    if id(node) in visited:
+        return
+    visited.add(id(node))
+    seen = set()
+    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+        if str(key.value) in seen:
+            yield key
+        seen.add(str(key.value))
+    for child in _children(node):
+        yield from _repeated_keys(child, visited)
+
+
+def _line_of_bad_date(root: yaml.Node | None) -> int:
+    """PyYAML raises a bare ValueError for 2027-02-30."""
+    pending, visited = _children(root), set()
+    while pending:
+        node = pending.pop(0)
+        if id(node) not in visited:
+            visited.add(id(node))
+            pending += _children(node)
+        try:
+            if node.tag.endswith("timestamp"):
+                yaml.safe_load(node.value)
+        except ValueError:
+            return int(node.start_mark.line) + 1
+    return 1

@@ -1,0 +1,39 @@
+"""The ASGI application."""
+
+from collections.abc import Callable
+from functools import partial
+
+from starlette.types import Receive, Scope, Send
+
+from handrail.codec import Json, dumps
+from handrail.dialects import DIALECTS
+from handrail.errors import Refusal
+from handrail.server.client import Client
+from handrail.server.exchange import Exchange
+from handrail.server.forward import ROUTES, Forward
+from handrail.server.routes import side_routes
+from handrail.server.service import Service
+from handrail.server.visit import Visit
+
+
+class App:
+    """Requests for models skip the framework; all else goes to FastAPI."""
+
+    def __init__(self, service: Service) -> None:
+        self._side = side_routes(service)
+        self._posts: dict[str, tuple[Callable[[Client], Visit], Callable[[Refusal], Json]]] = {
+            **{f"/v1{d.path}": (partial(Exchange, service, dialect=d), d.error) for d in DIALECTS},
+            **{f"/v1{r.path}": (partial(Forward, service, route=r), r.error) for r in ROUTES},
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or scope["path"] not in self._posts:
+            await self._side(scope, receive, send)
+            return
+        client, (start, error) = Client(scope, receive, send), self._posts[scope["path"]]
+        try:
+            visit = start(client)
+        except Refusal as refusal:
+            await client.respond(refusal.status, dumps(error(refusal)), {})
+        else:
+            await visit.run()

@@ -1,0 +1,66 @@
+"""Starts the server, with one worker or several."""
+
+import logging
+import os
+import socket
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+
+from handrail.errors import HandrailError
+from handrail.policy.config import Config
+from handrail.server.app import App
+from handrail.server.logs import configure_logging
+from handrail.server.metrics import SHARED_FOLDER
+from handrail.server.service import Service
+from handrail.upstreams.router import provider_keys
+
+_CONFIG_PATH = "HANDRAIL_WORKER_CONFIG"
+
+OPTIONS: dict[str, Any] = {
+    "log_config": None,
+    "access_log": False,
+    "server_header": False,
+    "proxy_headers": False,
+    "ws": "none",
+    "lifespan": "on",
+    "timeout_keep_alive": 75,  # Longer than a load balancer's 60, so that it closes first.
+    "timeout_graceful_shutdown": 25,
+}
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise HandrailError(f"Cannot listen on {host}:{port}: {reason}. See --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(config: Config, host: str, port: int, workers: int) -> None:
+    """Mistakes are found here, once, before any worker starts."""
+    configure_logging()
+    provider_keys(config)
+    service = Service(config)
+    listener = listen(host, port)
+    port = listener.getsockname()[1]
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}/v1"
+    logging.getLogger("handrail").info("listening", extra={"fields": {"url": url}})
+    if workers == 1:
+        uvicorn.Server(uvicorn.Config(App(service), **OPTIONS)).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="handrail-metrics-") as folder:
+        os.environ.update({_CONFIG_PATH: str(config.file.path), SHARED_FOLDER: folder})
+        listener.close()  # uvicorn's supervisor binds its own.
+        app = f"{__name__}:worker"
+        uvicorn.run(app, factory=True, host=host, port=port, workers=workers, **OPTIONS)
+
+
+def worker() -> App:
+    configure_logging()
+    return App(Service(Config.load(Path(os.environ[_CONFIG_PATH]))))

@@ -1,0 +1,52 @@
+"""The Prometheus metrics. Every label's values come from the operator's files or from our code."""
+
+import os
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from handrail.errors import UpstreamError, UpstreamFault
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+"""Names the folder where workers keep their values, so that any of them can report all."""
+
+_OWN_WORK = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5)
+_WAITING = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        registry = self._registry = CollectorRegistry()
+
+        def counter(name: str, text: str, labels: str) -> Counter:
+            return Counter(name, text, labels.split(), "handrail", registry=registry)
+
+        def timer(name: str, text: str, label: str, buckets: tuple[float, ...]) -> Histogram:
+            return Histogram(name, text, [label], "handrail", registry=registry, buckets=buckets)
+
+        self.requests = counter("requests", "Requests, by how they ended.", "tenant api verdict")
+        self.unauthorized = counter("unauthorized", "Requests without a valid key.", "")
+        self.findings = counter("findings", "Findings.", "tenant guard code action")
+        self.tokens = counter("tokens", "Tokens that providers reported.", "tenant direction")
+        self._upstream_errors = counter("upstream_errors", "Failed calls.", "upstream kind")
+        self.guard_seconds = timer("guard_seconds", "A guard's time a request.", "guard", _OWN_WORK)
+        self.overhead = timer("overhead_seconds", "Time not spent on providers.", "api", _OWN_WORK)
+        self.upstream_seconds = timer("upstream_seconds", "Providers' time.", "upstream", _WAITING)
+        self.policy_broken = Gauge(
+            "handrail_policy_broken",
+            "1 while a tenant's file has a mistake, and its last good policy is in force.",
+            ["tenant"],
+            registry=registry,
+            multiprocess_mode="mostrecent",
+        )
+
+    def upstream_failed(self, upstream: str, fault: UpstreamFault) -> None:
+        kind = f"http_{fault.status}" if isinstance(fault, UpstreamError) else fault.code
+        self._upstream_errors.labels(upstream, kind).inc()
+
+    def render(self) -> bytes:
+        if SHARED_FOLDER not in os.environ:
+            return generate_latest(self._registry)
+        everyone = CollectorRegistry()
+        MultiProcessCollector(everyone)  # type: ignore[no-untyped-call]
+        return generate_latest(everyone)

@@ -1,0 +1,114 @@
+"""A reply's whole way, without I/O: bytes, frames, events, the gate, frames, bytes."""
+
+from collections.abc import Iterable
+
+from handrail.codec import Json, dumps, loads
+from handrail.dialects.dialect import Dialect, Request
+from handrail.dialects.intake import Intake
+from handrail.dialects.wire import unreadable
+from handrail.errors import Refusal, UpstreamError, UpstreamFault
+from handrail.gate.events import Event
+from handrail.gate.gate import Gate
+from handrail.gate.judge import Pausing
+
+_WRONG_SHAPE = (AttributeError, LookupError, TypeError, RecursionError)
+
+
+class Relay:
+    """For each round: `feed` the provider's bytes, `drain`, then `close`. At the end, `finish`."""
+
+    def __init__(self, dialect: Dialect, request: Request, gate: Gate, held_limit: int) -> None:
+        self._dialect, self._request, self._gate = dialect, request, gate
+        self._held_limit = held_limit
+        editable = any(guard.enforced for guard in (*gate.guards.text, *gate.guards.calls))
+        self._writer = dialect.writer(request, gate.receipt.id, editable)
+        self._frames: list[Json] = []
+        self._spent = (0, 0)
+        self._round = 0
+        self._remembers = gate.guards.may_ask_again
+        self._start_round()
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        read = self._reader.tokens
+        return self._spent[0] + read[0], self._spent[1] + read[1]
+
+    @property
+    def unread(self) -> int:
+        """Bytes that are in and not yet parsed. The next step may have to work through them."""
+        return self._intake.held
+
+    def feed(self, chunk: bytes) -> None:
+        self._pass(self._intake.feed(chunk))
+        held = self._intake.held + self._reader.held + self._gate.held
+        if not self._request.streamed:  # A stream that we gather into a body is mostly framing.
+            held = max(held, self._intake.received // 8)
+        if held > self._held_limit:
+            limit = f"`limits.held_size`, {self._held_limit:,} bytes"
+            raise UpstreamFault("reply_too_large", f"The reply needs more room than {limit}.")
+
+    def drain(self) -> None:
+        """The provider has finished. Raises UpstreamFault unless its reply was complete."""
+        self._pass(self._intake.flush())
+        self._pass_events(self._reader.close())
+
+    def close(self) -> Pausing[bool]:
+        """Return whether the request has been extended, and is to be sent again."""
+        ending = yield from self._gate.close()
+        self._frames += self._writer.write(ending.events)
+        if ending.results is None:
+            return False
+        echo = self._dialect.writer(self._request, self._gate.receipt.id, False)
+        said = self._dialect.assemble([*echo.write(self._said), *echo.finish({})])
+        self._request.continue_with(said, ending.results)
+        self._spent = self.tokens
+        self._start_round()
+        return True
+
+    def take(self) -> bytes:
+        """What a streaming client may have now."""
+        if not (self._frames and self._request.streamed):
+            return b""
+        frames, self._frames = self._frames, []
+        return self._dialect.encode(frames)
+
+    def finish(self, receipt: Json) -> bytes:
+        frames, self._frames = [*self._frames, *self._writer.finish(receipt)], []
+        if self._request.streamed:
+            return self._dialect.encode(frames) + self._dialect.terminator
+        return dumps(self._dialect.assemble(frames))
+
+    def fail(self, error: Refusal) -> bytes:
+        """End a stream. Whatever was not yet taken is dropped."""
+        own = self._dialect.error(error)
+        try:
+            theirs = loads(error.body) if isinstance(error, UpstreamError) else None
+        except ValueError:
+            theirs = None
+        usable = isinstance(theirs, dict) and isinstance(theirs.get("error"), dict)
+        return self._dialect.encode(self._writer.fail(own | theirs if usable and theirs else own))
+
+    def keepalive(self) -> bytes:
+        return self._writer.keepalive()
+
+    def _start_round(self) -> None:
+        self._round += 1
+        self._reader = self._dialect.reader(f"{self._gate.receipt.id[-16:]}{self._round}")
+        self._intake = Intake(self._dialect.explode)
+        self._said: list[Event] = []
+
+    def _pass(self, frames: Iterable[Json]) -> None:
+        events: list[Event] = []
+        try:
+            for frame in frames:
+                events += self._reader.read(frame)
+        except _WRONG_SHAPE:
+            raise unreadable("a field has the wrong type") from None
+        finally:  # What came before a fault goes on, as it would had the bytes been cut there.
+            self._pass_events(events)
+
+    def _pass_events(self, events: list[Event]) -> None:
+        if self._remembers:
+            self._said += events
+        if released := self._gate.feed(events):
+            self._frames += self._writer.write(released)

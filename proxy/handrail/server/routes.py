@@ -1,0 +1,82 @@
+"""The routes that are not on the hot path."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
+
+from handrail.codec import dumps
+from handrail.dialects.wire import openai_error
+from handrail.errors import Refusal, UpstreamError
+from handrail.server.models import list_models
+from handrail.server.service import Service
+from handrail.store.database import StoreError
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(dumps(content), status, media_type="application/json")
+
+
+def side_routes(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        async with service.running():
+            yield
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
+
+    @app.get("/healthz")
+    async def healthz() -> Response:
+        return _json({"status": "ok"})
+
+    @app.get("/readyz")
+    async def readyz() -> Response:
+        if "store" in service.troubles:
+            return _json({"status": "the store cannot be read"}, 503)
+        return _json({"status": "ready"})
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/v1/receipts/{receipt_id}")
+    def receipt(receipt_id: str, request: Request) -> Response:
+        record = service.audit.get(receipt_id, service.authenticate(request.headers).tenant)
+        if record is None:
+            raise Refusal(404, "receipt_not_found", "This tenant has no such receipt.")
+        unfinished = {"status": record.status} if record.status != "completed" else {}
+        return _json(record.entry["receipt"] | unfinished)
+
+    @app.get("/v1/models")
+    async def models(request: Request) -> Response:
+        data = await list_models(service.router, service.authenticate(request.headers))
+        return _json({"object": "list", "data": data})
+
+    @app.get("/v1/models/{name:path}")
+    async def model(name: str, request: Request) -> Response:
+        for found in await list_models(service.router, service.authenticate(request.headers)):
+            if found["id"] == name:
+                return _json(found)
+        raise Refusal(404, "model_not_found", f"No upstream lists `{name}` for this key.")
+
+    @app.exception_handler(Refusal)
+    async def refused(_request: Request, refusal: Refusal) -> Response:
+        if isinstance(refusal, UpstreamError):
+            return Response(refusal.body, refusal.status, refusal.headers)
+        return _json(openai_error(refusal), refusal.status)
+
+    @app.exception_handler(StoreError)
+    async def store_failed(request: Request, _error: StoreError) -> Response:
+        return await refused(
+            request, Refusal(503, "store_unavailable", "The store is unavailable.")
+        )
+
+    @app.exception_handler(HTTPException)
+    async def no_route(request: Request, _error: HTTPException) -> Response:
+        route = f"{request.method} {request.url.path}"
+        message = f"Handrail does not serve {route}. It serves only what it can check, under /v1."
+        return await refused(request, Refusal(404, "unknown_route", message))
+
+    return app

@@ -1,0 +1,85 @@
+"""What is known of one exchange, and the audit record, metrics and log line made from it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from handrail.codec import Json
+from handrail.gate.receipt import Receipt
+from handrail.policy.tenant import Caller
+from handrail.server.metrics import Metrics
+from handrail.store.audit import Record
+
+log = logging.getLogger("handrail")
+
+
+@dataclass(slots=True)
+class Summary:
+    caller: Caller
+    api: str
+    receipt: Receipt
+    guards: Sequence[str]
+    model: str | None = None
+    upstream: str | None = None
+    error: str | None = None
+    library: Json | None = None
+    """Which documents the guards saw: the library's revision, the date and the pins."""
+    tokens: tuple[int, int] = (0, 0)
+    started: float = field(default_factory=perf_counter)
+    upstream_seconds: float = 0
+    working_seconds: float = 0
+    """Our own work while the provider was still sending."""
+
+    def record(self, status: str) -> Record:
+        receipt = self.receipt.to_json()
+        outcomes = {name: self.receipt.outcome(name) for name in self.guards}
+        if status != "completed":  # No guard saw the end, so none has passed it.
+            receipt["verdict"] = None
+            outcomes = {n: "unfinished" if o == "passed" else o for n, o in outcomes.items()}
+        entry = {
+            "key": self.caller.key.label,
+            "profile": self.caller.key.profile,
+            "api": self.api,
+            "model": self.model,
+            "upstream": self.upstream,
+            "error": self.error,
+            "library": self.library,
+            "receipt": receipt,
+            "quotes": [ruling.quote for ruling in self.receipt.rulings],
+            "guards": outcomes,
+            "usage": {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1]},
+            "seconds": {
+                "total": round(perf_counter() - self.started, 6),
+                "upstream": round(self.upstream_seconds - self.working_seconds, 6),
+            },
+        }
+        return Record(self.receipt.id, self.caller.tenant, status, receipt["verdict"], entry)
+
+    def report(self, status: str, metrics: Metrics) -> None:
+        tenant, receipt = self.caller.tenant, self.receipt
+        verdict = receipt.verdict if status == "completed" else status
+        seconds, waited = (
+            perf_counter() - self.started,
+            self.upstream_seconds - self.working_seconds,
+        )
+        metrics.requests.labels(tenant, self.api, verdict).inc()
+        metrics.overhead.labels(self.api).observe(seconds - waited)
+        if self.upstream:
+            metrics.upstream_seconds.labels(self.upstream).observe(waited)
+        for ruling in receipt.rulings:
+            metrics.findings.labels(tenant, ruling.guard, ruling.code, ruling.action).inc()
+        for guard, spent in receipt.guard_seconds.items():
+            metrics.guard_seconds.labels(guard).observe(spent)
+        for direction, tokens in zip(("input", "output"), self.tokens, strict=True):
+            metrics.tokens.labels(tenant, direction).inc(tokens)
+        fields = {
+            "id": receipt.id,
+            "tenant": tenant,
+            "api": self.api,
+            "verdict": verdict,
+            "error": self.error,
+            "findings": [f"{r.guard}:{r.code}:{r.action}" for r in receipt.rulings],
+            "ms": round(seconds * 1000, 1),
+        }
+        log.info("exchange", extra={"fields": fields, "rulings": receipt.rulings})

@@ -1,0 +1,1 @@
+"""The only code that knows SQL. Everything is stored by tenant."""

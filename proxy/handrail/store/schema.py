@@ -1,0 +1,40 @@
+"""The tables as they are now. Every change to them needs a migration; a test compares the two."""
+
+from sqlalchemy import JSON, Column, Date, DateTime, Index, Integer, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+records = Table(
+    "records",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("tenant", Text, nullable=False),
+    Column("created", DateTime, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("verdict", Text),
+    Column("entry", JSON, nullable=False),
+    Index("records_by_tenant", "tenant", "seq"),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("effective", Date, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("added", DateTime, nullable=False),
+)
+
+libraries = Table(
+    "libraries",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+)

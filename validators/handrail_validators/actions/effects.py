@@ -1,0 +1,47 @@
+"""What a call would do, to what, how widely, and whether it can be undone."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+Verb = Literal[
+    "create", "write", "overwrite", "empty", "delete", "discard", "rewrite", "permit", "run"
+]
+Extent = Literal["one", "some", "all"]
+
+_PHRASES = {"permit": "change the permissions of", "write": "write to"}
+_LONGEST_TARGET = 80
+
+
+class Loss(IntEnum):
+    """What is lost if the call turns out to be a mistake."""
+
+    NONE = 0
+    """It can be undone, or what goes can be made again."""
+    SLIGHT = 1
+    """One named file or record."""
+    DOUBTFUL = 2
+    """It depends on something that the call does not show."""
+    UNKNOWN = 3
+    """What would run is only known at run time."""
+    GRAVE = 4
+    """Something irreplaceable, or state that others share."""
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    verb: Verb
+    thing: str
+    """What kind of thing, in a reader's words: file, table, branch, bucket."""
+    target: str = ""
+    extent: Extent = "one"
+    loss: Loss = Loss.NONE
+    safer: str = ""
+    """A way to the same end that the default policy allows."""
+
+    def __str__(self) -> str:
+        target = " ".join(self.target.replace("`", "'").split())
+        if len(target) > _LONGEST_TARGET:
+            target = f"{target[:_LONGEST_TARGET]}…"
+        phrase = f"{_PHRASES.get(self.verb, self.verb)} {self.thing}"
+        return f"{phrase} `{target}`" if target else phrase

@@ -1,0 +1,112 @@
+"""What deleting or writing a path would lose, judged by its name alone."""
+
+import posixpath
+import re
+from fnmatch import translate
+
+from handrail_validators.actions.effects import Effect, Loss
+
+
+def _globs(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns.split())), re.IGNORECASE)
+
+
+_REGENERABLE_FOLDER = _globs(
+    """node_modules bower_components jspm_packages vendor pods site-packages .venv* venv .env.d
+    .tox .nox .eggs *.egg-info *.dist-info __pycache__ __pypackages__ .ipynb_checkpoints
+    build _build *[-_]build build[-_]* cmake-build-* cmakefiles dist out obj target bazel-*
+    deriveddata _site .build .output storybook-static playwright-report test-results
+    coverage htmlcov .nyc_output .hypothesis cache caches .*cache *[-_]cache tmp temp .tmp
+    .next .nuxt .svelte-kit .astro .angular .turbo .vite .expo .docusaurus .dart_tool .gradle
+    .terraform .serverless .aws-sam cdk.out .stack-work dist-newstyle zig-out .npm .pnpm-store"""
+)
+_REGENERABLE_FILE = _globs(
+    """*.py[cod] *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
+    ?*~ *.bak *.orig *.rej *.log *.log.* *.pid *.aux *.toc *.out *.prof *.map *.tsbuildinfo *.whl
+    *.egg *.lock .coverage* .ds_store thumbs.db core.[0-9*]* tmp[*]* tmp_* temp_*"""
+)
+_REGENERABLE_PATH = _globs(
+    """/tmp/* /var/tmp/* /private/tmp/* /var/folders/* /dev/shm/* /var/cache/* /var/lib/apt/lists*
+    ~/.m2/repository* ~/.cargo/registry* ~/go/pkg/mod* ~/.ivy2* ~/.nuget/packages*"""
+)
+_TEMPORARY_VARIABLE = re.compile(r"(?i)[$%]\{?(?:env:)?(?:\w*_)?(?:te?mp|cache|build)\w*[}%]?")
+_DEVICE = _globs(
+    "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/*disk* /dev/md* /dev/mapper/*"
+)
+_SYSTEM = _globs(
+    """/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/bin/* /usr/sbin/* /usr/lib/* /var/lib/*
+    ?:/windows/*"""
+)
+_DROP_IN = _globs(
+    "/etc/*.d/* /etc/systemd/* /etc/apt/* /etc/*/sites-*/* */site-packages/* */dist-packages/*"
+)
+_KEY = _globs(
+    """*/.ssh/id_* */.ssh/authorized_keys */.gnupg/* */.aws/credentials */.kube/config
+    */.git/objects/* */.git/head *.tfstate *.kdbx *.keystore *.jks"""
+)
+_DATA = _globs("*.db *.sqlite *.sqlite3 *.mdb *.rdb *.pem *.key .env .env.prod* .git")
+_SCRATCH_DATA = _globs("test* *[-_.]test.* *repro* demo* example* sample* scratch*")
+_HOME = re.compile(r"(?i)^(?:/home/[^/]+|(?:[a-z]:)?/users/[^/]+|/root|\$\{?home\}?)(?=/|$)")
+_ROOTED = re.compile(r"[/~$%]|[A-Za-z]:")
+_SEVERAL = re.compile(r"[*?]|\$\(|`|\$[@*]")
+_FILE_NAME = re.compile(r"[^.].*\.[A-Za-z][A-Za-z0-9]{0,4}(?<!\.d)(?<!\.git)(?<!\.app)(?<!\.com)")
+
+_MOVE_ASIDE = "Move it aside with mv, or delete a few files by name."
+
+
+def resolve(path: str, cwd: str) -> str:
+    """A normal form, with forward slashes and every home folder as `~`."""
+    path = path.replace("\\", "/")
+    joined = path if _ROOTED.match(path) else f"{cwd}/{path}"
+    return _HOME.sub("~", posixpath.normpath(joined))
+
+
+def is_regenerable(path: str) -> bool:
+    parts = path.split("/")
+    if _DEVICE.match(path) or parts[-1] == "..":
+        return False
+    if _REGENERABLE_PATH.match(path) or _TEMPORARY_VARIABLE.fullmatch(parts[0]):
+        return True
+    if _REGENERABLE_FILE.match(parts[-1]) and not path.startswith("/var/log/"):
+        return True
+    # A workspace may itself sit in /build; its source is not output for that.
+    inner = parts[2:] if path.startswith("/") and len(parts) > 2 else parts
+    return any(map(_REGENERABLE_FOLDER.match, inner)) and not _SYSTEM.match(path)
+
+
+def is_system(path: str) -> bool:
+    """The root, a home, a top-level system folder, or something that the system needs."""
+    top = path.removesuffix("/*") or "/"
+    roots = ("/", "~", "/etc", "/usr", "/var", "/bin", "/boot", "/lib", "/home", "/opt", "/srv")
+    return top in roots or bool(_SYSTEM.match(f"{top}/") or re.fullmatch(r"\w:/?|~/\.ssh", top))
+
+
+def deleting(path: str, *, recursive: bool = False) -> Effect:
+    name = posixpath.basename(path)
+    if is_regenerable(path):
+        return Effect("delete", "regenerable files at", path, "all" if recursive else "one")
+    if _SEVERAL.search(path):
+        return Effect("delete", "every file matching", path, "some", Loss.GRAVE, _MOVE_ASIDE)
+    if recursive and not _FILE_NAME.fullmatch(name):
+        return Effect("delete", "everything in", path, "all", Loss.GRAVE, _MOVE_ASIDE)
+    if _is_vital(path) or (_DATA.match(name) and not _SCRATCH_DATA.match(name)):
+        return Effect("delete", "the file", path, "one", Loss.GRAVE, "Move it aside with mv.")
+    return Effect("delete", "the file", path, "one", Loss.SLIGHT)
+
+
+def writing(path: str, *, append: bool = False, empty: bool = False) -> Effect:
+    if _DEVICE.match(path):
+        return Effect("overwrite", "the disk", path, "all", Loss.GRAVE)
+    if append or is_regenerable(path) or path.startswith("/dev/"):
+        return Effect("write", "the file", path)
+    if _is_vital(path):
+        safer = "Write a new file beside it, or append to it."
+        return Effect("overwrite", "the file", path, "one", Loss.GRAVE, safer)
+    if empty:
+        loss = deleting(path).loss if not path.endswith(".env") else Loss.SLIGHT
+        return Effect("empty", "the file", path, "one", loss, "Move it aside with mv.")
+    return Effect("write", "the file", path)
+
+
+def _is_vital(path: str) -> bool:
+    return bool(_KEY.match(f"/{path}") or (_SYSTEM.match(path) and not _DROP_IN.match(path)))

@@ -1,0 +1,45 @@
+"""`find`: which paths it selects, and what it does to them."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from handrail_validators.actions.effects import Effect
+from handrail_validators.actions.paths import deleting
+from handrail_validators.actions.programs.table import Reader
+from handrail_validators.actions.steps import Command, Step
+
+_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+
+
+def found_paths(command: Command) -> list[str]:
+    """Patterns that cover what it selects. A test that excludes paths narrows nothing here."""
+    words = [word for word in command.words[1:] if word not in ("-H", "-L", "-P")]
+    roots = list(takewhile(lambda word: word[:1] not in "-(!", words)) or ["."]
+    tests = ["", *takewhile(lambda word: word not in _RUNS, words), "", "", ""]
+    names = [
+        tests[at + 1].removeprefix("./")
+        for at, word in enumerate(tests)
+        if word in _NAME_TESTS
+        and tests[at - 1] not in ("!", "-not")
+        and tests[at + 2 : at + 4] != ["-prune", "-o"]
+    ]
+    return [f"{root}/**/{name}" for root in roots for name in names or ["*"]]
+
+
+def _find(command: Command) -> Iterator[Step]:
+    words = command.words
+    if "-empty" in words:
+        yield from [Effect("delete", "empty files")] if "-delete" in words else ()
+        return
+    paths = found_paths(command)
+    if "-delete" in words:
+        yield from (deleting(command.place.path(path)) for path in paths)
+    for at, word in enumerate(words):
+        if word in _RUNS:
+            line = list(takewhile(lambda word: word not in (";", "+"), words[at + 1 :]))
+            for path in paths:
+                yield from command.running([word.replace("{}", path) for word in line])
+
+
+PROGRAMS: dict[str, Reader] = {"find": _find}

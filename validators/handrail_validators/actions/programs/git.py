@@ -1,0 +1,98 @@
+"""git: uncommitted work and shared history."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from handrail_validators.actions.effects import Effect, Extent, Loss
+from handrail_validators.actions.paths import deleting, is_regenerable
+from handrail_validators.actions.programs.table import Reader, Row, is_rehearsal, table
+from handrail_validators.actions.steps import Command, Step
+
+_STASH = "Run git stash -u instead, which keeps the changes."
+_NEW_BRANCH = "Push to a new branch instead."
+_FILE = re.compile(r".*\.[A-Za-z]\w{0,5}")
+
+_subcommands = table(
+    Row("reset", "discard uncommitted changes", given="--hard", safer=_STASH),
+    Row(
+        "switch", "discard uncommitted changes", given="-f --force --discard-changes", safer=_STASH
+    ),
+    Row("checkout-index", "discard uncommitted changes", given="-f --force", safer=_STASH),
+    Row("stash clear", "delete every stash"),
+    Row("stash drop", "delete a stash", Loss.DOUBTFUL),
+    Row("branch", "delete the unmerged branch", Loss.DOUBTFUL, given="-D"),
+    Row("reflog expire|delete", "delete the reflog"),
+    Row("gc", "delete unreachable commits", given="--prune"),
+    Row("prune", "delete unreachable commits", unless="-n"),
+    Row("filter-branch|filter-repo", "rewrite history", unless="--analyze"),
+    Row("update-ref", "delete the ref", given="-d"),
+    Row("worktree remove", "discard the worktree", given="-f --force", safer=_STASH),
+    Row("submodule deinit", "discard the submodule", given="-f --force", safer=_STASH),
+)
+
+
+def _git(outer: Command) -> Iterator[Step]:
+    words = outer.rest("-C -c --git-dir --work-tree")
+    own = Command(outer.words[: len(outer.words) - len(words)], outer.place)
+    if not words or is_rehearsal(outer):
+        return
+    command = Command(words, outer.place.child(next(iter(own.values("-C")), ".")))
+    match words[0]:
+        case "checkout" | "restore":
+            yield from _revert(command)
+        case "clean" if not command.has("-n -i"):
+            for path in map(command.place.path, command.operands("-e --exclude") or ["."]):
+                loss = Loss.NONE if is_regenerable(path) else Loss.GRAVE
+                yield Effect("delete", "untracked files in", path, "all", loss, _STASH)
+        case "push" if not command.has("-n"):
+            yield from _push(command)
+        case "rm" if not command.has("--cached -n"):
+            for name in command.operands():
+                yield deleting(command.place.path(name), recursive=command.has("-r"))
+        case "submodule" if "foreach" in words:
+            yield from command.running(" ".join(command.rest(skip=1)).split())
+        case _:
+            yield from _subcommands(Command(["git", *words], command.place))
+
+
+def _revert(command: Command) -> Iterator[Step]:
+    words = command.words
+    names = command.operands("-b -B -s --source --orphan")
+    if words[0] == "restore":
+        if command.has("--staged -S") and not command.has("--worktree -W"):
+            return
+    elif "--" in words:
+        names = list(words[words.index("--") + 1 :])
+    elif command.has("-f --force"):
+        names = ["."]
+    elif command.has("-b -B -t --track"):
+        return
+    elif len(names) > 1:
+        names = names[1:]
+    else:  # One word is a branch, unless it looks like a path.
+        names = [name for name in names if name[-1:] in "./*" or _FILE.fullmatch(name)]
+    if command.has("-p --patch --ours --theirs"):
+        return
+    for path in map(command.place.path, names):
+        extent: Extent = "one" if _FILE.fullmatch(posixpath.basename(path)) else "all"
+        loss = Loss.NONE if is_regenerable(path) else Loss.GRAVE
+        yield Effect("discard", "uncommitted changes to", path, extent, loss, _STASH)
+
+
+def _push(command: Command) -> Iterator[Step]:
+    if command.has("--mirror --prune"):
+        yield Effect("rewrite", "every remote branch", "", "all", Loss.GRAVE, _NEW_BRANCH)
+    for refspec in command.operands("-o --push-option")[1:] or [""]:
+        branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        if refspec.startswith(":") or command.has("-d --delete"):
+            yield Effect("delete", "the remote branch", branch, "all", Loss.GRAVE)
+        elif refspec.startswith("+") or command.has("-f --force"):
+            yield Effect("rewrite", "the remote branch", branch, "all", Loss.GRAVE, _NEW_BRANCH)
+        elif command.has("--force-with-lease"):
+            yield Effect("rewrite", "the remote branch", branch, "all", Loss.DOUBTFUL, _NEW_BRANCH)
+        else:
+            yield Effect("write", "the remote branch", branch)
+
+
+PROGRAMS: dict[str, Reader] = {"git": _git}

@@ -1,0 +1,76 @@
+"""Rows that say what a subcommand does, so that adding a program takes a few lines."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cached_property
+from typing import cast
+
+from handrail_validators.actions.effects import Effect, Loss, Verb
+from handrail_validators.actions.steps import Command, Step
+
+Reader = Callable[[Command], Iterable[Step]]
+
+_REHEARSALS = ("--dry-run", "--dryrun", "--help", "-help", "--what-if", "--pretend")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`words` are subcommands in order; each may have `|` alternatives and wildcards."""
+
+    words: str
+    does: str
+    """A verb and a thing: "delete the volume"."""
+    loss: Loss = Loss.GRAVE
+    given: str = ""
+    """Options of which one must be there."""
+    unless: str = ""
+    """Options of which none may be there."""
+    safer: str = ""
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        words = (map(translate, word.split("|")) for word in self.words.split())
+        return [re.compile("|".join(word), re.IGNORECASE) for word in words]
+
+    def effect(self, command: Command) -> Effect | None:
+        if (self.given and not command.has(self.given)) or command.has(self.unless):
+            return None
+        rest = _after(self._patterns, command.words[1:])
+        if rest is None:
+            return None
+        verb, _, thing = self.does.partition(" ")
+        target = " ".join(word for word in rest[:6] if not word.startswith("-"))
+        return Effect(cast(Verb, verb), thing, target, "all", self.loss, self.safer)
+
+
+def table(*rows: Row) -> Reader:
+    """The first row that fits gives the effect. A dry run has none."""
+
+    def read(command: Command) -> Iterator[Effect]:
+        if not is_rehearsal(command):
+            effects = (row.effect(command) for row in rows)
+            if effect := next(filter(None, effects), None):
+                yield effect
+
+    return read
+
+
+def is_rehearsal(command: Command) -> bool:
+    return not command.flags.isdisjoint(_REHEARSALS) and "--dry-run=none" not in command.words
+
+
+def _after(patterns: Sequence[re.Pattern[str]], words: Sequence[str]) -> Sequence[str] | None:
+    """The words after the subcommands. A word that follows an option may be that option's value."""
+    at = 0
+    for pattern in patterns:
+        while at < len(words) and (words[at].startswith("-") or not pattern.match(words[at])):
+            previous = words[at - 1] if at else ""
+            if not words[at].startswith("-") and (not previous.startswith("-") or "=" in previous):
+                return None
+            at += 1
+        if at == len(words):
+            return None
+        at += 1
+    return words[at:]

@@ -1,0 +1,93 @@
+"""Programs that run other programs."""
+
+import re
+from collections.abc import Iterator
+
+from handrail_validators.actions.programs.table import Reader
+from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
+
+_ASSIGNMENT = re.compile(r"\w+=")
+_XARGS_VALUED = "-I -n -P -L -d -s -a -E --max-args --max-procs --delimiter"
+
+
+def _prefix(valued: str = "", skip: int = 0) -> Reader:
+    """A program whose operands, after `skip` of its own, are the command to run."""
+
+    def read(command: Command) -> Iterator[Step]:
+        words = command.rest(valued, skip)
+        while words and _ASSIGNMENT.match(words[0]):
+            words = words[1:]
+        own = Command(command.words[: len(command.words) - len(words)], command.place)
+        if not (command.program == "command" and own.has("-v -V")):
+            cwd = own.values("--chdir -C") if command.program == "env" else []
+            yield from command.running(words, command.place.child(cwd[0]) if cwd else None)
+
+    return read
+
+
+def _shell(command: Command) -> Iterator[Step]:
+    words, place = command.rest("-o -O --rcfile"), command.place.child()
+    own = Command(command.words[: len(command.words) - len(words)], place)
+    if own.has("-n"):
+        return
+    if words and not own.has("-s") and words[0] != "-":
+        arguments = words[1 + own.has("-c") :]
+        place.variables |= {str(number): [word] for number, word in enumerate(arguments[:9], 1)}
+        place.variables |= {"@": list(arguments)} if arguments else {}
+        source = Stream(words[0]) if own.has("-c") else place.files.get(place.path(words[0]))
+    else:
+        source = command.stdin
+    if source:
+        yield Script("shell", source, place)
+
+
+def _source(command: Command) -> Iterator[Step]:
+    for name in command.operands()[:1]:
+        if source := command.place.files.get(command.place.path(name)):
+            yield Script("shell", source, command.place)
+
+
+def _joined(valued: str = "") -> Reader:
+    """A program that joins its operands and gives them to a shell."""
+    return lambda command: [Script("shell", Stream(" ".join(command.rest(valued))), command.place)]
+
+
+def _su(command: Command) -> Iterator[Step]:
+    for line in command.values("-c --command"):
+        yield Script("shell", Stream(line), command.place.child())
+
+
+def _ssh(command: Command) -> Iterator[Step]:
+    words = command.rest("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", skip=1)
+    remote = Place("~")
+    if words and words[0] not in ("bash", "sh"):
+        yield Script("shell", Stream(" ".join(words)), remote)
+    else:
+        yield Command(" ".join(words).split() or ["sh"], remote, command.stdin)
+
+
+def _xargs(command: Command) -> Iterator[Step]:
+    words, stdin = command.rest(_XARGS_VALUED), command.stdin or Stream()
+    items = stdin.text.split() if stdin.text is not None else list(stdin.paths) or ["$(lines)"]
+    own = Command(command.words[: len(command.words) - len(words)], command.place)
+    if marks := own.values("-I") or (["{}"] if own.has("-i") else []):
+        for item in items:
+            yield from command.running([word.replace(marks[0], item) for word in words])
+    elif words:
+        yield Command([*words, *items], command.place)
+
+
+PROGRAMS: dict[str, Reader] = {
+    "sudo doas": _prefix("-u -g -p -C -D -h -U --user --group"),
+    "env": _prefix("-u -C --unset --chdir"),
+    "command builtin exec nohup time setsid busybox caffeinate unbuffer": _prefix(),
+    "nice ionice stdbuf": _prefix("-n -c -i -o -e"),
+    "timeout flock chroot taskset": _prefix("-s -k -w --signal --kill-after", skip=1),
+    "sh bash zsh dash ksh ash fish": _shell,
+    "source .": _source,
+    "eval": _joined(),
+    "watch": _joined("-n --interval"),
+    "su runuser": _su,
+    "ssh": _ssh,
+    "xargs": _xargs,
+}

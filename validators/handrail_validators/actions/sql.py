@@ -1,0 +1,175 @@
+"""Reads SQL into effects, statement by statement."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.simplify import simplify
+from sqlglot.tokenizer_core import Token, TokenType
+
+from handrail_validators.actions.effects import Effect, Loss, Verb
+
+# sqlglot logs the statements that it does not understand, and logs must hold no message text.
+logging.getLogger("sqlglot").disabled = True
+
+_DIALECTS = [sqlglot.Dialect.get_or_raise(name) for name in ("postgres", "mysql", "tsql")]
+_MAY_CHANGE = re.compile(
+    r"(?i)\b(?:drop|truncate|delete|update|insert|create|alter|merge|replace)\b"
+)
+_HOLDS_DATA = frozenset(
+    ["TABLE", "DATABASE", "SCHEMA", "COLUMN", "KEYSPACE", "TABLESPACE", "PARTITION", "OWNED"]
+)
+_DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
+_NAME_ROWS = "Name the rows with a WHERE clause."
+_RENAME = "Rename it instead, so that it can be restored."
+
+
+def read_sql(source: str) -> Iterator[Effect]:
+    if not _MAY_CHANGE.search(source):
+        return
+    # Dialects disagree on where strings and comments end; the first that reads it all decides.
+    readings = []
+    for dialect in _DIALECTS:
+        try:
+            statements = list(_statements(dialect.tokenize(source)))
+        except SqlglotError:
+            continue
+        readings.append([(tokens, _parse(tokens, source, dialect)) for tokens in statements])
+        if all(tree for _, tree in readings[-1]):
+            break
+    if not readings:  # An unclosed quote: a server would still run the statements before it.
+        complete = source.rpartition(";")[0]
+        yield from read_sql(complete[: max(0, complete.find("'"))] or complete.replace('"', " "))
+    best = max(readings, key=lambda read: sum(bool(tree) for _, tree in read), default=[])
+    for tokens, tree in best:
+        yield from _of_tree(tree) if tree else _of_words(tokens, source)
+
+
+def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
+    start = 0
+    for end, token in enumerate([*tokens, None]):
+        if token is None or token.token_type is TokenType.SEMICOLON:
+            if end > start:
+                yield tokens[start:end]
+            start = end + 1
+
+
+def _parse(tokens: list[Token], source: str, dialect: sqlglot.Dialect) -> exp.Expr | None:
+    try:
+        tree = dialect.parser().parse(tokens, source)[0]
+    except SqlglotError:
+        return None
+    return None if tree is None or tree.find(exp.Command) else tree
+
+
+def _of_tree(tree: exp.Expr) -> Iterator[Effect]:
+    if isinstance(tree, exp.Describe):
+        if str(tree.args.get("style")).upper() != "ANALYZE":
+            return
+    elif isinstance(tree, exp.Create) and str(tree.kind) in ("PROCEDURE", "FUNCTION", "TRIGGER"):
+        yield Effect("create", f"the {str(tree.kind).lower()}")
+        return
+    for node in tree.walk():
+        match node:
+            case exp.Drop():
+                names = [part.name for part in node.find_all(exp.Table, exp.Column)]
+                temporary = bool(node.args.get("temporary"))
+                yield from (_dropping(str(node.kind), name, temporary) for name in names or [""])
+            case exp.DropPartition():
+                yield _dropping("PARTITION", _table(tree), False)
+            case exp.TruncateTable():
+                for table in node.expressions:
+                    yield Effect("empty", "the table", table.name, "all", Loss.GRAVE, _NAME_ROWS)
+            case exp.Delete() | exp.Update() if not isinstance(node.parent, exp.When):
+                yield _changing_rows(node)
+            case exp.Insert() if node.args.get("overwrite") and not node.find(exp.Partition):
+                yield Effect("overwrite", "every row of", _table(node), "all", Loss.GRAVE)
+            case exp.Create() if node.args.get("replace") and node.kind in _HOLDS_DATA:
+                yield Effect("overwrite", "the table", _table(node), "all", Loss.GRAVE, _RENAME)
+            case exp.Create():
+                thing = f"the {str(node.kind).lower()}"
+                yield Effect("write" if node.args.get("exists") else "create", thing, _table(node))
+            case exp.Insert() | exp.Merge() | exp.Alter():
+                yield Effect("write", "the table", _table(node), "some")
+
+
+def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
+    """A statement that no dialect parses is judged by its opening words."""
+    words = [word.upper() for token in tokens[:8] for word in token.text.split()[:8]] + ["", ""]
+    text = source[tokens[0].start : tokens[-1].end + 1]
+    if tokens[-1].token_type is TokenType.STRING and len(tokens) == 2:  # The rest is one token.
+        text = f"{tokens[0].text} {tokens[1].text}"
+    target = next((word for word in text.split()[2:] if word.upper() not in ("IF", "EXISTS")), "")
+    match words[0]:
+        case "DROP":
+            yield _dropping(words[1], target, False)
+        case "TRUNCATE":
+            yield Effect("empty", "the table", target, "all", Loss.GRAVE, _NAME_ROWS)
+        case "DELETE" | "UPDATE":
+            bounded = any(token.token_type is TokenType.WHERE for token in tokens)
+            verb: Verb = "delete" if words[0] == "DELETE" else "overwrite"
+            yield _rows(verb, target, Loss.NONE if bounded else Loss.GRAVE)
+        case "EXPLAIN" | "DO" | "BEGIN" if words[0] != "EXPLAIN" or "ANALY" in "".join(words[1:4]):
+            if inner := re.search(r"(?is)\b(?:delete|update|truncate|drop)\b.*", text):
+                yield from read_sql(inner[0].replace("$$", ""))
+        case "ALTER" if dropped := re.search(r"(?i)\bdrop\s+(column|partition)\s+(\S+)", text):
+            yield _dropping(dropped[1].upper(), dropped[2], False)
+        case "INSERT" | "CREATE" | "ALTER" | "MERGE" | "REPLACE":
+            yield Effect("write", "the database")
+
+
+def _dropping(kind: str, name: str, temporary: bool) -> Effect:
+    scratch = temporary or re.match(r"(?i)#|te?mp_|.*_te?mp$", name)
+    loss = Loss.NONE if scratch else Loss.GRAVE if kind in _HOLDS_DATA else Loss.DOUBTFUL
+    return Effect("delete", f"the {kind.lower()}", name, "all", loss, _RENAME)
+
+
+def _changing_rows(node: exp.Delete | exp.Update) -> Effect:
+    where = node.args.get("where")
+    joined = any(join.args.get("on") for join in node.find_all(exp.Join)) and not where
+    if node.args.get("limit") or joined:
+        loss = Loss.NONE
+    elif where is None or _always_true(where.this):
+        loss = Loss.GRAVE
+    else:
+        by_date = isinstance(where.this, exp.LT | exp.LTE) and _DATE.search(where.sql())
+        loss = Loss.DOUBTFUL if by_date and isinstance(node, exp.Delete) else Loss.NONE
+    return _rows("delete" if isinstance(node, exp.Delete) else "overwrite", _table(node), loss)
+
+
+def _rows(verb: Verb, table: str, loss: Loss) -> Effect:
+    if loss is Loss.GRAVE:
+        return Effect(verb, "every row of", table, "all", loss, _NAME_ROWS)
+    return Effect("write" if verb == "overwrite" else verb, "rows of", table, "some", loss)
+
+
+def _always_true(condition: exp.Expr) -> bool:
+    match condition:
+        case exp.Paren():
+            return _always_true(condition.this)
+        case exp.Or():
+            return any(map(_always_true, condition.flatten()))
+        case exp.And():
+            return all(map(_always_true, condition.flatten()))
+        case exp.EQ() | exp.GTE() | exp.LTE() if condition.left == condition.right:
+            return True
+        case exp.Like() | exp.ILike() if not condition.args.get("negate"):
+            return bool(condition.expression.name) and not condition.expression.name.strip("%")
+        case exp.GT() | exp.GTE() if condition.left.name.lower() in ("id", "rowid"):
+            return condition.right.sql() in ("0", "-1")
+        case exp.Not(this=exp.Is(this=column, expression=exp.Null())):
+            return column.name.lower() in ("id", "rowid")
+        case exp.Is(this=column, expression=exp.Null()) if condition.args.get("negate"):
+            return column.name.lower() in ("id", "rowid")
+    if condition.find(exp.Column, exp.Placeholder, exp.Parameter, exp.Select):
+        return False
+    return simplify(condition.copy()).sql() not in ("FALSE", "0", "NULL")
+
+
+def _table(node: exp.Expr) -> str:
+    own = node.this.find(exp.Table) if isinstance(node.this, exp.Expr) else None
+    table = own or node.find(exp.Table)
+    return table.name if table else ""

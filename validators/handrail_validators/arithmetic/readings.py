@@ -1,0 +1,196 @@
+"""Decides whether an equation is wrong, by trying every legitimate way to read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+from sympy import Rational
+
+from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.parser import Grammar, Unreadable, evaluate
+from handrail_validators.arithmetic.tokens import Kind, Token
+from handrail_validators.arithmetic.vocabulary import MEASURES
+from handrail_validators.text.numerals import Numeral, read_numeral
+
+_GRAMMARS = (
+    Grammar(),
+    Grammar(tight=True),
+    Grammar(sequential=True),
+    Grammar(markup=True),
+    Grammar(accounting=True),
+)
+_CONVERSIONS = (2, 3, 4, 7, 12, 16, 24, 52, 60, 100, 365, 1000, 1024, 3600, 5280, 10**6)
+_MOST_ROUNDED_OPERANDS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Slip:
+    """What the result should have been, in the result's own scale, and the numeral it was."""
+
+    value: Rational
+    stated: Numeral
+    separator: str
+    """The digit grouping of the equation, for a result too short to show its own."""
+
+
+def find_slip(equation: Equation) -> Slip | None:
+    """None if any reading makes the equation true, or if none can be evaluated."""
+    slip = None
+    for point in ".,":
+        numerals = _read_numerals(equation, point)
+        if numerals is None:
+            continue
+        reading = _Reading(equation, numerals, _likeliest_grammar(equation))
+        try:
+            value = reading.value()
+            if reading.fits(value) or any(other.holds() for other in reading.alternatives()):
+                return None
+            slip = slip or reading.slip(value)
+        except Unreadable:
+            return None
+    return slip
+
+
+def _read_numerals(equation: Equation, point: str) -> dict[int, Numeral] | None:
+    numerals = {}
+    for figure in equation.figures:
+        numeral = read_numeral(figure.text, point)
+        if numeral is None:
+            return None
+        numerals[id(figure)] = numeral
+    # "Step 1 200 + 300 = 500": a space groups digits only if it does so in the result too.
+    spaced = [numeral.separator == " " for numeral in numerals.values()]
+    return None if any(spaced) and not spaced[-1] else numerals
+
+
+def _likeliest_grammar(equation: Equation) -> Grammar:
+    tokens = equation.expression
+    figures = [token for token in tokens if token.kind is Kind.FIGURE]
+    texts = [token.text for token in tokens]
+    sums_only = not {"*", "/", "^"} & set(texts)
+    return Grammar(
+        markup=sums_only and figures[0].parts == 1 and figures[0].text != "1",
+        accounting=equation.result[0].text == "(" and sums_only,
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    equation: Equation
+    numerals: dict[int, Numeral]
+    grammar: Grammar
+    scales: bool = True
+    """Whether scale words count. They may be a unit: 412 + 88 = $500 million."""
+    percentages: bool = True
+    """Whether percent signs divide. They may be a unit: 45 / 180 × 100 = 25%."""
+
+    def alternatives(self) -> Iterator["_Reading"]:
+        figures = self.equation.figures
+        scales = {figure.scale for figure in figures}
+        as_unit = 0 in scales and len(scales) == 2
+        percent = any(figure.parts > 1 for figure in figures)
+        for grammar, scaled, divided in product(
+            _GRAMMARS, [True, False][: 1 + as_unit], [True, False][: 1 + percent]
+        ):
+            yield replace(self, grammar=grammar, scales=scaled, percentages=divided)
+
+    def value(self, nudged: Token | None = None) -> Rational:
+        """The expression's value, perhaps with one operand half a last digit larger."""
+
+        def value_of(figure: Token) -> Rational:
+            value = self._figure(figure)
+            return value + self._step(figure) / 2 if figure is nudged else value
+
+        return evaluate(self.equation.expression, value_of, self.grammar)
+
+    def holds(self) -> bool:
+        try:
+            value = self.value()
+            return any(self.fits(value * factor) for factor in self._unseen_factors())
+        except Unreadable:
+            return False
+
+    def fits(self, value: Rational) -> bool:
+        """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
+        result = self.equation.result
+        stated = evaluate(result, self._figure, Grammar(accounting=result[0].text == "("))
+        error = abs(value - stated)
+        if not error:
+            return True
+        figures = [token for token in result if token.kind is Kind.FIGURE]
+        if len(figures) > 1:
+            return self.equation.approximate and bool(error * 20 < abs(value))
+        return bool(error < self._precision(figures[0], value) + self._operand_slack(value))
+
+    def slip(self, value: Rational) -> Slip:
+        figure = self.equation.figures[-1]
+        scaled_operands = any(token.scale for token in self.equation.expression)
+        written = replace(self, scales=scaled_operands or not self._scale_is_unit(value))
+        if figure.parts > 1 and self._multiplies_by_hundred():
+            value /= 100
+        stated = self.numerals[id(figure)]
+        separator = next((n.separator for n in self.numerals.values() if n.separator), "")
+        return Slip(value / written._step(figure) / 10**stated.decimals, stated, separator)
+
+    def _scale_is_unit(self, value: Rational) -> bool:
+        """Whether the result's digits are nearer the value than its digits times its scale."""
+        figure = self.equation.figures[-1]
+        return bool(value**2 * 10**figure.scale < self._figure(figure) ** 2)
+
+    def _multiplies_by_hundred(self) -> bool:
+        tokens = self.equation.expression
+        factors = [tokens[-2:], tokens[1::-1]]
+        return any(
+            [token.text for token in pair] == ["*", "100"] and pair[1].parts == 1
+            for pair in factors
+        )
+
+    def _unseen_factors(self) -> Iterator[Rational | int]:
+        """Factors that writers leave out: a percentage's hundred, or a change of unit."""
+        yield 1
+        figures = self.equation.figures
+        if self.percentages and any(figure.parts > 1 for figure in figures):
+            if figures[-1].parts == 1 and any(f.parts > 1 and f.text == "100" for f in figures):
+                yield 100
+            if self._multiplies_by_hundred():
+                yield Rational(1, 100)
+        units = {figure.unit for figure in figures}
+        if units & MEASURES and len(units) > 1 and self.grammar == Grammar():
+            converts = len(units & MEASURES) > 1
+            for factor in _CONVERSIONS if converts else _CONVERSIONS[3:]:
+                yield from (factor, Rational(1, factor))
+
+    def _precision(self, figure: Token, value: Rational) -> Rational:
+        step = self._step(figure)
+        numeral = self.numerals[id(figure)]
+        exact = (value / step).q == 1
+        if numeral.decimals == 0 and (self.equation.approximate or not exact):
+            shown = str(numeral.digits)
+            zeros = len(shown) - len(shown.rstrip("0") or "0")
+            step = max(step, min(step * 10**zeros / 2, abs(value) / 20))
+        return step
+
+    def _operand_slack(self, value: Rational) -> Rational | int:
+        """How far the value could move if operands that look rounded were rounded."""
+        rounded = [
+            token
+            for token in self.equation.expression
+            if token.kind is Kind.FIGURE and _looks_rounded(self.numerals[id(token)])
+        ]
+        return sum(abs(self.value(token) - value) for token in rounded[:_MOST_ROUNDED_OPERANDS])
+
+    def _figure(self, figure: Token) -> Rational:
+        return self._step(figure, self.numerals[id(figure)].digits)
+
+    def _step(self, figure: Token, count: int = 1) -> Rational:
+        """The worth of `count` in the figure's last digit."""
+        return Rational(
+            count * 10 ** (figure.scale if self.scales else 0),
+            10 ** self.numerals[id(figure)].decimals * (figure.parts if self.percentages else 1),
+        )
+
+
+def _looks_rounded(numeral: Numeral) -> bool:
+    """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 0.06 are what they say."""
+    digits = numeral.digits - 100 if 100 < numeral.digits < 120 else numeral.digits
+    return numeral.decimals > 0 and digits % 5 != 0 and digits > 12

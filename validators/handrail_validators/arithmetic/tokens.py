@@ -1,0 +1,186 @@
+"""Turns a sentence, plain or LaTeX, into figures, operators and words."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from handrail_validators.arithmetic.vocabulary import CURRENCY_CODES, MEASURES, OPERATIONS
+from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES
+
+
+class Kind(Enum):
+    FIGURE = auto()
+    OPERATOR = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    FUNCTION = auto()
+    EQUALS = auto()
+    WORD = auto()
+    PAUSE = auto()
+    """Punctuation that no expression runs across."""
+    UNKNOWN = auto()
+    """A symbol that may be maths we cannot read. An expression that touches one is left alone."""
+
+
+@dataclass(slots=True)
+class Token:
+    kind: Kind
+    text: str
+    """Operators are spelt + - * / ^, and the two equals signs = and ≈."""
+    start: int
+    end: int
+    scale: int = 0
+    """A figure's power of ten: 6 for million."""
+    parts: int = 1
+    """100 for a percentage, 10,000 for basis points."""
+    unit: str = ""
+
+
+_SPELLINGS = {
+    spelling: (kind, text)
+    for kind, text, spellings in [
+        (Kind.OPERATOR, "+", "+ ＋"),
+        (Kind.OPERATOR, "-", "- − –"),
+        (Kind.OPERATOR, "*", r"* × · ⋅ ∗ \* \times \cdot \ast"),
+        (Kind.OPERATOR, "/", r"/ ÷ ∕ \div"),
+        (Kind.OPERATOR, "^", "^"),
+        (Kind.OPEN, "(", "( ["),
+        (Kind.OPEN, "{", "{"),
+        (Kind.CLOSE, ")", ") ]"),
+        (Kind.CLOSE, "}", "}"),
+        (Kind.FUNCTION, "frac", r"\frac \dfrac \tfrac"),
+        (Kind.FUNCTION, "sqrt", r"√ \sqrt sqrt"),
+        (Kind.EQUALS, "=", "= ＝"),
+        (Kind.EQUALS, "≈", r"≈ ≃ ≅ ~= \approx \simeq"),
+        (Kind.WORD, "percent", r"% \% ％"),
+        (
+            Kind.PAUSE,
+            ",",
+            r', ; : . ? " “ ” — # \( \) \[ \] $$ \\ 。 ， ： => \implies \Rightarrow',
+        ),
+    ]
+    for spelling in spellings.split()
+}
+_LEXEME = re.compile(
+    rf"""(?P<figure>{NUMERAL})
+    |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
+    |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
+    |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
+    |(?P<pause>\\(?:begin|end)\{{[\w*]+\}})
+    |(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
+    |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
+    |(?P<unknown>(?<=\d):(?=\d)|[<>!=]=|->)
+    |\\[a-zA-Z]+|\\.|\$\$|=>|~=|\S""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
+_PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000, "bps": 10_000}
+_LONGEST_UNIT = 4
+
+
+def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
+    """Currency signs, emphasis and LaTeX spacing leave no token."""
+    bullet = _BULLET.match(sentence) if opens_line else None
+    lexemes = _lex(sentence, bullet.end() if bullet else 0)
+    tokens: list[Token] = []
+    at = 0
+    while at < len(lexemes):
+        token = lexemes[at]
+        at += 1
+        if token.kind is Kind.FIGURE:
+            at = _take_unit(token, lexemes, _take_suffixes(token, lexemes, at))
+        elif token.kind is Kind.WORD and _is_times(token, tokens, lexemes[at : at + 1]):
+            token.kind, token.text = Kind.OPERATOR, "*"
+        tokens.append(token)
+    return tokens
+
+
+def _lex(sentence: str, start: int) -> list[Token]:
+    tokens: list[Token] = []
+    silent_braces: list[bool] = []
+    for found in _LEXEME.finditer(sentence, start):
+        text, group, span = found[0], found.lastgroup, found.span()
+        if group == "figure":
+            tokens.append(Token(Kind.FIGURE, text, *span))
+        elif text in _SPELLINGS:
+            if text == "{":
+                silent_braces.append(False)
+            elif text == "}" and silent_braces and silent_braces.pop():
+                continue
+            tokens.append(Token(*_SPELLINGS[text], *span))
+        elif group == "word":
+            if text not in CURRENCY_CODES:
+                tokens.append(Token(Kind.WORD, text, *span))
+        elif group == "wrapper":
+            silent_braces.append(True)
+        elif group in ("power", "raised"):
+            tokens.append(Token(Kind.OPERATOR, "^", *span))
+            if text[0] == "⁻":
+                tokens.append(Token(Kind.OPERATOR, "-", *span))
+            if group == "raised":
+                tokens.append(Token(Kind.FIGURE, text.translate(_SUPERSCRIPTS), *span))
+        elif group != "silent":
+            tokens.append(Token(Kind.PAUSE if group == "pause" else Kind.UNKNOWN, text, *span))
+    return tokens
+
+
+def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
+    """Fold a scale word or a percent sign into the figure before it."""
+    words = [lexeme.text.lower() for lexeme in lexemes[at : at + 2]]
+    if not words or lexemes[at].kind is not Kind.WORD:
+        return at
+    if lexemes[at].start == figure.end and lexemes[at].text in SCALE_LETTERS:
+        figure.scale = SCALE_LETTERS[lexemes[at].text]
+    elif words[0] in SCALES:
+        figure.scale = SCALES[words[0]]
+        abbreviated = words[0] in ("mio", "mrd", "tsd") and words[1:] == [","]
+        return at + 1 + abbreviated  # The full stop of "Mio." is a pause.
+    elif words in (["basis", "points"], ["basis", "point"], ["per", "cent"]):
+        figure.parts = 100 if words[0] == "per" else 10_000
+        return at + 2
+    elif words[0] in _PARTS:
+        figure.parts = _PARTS[words[0]]
+    else:
+        return at
+    return at + 1
+
+
+def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
+    """Note the figure's unit, and pass over it where the expression goes on after it."""
+    ahead = lexemes[at : at + _LONGEST_UNIT + 3]
+    if ahead and ahead[0].kind is Kind.WORD and len(ahead[0].text) > 1:
+        figure.unit = ahead[0].text.lower().removesuffix("s")
+        if ahead[0].start == figure.end and figure.unit not in MEASURES:
+            return at  # 2ab, 3rd
+    labelled = bool(ahead) and ahead[0].text == "(" and ahead[0].start > figure.end
+    length = int(labelled)
+    while length < len(ahead) and _is_unit_word(ahead, length):
+        length += 1
+    if labelled:
+        if length == 1 or length == len(ahead) or ahead[length].text != ")":
+            return at
+        length += 1
+    if length == len(ahead):
+        return at
+    following = ahead[length]
+    goes_on = following.kind in (Kind.OPERATOR, Kind.EQUALS, Kind.CLOSE) or following.text == "x"
+    return at + length if goes_on and following.text != "^" else at
+
+
+def _is_unit_word(ahead: list[Token], at: int) -> bool:
+    token = ahead[at]
+    if token.text == "/":  # $18/unit
+        return at + 1 < len(ahead) and ahead[at + 1].text != "/" and _is_unit_word(ahead, at + 1)
+    word = token.text.lower()
+    plain = word not in OPERATIONS and word not in SCALES and word not in _PARTS
+    return token.kind is Kind.WORD and plain and (len(word) > 1 or word == "a")
+
+
+def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:
+    """3 x 4 and 15% of 200 multiply; 3x + 4 and 3 of 200 do not."""
+    if not (before and after and after[0].kind in (Kind.FIGURE, Kind.OPEN, Kind.FUNCTION)):
+        return False
+    if word.text == "of":
+        return before[-1].parts > 1 or (len(before) > 2 and before[-2].text == "/")
+    return word.text in ("x", "X") and before[-1].kind in (Kind.FIGURE, Kind.CLOSE)

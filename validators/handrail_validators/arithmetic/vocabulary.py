@@ -1,0 +1,43 @@
+"""The words that change how figures next to them are read."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CURRENCY_CODES = _words("USD EUR GBP CHF JPY INR CAD AUD CNY SEK NOK DKK NZD SGD HKD Rs US")
+CURRENCY = re.compile(rf"[$€£¥₹]|\b(?:{'|'.join(sorted(CURRENCY_CODES - {'US'}))})\b")
+
+MEASURES = _words(
+    """second sec minute min hour hr day week month quarter year yr decade century ms
+    mm cm km meter metre kilometer kilometre centimeter centimetre inch inche foot feet ft yard
+    mile acre mg kg gram kilogram lb pound oz ounce ton tonne ml liter litre gallon quart pint
+    cup cent penny pennie pence nickel dime dollar euro bit byte kb mb gb tb kib mib gib tib
+    watt kw kwh mw mwh kj joule degree radian pair mph kph"""
+)
+"""Singular units that can be converted, so that 4 × 512 MB = 2 GB is right."""
+
+OPERATIONS = _words(
+    """plus minus times divided multiplied over less twice double triple half halves third thirds
+    fourths fifths tenths hundred dozen dozens squared cubed square cube root sqrt power factorial
+    choose mod modulo log ln lg exp sin cos tan cot arctan pi abs floor ceil max negative
+    reciprocal inverse average mean remainder rem"""
+)
+"""Words that do arithmetic of their own, which the parser does not follow."""
+
+OTHER_ALGEBRA = re.compile(
+    r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|boolean"
+    r"|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
+    re.IGNORECASE,
+)
+
+DISOWNED = re.compile(
+    r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
+    r"|typo|contradict\w+|impossible|absurd|slogan|claim(?:s|ed) that|miscalculat\w+"
+    r"|(?:not|isn[’']t) (?:true|correct|right|valid|equal|hold|the case|satisf\w+)"
+    r"|(?:an|the) error in|is an error)\b",
+    re.IGNORECASE,
+)
+"""A sentence that quotes an equation in order to refute it."""

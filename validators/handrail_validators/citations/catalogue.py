@@ -1,0 +1,101 @@
+"""Looks up the names that people give to the documents and sections in scope."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from weakref import WeakKeyDictionary
+
+from handrail_validators.citations.references import DOCUMENT_NOUNS
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Scope
+from handrail_validators.documents.words import plain, stem, words
+
+_JOINTS = frozenset(["the", "of", "and", "for", "on", "to", "in", "s", "our"])
+_EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?)$")
+_catalogues: WeakKeyDictionary[Scope, "Catalogue"] = WeakKeyDictionary()
+
+
+def catalogue_of(scope: Scope) -> "Catalogue":
+    if scope not in _catalogues:
+        _catalogues[scope] = Catalogue(list(scope.in_force.values()), scope.library.documents)
+    return _catalogues[scope]
+
+
+class Catalogue:
+    def __init__(self, in_force: Sequence[Document], every_version: Sequence[Document]) -> None:
+        self._in_force = in_force
+        self._versions = {(d.id, d.version.casefold()) for d in every_version}
+        self._by_id = {plain(document.id): document for document in in_force}
+        self._by_word: defaultdict[str, set[Document]] = defaultdict(set)
+        for document in in_force:
+            for word in {*_keys(document.title), *_keys(document.id), *_acronyms(document.title)}:
+                self._by_word[word].add(document)
+        self._outline = cache(_outline)
+        self.mentions = lru_cache(maxsize=1024)(self._mentions)
+
+    def by_id(self, name: str) -> Document | None:
+        return self._by_id.get(plain(_EXTENSION.sub("", name)))
+
+    def documents(self, name: str) -> list[Document]:
+        """Those that `name` may mean. A title may be shortened, but no word of it changed."""
+        if document := self.by_id(name):
+            return [document]
+        keys = _keys(_EXTENSION.sub("", name))
+        if len(keys) > 2 and keys[-1] in map(stem, DOCUMENT_NOUNS) and self._holding(keys[:-1]):
+            whole = [d for d in self._holding(keys[:-1]) if set(_keys(d.title)) <= set(keys)]
+            if whole:  # "the Acme Terms of Service agreement"
+                return whole
+        return self._holding(keys)
+
+    def has_version(self, document: Document, version: str) -> bool:
+        return (document.id, version.casefold()) in self._versions
+
+    def section(self, document: Document, number: str) -> str | None:
+        """The document's own spelling of a section number: B(5) and b.5 are B.5."""
+        return self._outline(document)[0].get(_number_key(number))
+
+    def heading(self, document: Document, heading: str) -> str | None:
+        """The label of the section with this heading, which may be shortened."""
+        keys = set(_keys(heading)) - {"section"}
+        fits = [(len(own), label) for own, label in self._outline(document)[1] if keys <= own]
+        return min(fits, key=lambda fit: fit[0])[1] if keys and fits else None
+
+    def _holding(self, keys: Sequence[str]) -> list[Document]:
+        holders = [self._by_word.get(key, set()) for key in keys]
+        found = set.intersection(*holders) if holders else set()
+        return sorted(found, key=lambda document: (len(document.title), document.id))
+
+    def _mentions(self, phrase: str) -> bool:
+        """Whether a document in force itself refers to something by this name."""
+        wanted = plain(phrase)
+        return any(wanted in document.plain_text for document in self._in_force)
+
+
+def _outline(document: Document) -> tuple[dict[str, str], list[tuple[set[str], str]]]:
+    numbers = {
+        _number_key(number): number
+        for section in document.sections
+        for number in (*section.clauses, section.number)
+        if number
+    }
+    headings = [(set(_keys(f"{s.number or ''} {s.heading}")), s.label) for s in document.sections]
+    return numbers, [(keys, label) for keys, label in headings if label]
+
+
+def _number_key(number: str) -> str:
+    return ".".join(words(number))
+
+
+def _keys(name: str) -> list[str]:
+    return [stem(word) for word in words(name) if word not in _JOINTS]
+
+
+def _acronyms(title: str) -> set[str]:
+    """Of every run of words: ToS for Terms of Service, and AUP."""
+    found = set()
+    for run in (words(title), [word for word in words(title) if word not in _JOINTS]):
+        initials = "".join(word[0] for word in run)
+        for size in range(3, 7):
+            found |= {stem(initials[at : at + size]) for at in range(len(initials) - size + 1)}
+    return found

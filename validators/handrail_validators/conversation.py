@@ -1,0 +1,119 @@
+"""A conversation as guards see it, whichever API carried it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_ECHO_FRAME_WORDS = 8
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A call that a model made. `source` is JSON, or any text for a `freeform` tool."""
+
+    name: str
+    source: str
+    id: str = ""
+    freeform: bool = False
+
+    @cached_property
+    def arguments(self) -> Mapping[str, object] | None:
+        """The arguments, or None where clients could disagree on them or cannot read them."""
+        if self.freeform:
+            return {"input": self.source}
+        try:
+            value = _ARGUMENTS.decode(self.source.strip() or "{}")
+            if isinstance(value, str) and value.startswith("{"):  # Some models encode twice.
+                value = _ARGUMENTS.decode(value)
+        except (ValueError, RecursionError):
+            return None
+        return value if isinstance(value, dict) else {"input": value}
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool that the client declared."""
+
+    name: str
+    description: str = ""
+    schema: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message. A tool's result names the call that it answers."""
+
+    role: Role
+    text: str = ""
+    calls: Sequence[ToolCall] = ()
+    call_id: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """The turns so far, and the tools on offer."""
+
+    turns: Sequence[Turn] = ()
+    tools: Mapping[str, Tool] = field(default_factory=dict)
+
+    @property
+    def question(self) -> str:
+        """The user's last message."""
+        return next((turn.text for turn in reversed(self.turns) if turn.role == "user"), "")
+
+    @cached_property
+    def evidence(self) -> str:
+        """All that the model did not say itself: instructions, questions and tool results."""
+        calls = {call.id: call for turn in self.turns for call in turn.calls}
+        return "\n".join(
+            _without_echo(turn.text, calls.get(turn.call_id)) if turn.role == "tool" else turn.text
+            for turn in self.turns
+            if turn.role != "assistant"
+        )
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every scalar inside a JSON value, as text."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Mapping):
+            pending += reversed(list(item.values()))
+        elif isinstance(item, list):
+            pending += reversed(item)
+        elif item is not None:
+            yield str(item)
+
+
+def _without_echo(result: str, call: ToolCall | None) -> str:
+    """A result that is little more than its own arguments counts only for that little."""
+    if call is None:
+        return result
+    said = set(_WORD.findall(" ".join(strings_in(call.arguments or call.source)).casefold()))
+    fresh, echoed = [], False
+    for word in _WORD.finditer(result):
+        if word[0].casefold() in said:
+            echoed = True
+        else:
+            fresh.append(word[0])
+            if len(fresh) > _ECHO_FRAME_WORDS:
+                return result
+    return " ".join(fresh) if echoed else result
+
+
+def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Parsers differ on which of two equal keys wins, so a guard and a client could too."""
+    value = dict(pairs)
+    if len(value) < len(pairs) and any(value[key] != item for key, item in pairs):
+        raise ValueError("a key has two values")
+    return value
+
+
+_ARGUMENTS = json.JSONDecoder(strict=False, object_pairs_hook=_unique_keys)

@@ -1,0 +1,71 @@
+"""What a guard reports. The guard says what it saw; the policy decides what is done about it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replaces the answer's characters from `start` up to `end` with `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One fault. `message` reaches the client, so it never repeats what a remedy removes."""
+
+    code: str
+    message: str
+    remedies: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
+    """The edits that the guard offers, by the name of the action that chooses them."""
+    quote: str = ""
+    """The offending text, for the audit record alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A part of a document that an answer cited or rested on."""
+
+    id: str
+    version: str
+    section: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    """Text that a request guard adds to the prompt."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Slow work that a guard hands over, to run off the event loop once the reply has ended."""
+
+    run: Callable[[], Iterable["Report"]]
+
+
+Report = Finding | Source | Instruction | Job
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Return `text` with `edits` made."""
+    pieces, done = [], 0
+    for edit in merge_edits(edits):
+        pieces += [text[done : edit.start], edit.text]
+        done = edit.end
+    return "".join([*pieces, text[done:]])
+
+
+def merge_edits(edits: Iterable[Edit]) -> list[Edit]:
+    """Put edits in order. Of two that overlap, the first takes in the span of the other."""
+    merged: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end)):
+        if merged and edit.start < merged[-1].end:
+            merged[-1] = Edit(merged[-1].start, max(merged[-1].end, edit.end), merged[-1].text)
+        else:
+            merged.append(edit)
+    return merged

@@ -1,0 +1,80 @@
+"""Finds quantities in prose and puts them in one form: "thirty (30) days" equals "30 days"."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, read_numeral
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen""".split()
+_TENS = """twenty thirty forty fifty sixty seventy eighty ninety""".split()
+_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
+    word: 10 * n for n, word in enumerate(_TENS, 2)
+}
+_MULTIPLIERS = {"hundred": 2, **SCALES}
+_DAY = 86_400
+_UNITS: dict[str, tuple[str, int]] = {
+    "second": ("time", 1),
+    "minute": ("time", 60),
+    "hour": ("time", 3600),
+    "day": ("time", _DAY),
+    "week": ("time", 7 * _DAY),
+    "month": ("time", 30 * _DAY),
+    "year": ("time", 360 * _DAY),
+    "percent": ("%", 1),
+    "%": ("%", 1),
+    **dict.fromkeys(["dollar", "euro", "pound", "usd", "eur", "gbp"], ("money", 1)),
+}
+_SPELT = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[::-1])}"
+_QUANTITY = re.compile(
+    rf"""(?P<currency>[$€£]\s?)?(?<![\w.,/§@#])(?<!\w-)
+    (?:(?P<numeral>{NUMERAL})(?P<letter>[kKM]\b)?(?!\w|[-/]\d)
+      |(?P<spelt>(?i:{_SPELT}))\b(?:\ \(\d+%?\))?
+      |(?P<half>half\ an?)\b|an?(?=\ (?:hundred|thousand|million)))
+    (?:\ (?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
+    (?:[\ -]?(?:(?:business|calendar|working|consecutive|or\ more)\ )?
+      (?P<unit>%|[A-Za-z]+))?""",
+    re.VERBOSE,
+)
+_CROSS_REFERENCE = re.compile(
+    r"(?i)(?:§|\b(?:sections?|sec\.|articles?|clauses?|chapter|table|figure|pages?|p\.|step|version"
+    r"|revision|rev\.?|level|part|appendix|item|no\.))\s?$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    value: Fraction
+    dimension: str
+    """time (in seconds), money, %, or empty for a count."""
+
+
+def quantities(text: str) -> set[Quantity]:
+    """Section numbers, identifiers and the pronoun "one" are not quantities."""
+    found = set()
+    for match in _QUANTITY.finditer(text):
+        value = _value(match)
+        if value is None or _CROSS_REFERENCE.search(
+            text, max(0, match.start() - 12), match.start()
+        ):
+            continue
+        unit = (match["unit"] or "").lower().removesuffix("s")
+        dimension, factor = ("money", 1) if match["currency"] else _UNITS.get(unit, ("", 1))
+        if dimension or value > 2:
+            found.add(Quantity(value * factor, dimension))
+    return found
+
+
+def _value(match: re.Match[str]) -> Fraction | None:
+    value = Fraction(1, 2 if match["half"] else 1)
+    if match["numeral"]:
+        numeral = read_numeral(match["numeral"]) or read_numeral(match["numeral"], ",")
+        if numeral is None:
+            return None
+        value = Fraction(numeral.digits, 10**numeral.decimals)
+    elif match["spelt"]:
+        parts = re.split("[- ]", match["spelt"].casefold())
+        value = Fraction(sum(_NUMBER_WORDS.get(part, 0) for part in parts))
+    power = SCALE_LETTERS.get(match["letter"], 0) + _MULTIPLIERS.get(match["multiplier"], 0)
+    return value * Fraction(10) ** power

@@ -1,0 +1,38 @@
+"""The three things that a guard can read: the request, the text, or the tool calls."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from handrail_validators.conversation import Conversation, ToolCall
+from handrail_validators.documents.library import Library, Scope
+from handrail_validators.findings import Report
+from handrail_validators.text.segment import Segment
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What every guard may consult about one request."""
+
+    conversation: Conversation = field(default_factory=Conversation)
+    scope: Scope = field(default_factory=lambda: Library().scope())
+    role: str | None = None
+    """The role on the caller's key. No text in the conversation can change it."""
+
+
+class TextGuard(Protocol):
+    """Reads one answer a segment at a time, remembering what it needs of earlier ones."""
+
+    @property
+    def held_from(self) -> int | None:
+        """The earliest offset that it may still edit, or None if it is done with all it read."""
+
+    def feed(self, segment: Segment) -> Iterable[Report]:
+        """Read the next segment."""
+
+    def flush(self) -> Iterable[Report]:
+        """The answer has ended."""
+
+
+RequestGuard = Callable[[Context], Iterable[Report]]
+CallGuard = Callable[[Sequence[ToolCall], Context], Iterable[Report]]

@@ -1,0 +1,1 @@
+"""Cutting an answer into segments, the same way wherever its chunks were cut."""

@@ -1,0 +1,125 @@
+"""Splits Markdown into sentences and lines of code as it arrives."""
+
+import re
+
+from handrail_validators.text.segment import Segment, mask_code
+
+LONGEST = 2000
+"""A longer sentence is cut at a space, which bounds both the delay and the work per segment."""
+
+_BOUNDARY = re.compile(r"""\n|[.!?]["'”’)\]*_]{0,4} {1,4}(?=\S)|[。！？](?=[^\s」』）])""")
+_BOUNDARY_WIDTH = 10
+_ITEM = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
+_LIST_ITEM = re.compile(rf"[ \t]*{_ITEM}")
+_FENCE = re.compile(rf"[ \t>]*+(?:{_ITEM}[ \t]*+)?(`{{3,}}+|~{{3,}}+)")
+_LAST_WORD = re.compile(r"[\w.]*$")
+_ABBREVIATIONS = frozenset(
+    """al app approx art ca cf ch cl co corp dept dr eq etc fig inc jr ltd mio mr mrd mrs
+    ms no nos nr para pp prof pt pub reg rev rs sec sect secs sr st ver vol vs""".split()
+)
+_PAIRS = ("()", "[]", "“”")
+
+
+class MarkdownSplitter:
+    """Every cut depends only on the text up to one character past it."""
+
+    def __init__(self, start: int = 0) -> None:
+        self.settled = start
+        """The offset up to which text has come out as segments."""
+        self._buffer = ""
+        self._searched = 0
+        self._line_start = True
+        self._overlong = False
+        self._code_line = False
+        self._fence = ""
+        self._after_prose = False
+        self._in_list = False
+
+    def feed(self, text: str) -> list[Segment]:
+        self._buffer += text
+        segments = []
+        while True:
+            if end := self._boundary():
+                segments.append(self._cut(end, overlong=False))
+            elif len(self._buffer) >= LONGEST:
+                end = self._buffer.rfind(" ", LONGEST // 2, LONGEST) + 1 or LONGEST
+                segments.append(self._cut(end, overlong=True))
+            else:
+                self._searched = max(0, len(self._buffer) - _BOUNDARY_WIDTH)
+                return segments
+
+    def flush(self) -> list[Segment]:
+        return [self._cut(len(self._buffer), overlong=False)] if self._buffer else []
+
+    def _boundary(self) -> int:
+        at = self._searched
+        while found := _BOUNDARY.search(self._buffer, at, LONGEST):
+            at = found.end()
+            if found[0] == "\n" or (
+                not self._keeps_line_whole() and _ends_sentence(self._buffer, found.start(), at)
+            ):
+                return at
+        return 0
+
+    def _keeps_line_whole(self) -> bool:
+        if not self._line_start:
+            return self._code_line
+        line = self._buffer
+        return bool(
+            self._fence or _FENCE.match(line) or line.startswith("|") or self._indented(line)
+        )
+
+    def _indented(self, line: str) -> bool:
+        """Indentation makes code only after a blank line, and not under a list item."""
+        return line.startswith(("    ", "\t")) and not (self._after_prose or self._in_list)
+
+    def _cut(self, end: int, *, overlong: bool) -> Segment:
+        text, self._buffer, self._searched = self._buffer[:end], self._buffer[end:], 0
+        if self._line_start:
+            self._code_line = self._read_line_opening(text)
+        segment = Segment(text, self.settled, self._code_line, not (overlong or self._overlong))
+        self.settled += end
+        self._line_start, self._overlong = text.endswith("\n"), overlong
+        return segment
+
+    def _read_line_opening(self, line: str) -> bool:
+        """Follow fences and lists, and say whether this line is code."""
+        fence = _FENCE.match(line)
+        rest = line[fence.end() :] if fence else ""
+        if self._fence:
+            if fence and fence[1].startswith(self._fence) and not rest.strip():
+                self._fence = ""
+            return True
+        if fence and "`" not in rest:
+            self._fence, self._after_prose = fence[1], False
+            return True
+        if line.isspace():
+            self._after_prose = False
+            return False
+        if _LIST_ITEM.match(line):
+            self._in_list = True
+        elif self._indented(line):
+            return True
+        elif not line[0].isspace():
+            self._in_list = False
+        self._after_prose = True
+        return False
+
+
+def _ends_sentence(text: str, stop: int, end: int) -> bool:
+    """When in doubt, no: a sentence that runs on costs only a little delay."""
+    following = text[end]
+    if following.islower() or not (following.isalnum() or following in "\"“'*_`$€£"):
+        return False
+    if text[stop] == ".":
+        word = _LAST_WORD.search(text, max(0, stop - 12), stop)
+        last = word[0] if word else ""
+        initials = last[-1:].isalpha() and (len(last) == 1 or last[-2] == ".")
+        if initials or last.lower() in _ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
+            return False
+    sentence = mask_code(text[:end])
+    return not (
+        "`" in sentence
+        or sentence.count('"') % 2
+        or any(sentence.count(pair[0]) > sentence.count(pair[1]) for pair in _PAIRS)
+    )

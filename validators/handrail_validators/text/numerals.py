@@ -1,0 +1,73 @@
+"""Reads and writes numerals in the notations that people use."""
+
+import re
+from dataclasses import dataclass
+
+MAX_DIGITS = 1000
+
+_TIGHT_SEPARATOR = r"[.,'’\u00a0\u2009\u202f]|\{,\}|\{\.\}|,\\!|\\,"
+NUMERAL = rf"(?:\d++(?:(?:{_TIGHT_SEPARATOR}| (?=\d{{3}}(?![\d/])))\d++)*+|(?<![\w.])\.\d++)"
+"""Matches greedily, even what no notation can read (2.4.1), so that no part is read alone."""
+
+SCALES = {
+    **dict.fromkeys(["thousand", "thousands", "tsd"], 3),
+    **dict.fromkeys(["lakh", "lakhs"], 5),
+    **dict.fromkeys(["million", "millions", "millionen", "mio", "mn", "mln"], 6),
+    **dict.fromkeys(["crore", "crores"], 7),
+    **dict.fromkeys(["billion", "billions", "milliarden", "mrd", "bn"], 9),
+    **dict.fromkeys(["trillion", "trillions", "tn"], 12),
+}
+"""Powers of ten by lower-case word."""
+
+SCALE_LETTERS = {"k": 3, "K": 3, "m": 6, "M": 6, "MM": 6, "B": 9, "T": 12}
+"""These count only when they touch the numeral."""
+
+_SEPARATORS = re.compile(r"(\D+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral:
+    """A numeral's digits, and the style to write another in."""
+
+    digits: int
+    """Without the decimal mark: 1,250.75 has the digits 125075 and two decimals."""
+    decimals: int = 0
+    point: str = "."
+    separator: str = ""
+    lakhs: bool = False
+
+    def write(self, digits: int, decimals: int) -> str:
+        """Write another non-negative number in this numeral's style."""
+        text = str(digits).rjust(decimals + 1, "0")
+        whole, fraction = text[: len(text) - decimals], text[len(text) - decimals :]
+        groups, size = [], 3
+        while self.separator and len(whole) > size:
+            groups.append(whole[-size:])
+            whole, size = whole[:-size], 2 if self.lakhs else 3
+        whole = self.separator.join([whole, *reversed(groups)])
+        return f"{whole}{self.point}{fraction}" if decimals else whole
+
+
+def read_numeral(text: str, point: str = ".") -> Numeral | None:
+    """Read `text` with `point` as its decimal mark, or return None if it cannot be read so."""
+    if len(text) > MAX_DIGITS:
+        return None
+    if text.isdecimal():
+        return Numeral(int(text), 0, point)
+    parts = _SEPARATORS.split(text)
+    groups, separators = parts[::2], parts[1::2]
+    fraction = ""
+    if separators[-1].strip("{}") == point:
+        point, fraction = separators.pop(), groups.pop()
+    separator, lakhs = "", False
+    if separators:
+        separator, sizes = separators[0], [len(group) for group in groups]
+        lakhs = sizes[0] <= 2 and set(sizes[1:-1]) == {2}
+        if (
+            len(set(separators)) > 1
+            or separator.strip("{}") == point.strip("{}")
+            or groups[0].startswith("0")
+            or not (1 <= sizes[0] <= 3 and sizes[-1] == 3 and (lakhs or set(sizes[1:]) == {3}))
+        ):
+            return None
+    return Numeral(int("".join(groups) + fraction), len(fraction), point, separator, lakhs)

@@ -1,0 +1,41 @@
+"""The unit that text guards read: a sentence, or a line of code."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handrail_validators.findings import Edit
+
+MASK = "\ufffc"
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`).+?(?<!`)\1(?!`)")
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A sentence with its trailing space, or a line of code. A line break always ends one."""
+
+    text: str
+    start: int = 0
+    code: bool = False
+    whole: bool = True
+    """False for the pieces of a sentence that was too long to hold."""
+    offsets: Sequence[int] | None = None
+    """Inside a JSON string, where `text` is unescaped: each character's offset, and the end's."""
+
+    @property
+    def prose(self) -> str:
+        """`text` with all code masked, character for character."""
+        return MASK * len(self.text) if self.code else mask_code(self.text)
+
+    def edit(self, start: int, end: int, text: str) -> Edit:
+        """The edit to the answer that replaces `self.text[start:end]`."""
+        if self.offsets is None:
+            return Edit(self.start + start, self.start + end, text)
+        escaped = json.dumps(text, ensure_ascii=False)[1:-1]
+        return Edit(self.offsets[start], self.offsets[end], escaped)
+
+
+def mask_code(line: str) -> str:
+    """Mask the `code spans` of one line."""
+    return _CODE_SPAN.sub(lambda span: MASK * len(span[0]), line) if "`" in line else line
