@@ -3,13 +3,16 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test lint format schema
+.PHONY: run test test-install lint format schema
 
 run: | $(UV)
 	$(RUN) --no-dev handrail demo $(ARGS)
 
 test: | $(UV)
 	$(RUN) pytest $(ARGS)
+
+test-install: | $(UV)
+	.ci/test-install $(UV)
 
 lint: | $(UV)
 	$(RUN) ruff check .

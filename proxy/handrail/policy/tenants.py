@@ -107,8 +107,8 @@ def _keys_still_listed(path: Path) -> dict[str, dict[str, object]] | None:
     try:
         text = read_text(path)
         block = _KEYS_BLOCK.search(text)
-        entries = yaml.safe_load(block[0] if block else text)["keys"] or []
-    except (HandrailError, yaml.YAMLError, ValueError, LookupError, TypeError):
+        entries = yaml.safe_load(block[0] if block else text).get("keys") or []
+    except (HandrailError, yaml.YAMLError, ValueError, AttributeError):
         return None
     if not isinstance(entries, list):
         return None

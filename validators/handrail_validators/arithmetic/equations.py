@@ -138,4 +138,8 @@ def _in_one_unit(sentence: str, equation: Equation) -> bool:
         return False
     units = {token.unit for token in equation.expression if token.unit}
     adds = any(token.text in ("+", "-") for token in equation.expression)
-    return not (adds and len(units) > 1)
+    counts = all(
+        token.text in ("+", "-") or (token.text.isdecimal() and token.parts == 1)
+        for token in equation.expression
+    )
+    return not (adds and len(units) > 1) and not (counts and equation.figures[-1].parts > 1)

@@ -12,13 +12,14 @@ from handrail_validators.arithmetic.tokens import Kind, Token, tokenize
 from handrail_validators.arithmetic.vocabulary import CURRENCY, DISOWNED, OTHER_ALGEBRA
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
-from handrail_validators.text.numerals import MAX_DIGITS
+from handrail_validators.text.numerals import MAX_DIGITS, SCALES
 from handrail_validators.text.segment import Segment
 
 _MAY_STATE = re.compile(r"(?:[=＝≈≃≅]|\\approx|\\simeq|[\d%)] (?:is|equals) ).{0,24}?\d")
 _CONTINUES = re.compile(r"[\s$&]*(?:\\[\[(]\s*)?(?:[=≈]|\\approx)")
 _LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\times|\\cdot)[\s\\]*$")
 _CURRENCY_BEFORE = re.compile(r"\\?[$€£¥₹]$")
+_SIGN_AFTER = re.compile(rf" ?(?:\\?%|[€£]|(?:{'|'.join(SCALES)})\b)|[A-Za-z]{{1,2}}\b")
 
 
 class ArithmeticGuard:
@@ -50,20 +51,27 @@ class ArithmeticGuard:
             if not _asserted(sentence, equation) or abs(slip.value) > 10**MAX_DIGITS:
                 continue
             start, end, right = _correction(sentence, equation, slip)
-            wrong = sentence[start:end]
-            start, end = start - shift, end - shift
+            first, last = _with_signs(sentence, start, end)
+            shown = sentence[first:start] + right + sentence[end:last]
+            note = f" [corrected from {sentence[first:last]}]"
+            correct = segment.edit(start - shift, end - shift, right)
+            annotate = segment.edit(start - shift, last - shift, right + sentence[end:last] + note)
             yield Finding(
                 "wrong_result",
-                f"A stated result is wrong: the calculation gives {right}.",
-                {
-                    "correct": [segment.edit(start, end, right)],
-                    "annotate": [segment.edit(start, end, f"[{wrong} corrected to] {right}")],
-                },
-                quote=sentence[equation.expression[0].start : end + shift],
+                f"A stated result is wrong: the calculation gives {shown}.",
+                {"correct": [correct], "annotate": [annotate]},
+                quote=sentence[equation.expression[0].start : last],
             )
 
     def flush(self) -> tuple[()]:
         return ()
+
+
+def _with_signs(sentence: str, start: int, end: int) -> tuple[int, int]:
+    """Widen a figure's span to its currency sign, and its percent sign or scale."""
+    before = _CURRENCY_BEFORE.search(sentence, max(0, start - 2), start)
+    after = _SIGN_AFTER.match(sentence, end)
+    return before.start() if before else start, after.end() if after else end
 
 
 def _asserted(sentence: str, equation: Equation) -> bool:

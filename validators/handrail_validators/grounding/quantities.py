@@ -33,7 +33,7 @@ _QUANTITY = re.compile(
       |(?P<spelt>(?i:{_SPELT}))\b(?:\ \(\d+%?\))?
       |(?P<half>half\ an?)\b|an?(?=\ (?:hundred|thousand|million)))
     (?:\ (?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
-    (?:[\ -]?(?:(?:business|calendar|working|consecutive|or\ more)\ )?
+    (?:[\ -]?(?:(?:or\ )?[a-z]+\ (?=(?:second|minute|hour|day|week|month|year)s\b))?
       (?P<unit>%|[A-Za-z]+))?""",
     re.VERBOSE,
 )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain, groupby
 from typing import Any
 
 from handrail.codec import Json
@@ -62,4 +63,11 @@ def _joined(values: list[Any]) -> Any:
     if not any(isinstance(value, list) for value in filled):
         return filled[-1]
     lists = (v if isinstance(v, list) else [{"type": "text", "text": v}] for v in filled)
-    return [item for items in lists for item in items]
+    joined: list[Any] = []
+    for is_text, run in groupby(chain.from_iterable(lists), _is_text_part):
+        joined += [{"type": "text", "text": "".join(p["text"] for p in run)}] if is_text else run
+    return joined
+
+
+def _is_text_part(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() == {"type", "text"} and item["type"] == "text"

@@ -1,0 +1,119 @@
+"""The command line, as a new user meets it."""
+
+import json
+import os
+import pty
+import re
+import select
+import subprocess
+
+import httpx
+
+from rig.home import DOCUMENTS, HANDRAIL, chat_request, content, eventually, free_port
+from rig.replies import Said
+
+
+def test_the_demo_shows_each_guard_and_needs_no_key(tmp_path):
+    env = {**os.environ, "COLUMNS": "400"}
+    command = [*HANDRAIL, "demo", "--once"]
+    shown = subprocess.run(
+        command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True
+    )
+    for expected in ("scripted stand-in", "= $9.2M", "[citation removed]", "uncertain", "withheld"):
+        assert expected in shown.stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_init_gives_a_working_proxy_and_a_policy_ready_to_uncomment(home, provider):
+    home.config.unlink()
+    key = re.search(r"hr_\S+", home.run("init", "--base-url", provider.url).stdout)[0]
+    policy = home.folder / "policies/default.yaml"
+    assert key not in policy.read_text()
+    policy.write_text(re.sub(r"# (\w+: \{)", r"\1", policy.read_text()))
+    provider.will(Said("2 + 2 = 5 [made-up-manual §2]."))
+    with home.serving() as server:
+        answer = content(server.chat("", headers={"Authorization": f"Bearer {key}"}))
+    assert answer == "2 + 2 = 4 [citation removed]."
+    assert provider.requests[0].path == "/v1/chat/completions"
+    assert "exists already" in home.run("init").stderr
+
+
+def test_keys_are_made_listed_and_revoked_while_serving(home, provider):
+    home.tenant("acme")
+    provider.will(Said("Hello."))
+    with home.serving() as server:
+        key = home.run("keys", "new", "--tenant", "acme", "--name", "bot").stdout.strip()
+
+        def status():
+            return server.chat("", headers={"Authorization": f"Bearer {key}"}).status_code
+
+        eventually(lambda: status() == 200)
+        listed = home.run("keys", "list", "--json").stdout
+        assert [row["name"] for row in json.loads(listed)] == ["app", "bot"]
+        assert key not in listed
+        home.run("keys", "revoke", "bot", "--tenant", "acme")
+        eventually(lambda: status() == 401)
+        assert server.chat("acme").status_code == 200
+
+
+def test_check_runs_a_tenants_guards_on_a_text_or_a_call(home):
+    home.tenant("acme", "keys: [env:NOT_SET]\narithmetic: {}\nactions: {}")
+    text = home.run("check", "--tenant", "acme", stdin="6 × 7 = 48\n")
+    assert (text.returncode, text.stdout) == (1, "6 × 7 = 42\n")
+    for command, verdict in (("ls", "pass"), ("git reset --hard", "blocked")):
+        call = json.dumps({"name": "bash", "arguments": {"command": command}})
+        result = home.run("check", "--tenant", "acme", "--json", stdin=call)
+        assert json.loads(result.stdout)["verdict"] == verdict
+        assert result.returncode == (verdict != "pass")
+
+
+def test_docs_add_keeps_versions_immutable_and_adds_the_good_files(home, tmp_path):
+    home.tenant("acme", documents=True)
+    original = (DOCUMENTS / "expense-policy-2.md").read_text()
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/same.md").write_bytes(original.replace("\n", "\r\n").encode("utf-16"))
+    (tmp_path / "new/changed.md").write_text(original.replace("30 days", "31 days"))
+    (tmp_path / "new/same-day.md").write_text(original.replace('"2.0"', "2.1"))
+    (tmp_path / "new/next.md").write_text(
+        original.replace('"2.0"', "2.10").replace("2025-", "2999-")
+    )
+    result = home.run("docs", "add", tmp_path / "new", "--tenant", "acme")
+    assert result.returncode == 2
+    assert "unchanged expense-policy@2.0" in result.stdout
+    assert "changed.md: expense-policy@2.0 is already there" in result.stderr
+    assert "same-day.md: expense-policy@2.0 also takes effect" in result.stderr
+    rows = json.loads(home.run("docs", "list", "--tenant", "acme", "--json").stdout)
+    in_force = {row["version"]: row["in_force"] for row in rows if row["id"] == "expense-policy"}
+    assert in_force == {"1.0": False, "2.0": True, "2.10": False}
+
+
+def test_mistakes_stop_serve_with_a_message(home):
+    home.tenant("acme", "citations: {on_invalid: stirp}")
+    assert "Did you mean `strip`?" in home.run("serve").stderr
+    assert "Did you mean `acme`?" in home.run("docs", "list", "--tenant", "acne").stderr
+    del home.env["PROVIDER_KEY"]
+    assert re.search(r"handrail.yaml:\d+: .*PROVIDER_KEY is not set", home.run("serve").stderr)
+
+
+def test_on_a_terminal_serve_prints_each_finding_in_a_readable_line(home, provider):
+    home.tenant("acme", "arithmetic: {}")
+    provider.will(Said("2 + 2 = 5"))
+    (screen, terminal), port, shown = pty.openpty(), free_port(), bytearray()
+    command = [*HANDRAIL, "serve", "--port", str(port), "--config", home.config]
+
+    def shows(text):
+        if select.select([screen], [], [], 0)[0]:
+            shown.extend(os.read(screen, 4096))
+        return text in shown.decode()
+
+    with subprocess.Popen(command, env=home.env, stderr=terminal) as process:
+        try:
+            eventually(lambda: shows(f"http://127.0.0.1:{port}/v1"), 60)
+            url, headers = (
+                f"http://127.0.0.1:{port}/v1/chat/completions",
+                {"x-api-key": "key-of-acme"},
+            )
+            httpx.post(url, json=chat_request(), headers=headers, timeout=30, trust_env=False)
+            eventually(lambda: shows("arithmetic (correct): A stated result is wrong"))
+        finally:
+            process.terminate()

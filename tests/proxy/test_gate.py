@@ -1,0 +1,120 @@
+"""The gate's side of its contract with guards."""
+
+import pytest
+
+from handrail.gate.events import Break, Call, Notice, Passing, Replacement, Text
+from handrail.gate.gate import Gate, run_inline
+from handrail.gate.guards import Guard, Guards, guards_of
+from handrail.gate.receipt import Receipt
+from handrail.policy.model import Profile
+from handrail_validators.conversation import ToolCall
+from handrail_validators.findings import Job
+from rig.offline import context, tried
+
+LS = Call(ToolCall("bash", '{"command": "ls"}'), None)
+
+
+def gate_with(guards=None, **policy):
+    return Gate(guards or guards_of(Profile(**policy)), context(), Receipt("digest"))
+
+
+def crash(*_):
+    raise ValueError("secret text")
+
+
+class Quiet:
+    held_from = None
+
+    def __init__(self, _context):
+        pass
+
+    def feed(self, _segment):
+        return ()
+
+    def flush(self):
+        return ()
+
+
+class CrashesReading(Quiet):
+    feed = crash
+
+
+class CrashesInAJob(Quiet):
+    def flush(self):
+        return [Job(crash)]
+
+
+class HoldsTables(Quiet):
+    def feed(self, segment):
+        if not segment.text.startswith("|"):
+            self.held_from = None
+        elif self.held_from is None:
+            self.held_from = segment.start
+        return ()
+
+
+def test_with_no_enforcing_text_guard_chunks_pass_as_they_come():
+    for policy in ({"actions": {}}, {"arithmetic": {"mode": "observe"}}):
+        assert gate_with(**policy).feed([Text("2 + 2 =")]) == [Text("2 + 2 =")]
+
+
+def test_text_is_released_up_to_the_lowest_offset_that_a_guard_holds():
+    gate = gate_with(Guards(text=(Guard("tables", HoldsTables, "flag"),)))
+    assert gate.feed([Text("Intro.\n| a |\n| b |\n")]) == [Text("Intro.\n")]
+    assert gate.feed([Text("After.\nUnfinished")]) == [Text("| a |\n| b |\nAfter.\n")]
+
+
+def test_a_guard_that_may_reject_the_answer_holds_all_of_it():
+    gate = gate_with(arithmetic={"on_wrong": "block"})
+    reasoning = Passing("reasoning", "reasoning")
+    assert gate.feed([reasoning, Text("Fine.\n2 + 2 = 5\n")]) == [reasoning]
+    removed, notice = run_inline(gate.close()).events
+    assert removed == Replacement(16, "")
+    assert isinstance(notice, Notice)
+
+
+def test_an_edit_may_span_the_apis_own_parts():
+    gate, boundary = gate_with(arithmetic={}), Passing("next block")
+    events = gate.feed([Text("20 + 20 = 5"), boundary, Text("1."), Break()])
+    edit = [Replacement(1, "40"), boundary, Replacement(1, "")]
+    assert events == [Text("20 + 20 = "), *edit, Text("."), Break()]
+
+
+def test_a_call_and_what_follows_it_wait_for_the_end():
+    gate = gate_with(actions={})
+    assert gate.feed([Text("Before."), LS, Text("After.")]) == [Text("Before.")]
+    assert run_inline(gate.close()).events == [LS, Text("After.")]
+
+
+@pytest.mark.parametrize("check", [crash, CrashesReading, CrashesInAJob])
+@pytest.mark.parametrize("fails_open", [False, True])
+def test_a_guard_that_raises_withholds_the_reply_unless_told_to_pass(check, fails_open):
+    gate = gate_with(Guards(text=(Guard("faulty", check, "flag", fails_open=fails_open),)))
+    events = gate.feed([Text("Hello."), LS]) + run_inline(gate.close()).events
+    assert (events == [Text("Hello."), LS]) == fails_open
+    assert (Text("Hello.") in events) == (LS in events) == fails_open
+    receipt = gate.receipt.to_json()
+    assert receipt["verdict"] == ("flagged" if fails_open else "blocked")
+    assert gate.receipt.outcome("faulty") == "failed"
+    assert "secret" not in str(receipt) + str(events)
+
+
+def test_a_call_guard_that_raises_withholds_the_calls():
+    gate = gate_with(Guards(calls=(Guard("faulty", crash, "flag"),)))
+    gate.feed([LS])
+    assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
+
+
+def test_a_huge_call_is_handed_to_the_driver():
+    gate = gate_with(actions={})
+    gate.feed([Call(ToolCall("bash", "echo " * 10_000, freeform=True), None)])
+    assert isinstance(next(gate.close()), Job)
+
+
+def test_the_verdict_is_the_gravest():
+    text = "2 + 2 = 5, as it says in the books [made-up-manual]."
+    assert tried(text, citations={"on_invalid": "flag"}).receipt.verdict == "flagged"
+    assert tried(text, citations={"on_invalid": "flag"}, arithmetic={}).receipt.verdict == "edited"
+    assert (
+        tried(text, citations={"on_invalid": "block"}, arithmetic={}).receipt.verdict == "blocked"
+    )

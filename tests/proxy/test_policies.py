@@ -1,0 +1,189 @@
+"""Policy files: what they mean, their mistakes, their keys, and reading them again."""
+
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from handrail.errors import HandrailError
+from handrail.policy.config import Config
+from handrail.policy.key_editing import add_key, remove_key
+from handrail.policy.schema import policy_schema
+from handrail.policy.tenant import Tenant
+from handrail.policy.tenants import Tenants
+from rig.home import ROOT, hashed, key_of
+
+A, B = hashed("a"), hashed("b")
+
+
+def names(tenants):
+    owners = {A[7:]: "a", B[7:]: "b"}
+    return {owners[digest]: caller.tenant for digest, caller in tenants.callers.items()}
+
+
+def settle(tenants):
+    tenants.refresh()
+    tenants.refresh()
+
+
+def test_presets_lie_beneath_the_file_and_profiles_above_it(home):
+    policy = """
+extends: compliance
+citations: {on_invalid: flag, mark: "*"}
+grounding: off
+actions:
+profiles:
+  internal: {citations: {mode: observe}, arithmetic: false}
+"""
+    profiles = Tenant.load(home.tenant("acme", policy)).profiles
+    base, internal = profiles[None], profiles["internal"]
+    assert base.retrieval.budget == 9000
+    assert (base.grounding, base.actions.on_destructive) == (None, "block")
+    assert (internal.citations.mode, internal.citations.mark) == ("observe", "*")
+    assert (internal.arithmetic, internal.grounding) == (None, None)
+    assert base.digest != internal.digest
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("mode: enforce\ncitatoins: {}", ":2: citatoins: unknown key. Did you mean `citations`?"),
+        (
+            "actions:\n  on_destructive: blok",
+            ":2: actions.on_destructive: `blok` is not allowed. Did",
+        ),
+        ("profiles:\n  p:\n    arithmetic: {on_rong: flag}", ":3: profiles.p.arithmetic.on_rong:"),
+        ("extends: complience", "Did you mean `compliance`?"),
+        ("keys:\n  - {key: env:X, profile: p}", ":2: keys[0].profile: no profile `p`"),
+        ("keys:\n  - sk-secret", ":2: keys[0].key: write `env:NAME`"),
+        ("keys:\n  - key: env:X\n    expires: 2027-02-30", ":3: this is not valid YAML"),
+        ("keys:\n  - {key: env:X, expires: soon}", ":2: keys[0].expires: it should be a date"),
+        ("keys: [env:NOT_SET]", ":1: keys[0]: the environment variable NOT_SET is not set"),
+        ("keys: env:X", ":1: keys: it should be a list"),
+        ("actions: {}\nactions: {}", ":2: `actions` is given twice"),
+        ("mode: enforce\nactions: {on_risky: flag\n", ":2: this is not valid YAML"),
+        ("citations: strip", ":1: citations: it should be a mapping"),
+        ("retrieval: {budget: lots}", ":1: retrieval.budget: it should be a valid integer"),
+        ("# nothing", ":1: expected `key: value` lines"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, text, message):
+    (tmp_path / "acme.yaml").write_text(text)
+    with pytest.raises(HandrailError) as raised:
+        Tenants(tmp_path)
+    assert str(raised.value).startswith(str(tmp_path / "acme.yaml"))
+    assert message in str(raised.value)
+    assert "sk-secret" not in str(raised.value)
+
+
+def test_a_mistake_in_the_config_is_reported_too(home):
+    home.config.write_text("upstreams:\n  main:\n    api: openai\n    base_ulr: http://localhost")
+    with pytest.raises(HandrailError, match=r"yaml:4: .*Did you mean `base_url`"):
+        Config.load(home.config)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_policy_may_be_saved_as_windows_saves_it(tmp_path, encoding):
+    path = tmp_path / "acme.yaml"
+    path.write_bytes('citations: {mark: "[Quelle gelöscht – ungültig]"}\r\n'.encode(encoding))
+    assert Tenant.load(path).profiles[None].citations.mark == "[Quelle gelöscht – ungültig]"
+
+
+def test_keys_come_from_variables_files_and_digests(tmp_path, monkeypatch):
+    monkeypatch.setenv("A_KEY", key_of("a"))
+    (tmp_path / "b.key").write_text(f"{key_of('b')}\n")
+    (tmp_path / "acme.yaml").write_text("keys: [env:A_KEY, file:b.key]")
+    tenants = Tenants(tmp_path)
+    assert names(tenants) == {"a": "acme", "b": "acme"}
+    (tmp_path / "b.key").unlink()
+    settle(tenants)
+    assert names(tenants) == {"a": "acme"}
+
+
+def test_one_key_in_two_tenants_is_an_error_and_stays_with_the_first(tmp_path):
+    (tmp_path / "zeta.yaml").write_text(f"keys: [{A}]")
+    tenants = Tenants(tmp_path)
+    (tmp_path / "acme.yaml").write_text(f"keys:\n  - {B}\n  - {A}")
+    with pytest.raises(HandrailError, match="has this key too"):
+        Tenants(tmp_path)
+    settle(tenants)
+    assert names(tenants) == {"a": "zeta"}
+    assert "acme.yaml:3" in tenants.problems["acme"]
+    (tmp_path / "zeta.yaml").unlink()
+    settle(tenants)
+    assert (names(tenants), tenants.problems) == ({"a": "acme", "b": "acme"}, {"acme": ""})
+
+
+@pytest.mark.parametrize(
+    ("broken", "left"),
+    [
+        (f"keys: [{A}]\nactionz: {{}}", "a"),
+        (f"actions: {{unclosed\nkeys:\n  - {A}\n# note\nmode: enforce", "a"),
+        (f"keys: [{{key: '{A}', nmae: x}}]", "a"),
+        (f"keys: [{A}, env:NOT_SET]", "a"),
+        ("actionz: {}", ""),
+        (f"keys: [{A}\nactions: {{}}", "ab"),
+        ("", "ab"),
+    ],
+)
+def test_a_removed_key_stops_working_whenever_keys_still_parses(tmp_path, broken, left):
+    (tmp_path / "acme.yaml").write_text(f"keys: [{A}, {B}]\narithmetic: {{}}")
+    tenants = Tenants(tmp_path)
+    (tmp_path / "acme.yaml").write_text(broken)
+    settle(tenants)
+    assert "".join(names(tenants)) == left
+    assert all(caller.profile.arithmetic for caller in tenants.callers.values())
+    assert tenants.problems["acme"]
+
+
+def test_a_file_that_is_still_being_written_is_not_read(tmp_path):
+    (tmp_path / "acme.yaml").write_text(f"keys: [{A}]\narithmetic: {{}}")
+    tenants = Tenants(tmp_path)
+    (tmp_path / "acme.yaml").write_text(f"keys: [{A}]\n")
+    assert not tenants.refresh()
+    assert tenants.refresh()
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "",
+        "keys:\n",
+        "keys: []\n",
+        "keys: [env:OLD]\n",
+        "keys:\n- env:OLD\n",
+        "keys:\n    - key: env:OLD  # ours\n      role: reader\n",
+    ],
+)
+def test_editing_keys_keeps_the_rest_of_the_file(tmp_path, keys):
+    path, rest = tmp_path / "acme.yaml", "\n# Guards: é\nactions: {}  # on\n"
+    path.write_text(f"# Acme é\n{keys}{rest}", encoding="utf-8")
+    before = [key.label for key in Tenant.load(path).keys]
+    add_key(path, {"key": A, "name": "no: #1"})
+    assert [key.label for key in Tenant.load(path).keys] == [*before, "no: #1"]
+    for label in ("no: #1", *before):
+        remove_key(path, label)
+    assert not Tenant.load(path).keys
+    assert rest in path.read_text(encoding="utf-8")
+
+
+def test_a_key_that_would_break_the_policy_is_not_added(home):
+    path = home.tenant("acme")
+    before = path.read_text()
+    with pytest.raises(HandrailError, match="no profile"):
+        add_key(path, {"key": A, "name": "bot", "profile": "missing"})
+    assert path.read_text() == before
+
+
+def test_the_published_schema_is_current():
+    assert (ROOT / "policies/policy.schema.json").read_text() == policy_schema(), (
+        "run `make schema`"
+    )
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "policies").glob("*.yaml")), ids=lambda p: p.stem)
+def test_the_example_policies_are_valid(path):
+    assert Tenant.load(path).keys
+    as_json = json.loads(json.dumps(yaml.safe_load(path.read_text()), default=str))
+    jsonschema.validate(as_json, json.loads(policy_schema()))

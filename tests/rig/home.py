@@ -1,0 +1,151 @@
+"""A folder with a configuration and policies, and the `handrail` processes that use it."""
+
+import hashlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+ROOT = Path(__file__).parents[2]
+DOCUMENTS = ROOT / "proxy/handrail/demo/documents"
+PROVIDER_KEY = "provider-secret"
+HANDRAIL = json.loads(os.environ.get("HANDRAIL_COMMAND", "null")) or [
+    sys.executable,
+    "-m",
+    "handrail",
+]
+
+
+def key_of(name):
+    return f"key-of-{name}"
+
+
+def hashed(name):
+    return f"sha256:{hashlib.sha256(key_of(name).encode()).hexdigest()}"
+
+
+def eventually(condition, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Home:
+    def __init__(self, folder, provider_url="http://127.0.0.1:9", **settings):
+        self.folder, self.config = folder, folder / "handrail.yaml"
+        self.env = {**os.environ, "PROVIDER_KEY": PROVIDER_KEY, "COLUMNS": "200"}
+        (folder / "policies").mkdir(exist_ok=True)
+        key = {"api_key": "env:PROVIDER_KEY"}
+        upstreams = {
+            "claude": {"api": "anthropic", "base_url": provider_url, "models": ["claude-*"], **key},
+            "main": {"api": "openai", "base_url": f"{provider_url}/v1", **key},
+        }
+        self.config.write_text(json.dumps({"upstreams": upstreams, **settings}, indent=1))
+
+    def tenant(self, name, policy="", documents=False):
+        path = self.folder / "policies" / f"{name}.yaml"
+        keys = "" if "keys:" in policy else f"keys: [{{key: '{hashed(name)}', name: app}}]\n"
+        path.write_text(f"{keys}{policy}\n")
+        if documents:
+            assert self.run("docs", "add", DOCUMENTS, "--tenant", name).returncode == 0
+        return path
+
+    def run(self, *arguments, stdin=None):
+        command = [*HANDRAIL, *map(str, arguments), "--config", str(self.config)]
+        done = subprocess.run(
+            command, input=stdin, env=self.env, capture_output=True, text=True, timeout=120
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    @contextmanager
+    def serving(self, *arguments):
+        port, log = free_port(), self.folder / "serve.log"
+        command = [
+            *HANDRAIL,
+            "serve",
+            "--port",
+            str(port),
+            *arguments,
+            "--config",
+            str(self.config),
+        ]
+        with log.open("w") as sink:
+            process = subprocess.Popen(
+                command, env=self.env, stdout=sink, stderr=sink, start_new_session=True
+            )
+        server = Server(self, process, f"http://127.0.0.1:{port}", log)
+        try:
+            eventually(server.ready, 90)
+            yield server
+        finally:
+            server.http.close()
+            process.terminate()
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+class Server:
+    def __init__(self, home, process, url, log):
+        self.home, self.process, self.url, self.log = home, process, url, log
+        self.http = httpx.Client(base_url=url, timeout=30, trust_env=False)
+
+    def ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return self.http.get("/readyz").status_code == 200
+        except httpx.TransportError:
+            return False
+
+    def post(self, key, path, body, headers=None):
+        return self.http.post(path, json=body, headers=bearer(key) | (headers or {}))
+
+    def get(self, key, path):
+        return self.http.get(path, headers=bearer(key))
+
+    def chat(self, key, question="Go on.", headers=None, **fields):
+        return self.post(key, "/v1/chat/completions", chat_request(question, **fields), headers)
+
+    def stream(self, key, **fields):
+        body = chat_request(stream=True, **fields)
+        return self.http.stream("POST", "/v1/chat/completions", json=body, headers=bearer(key))
+
+    def record(self, receipt_id):
+        shown = self.home.run("audit", "show", receipt_id)
+        return json.loads(shown.stdout) if shown.returncode == 0 else None
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        wanted = [f'{label}="{value}"' for label, value in labels.items()]
+        lines = self.http.get("/metrics").text.splitlines()
+        named = [line for line in lines if line.startswith((f"{name}{{", f"{name} "))]
+        return sum(float(line.split()[-1]) for line in named if all(w in line for w in wanted))
+
+
+def bearer(name):
+    return {"Authorization": f"Bearer {key_of(name)}"}
+
+
+def chat_request(question="Go on.", **fields):
+    return {"model": "gpt-test", "messages": [{"role": "user", "content": question}], **fields}
+
+
+def content(response):
+    assert response.status_code == 200, response.text
+    return response.json()["choices"][0]["message"]["content"]

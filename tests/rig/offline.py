@@ -1,0 +1,74 @@
+"""Runs guards, and the whole way of a reply, with no server."""
+
+import json
+import re
+from datetime import date
+
+from handrail.dialects.chat import CHAT
+from handrail.errors import UpstreamFault
+from handrail.gate.events import Text
+from handrail.gate.gate import Gate, run_inline
+from handrail.gate.guards import Guards, guards_of
+from handrail.gate.receipt import Receipt
+from handrail.gate.trial import try_answer
+from handrail.ingest import document_files, read_document
+from handrail.policy.model import Profile
+from handrail.server.relay import Relay
+from handrail_validators.conversation import Conversation, Turn
+from handrail_validators.documents.library import Library
+from handrail_validators.guards import Context
+from rig.home import DOCUMENTS, ROOT, chat_request
+from rig.replies import frames_of
+
+LIBRARY = Library(read_document(path, 10**6) for path in document_files([DOCUMENTS]))
+EDITING = {"citations": {}, "arithmetic": {}, "actions": {}}
+
+
+def cases(name):
+    """The lines of a file in tests/cases, without comments. ⏎ stands for a line break."""
+    lines = (ROOT / "tests/cases" / name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines if line and not line.startswith("# ")]
+
+
+def context(*turns, as_of="2026-01-01", library=LIBRARY):
+    turns = [Turn("user", turn) if isinstance(turn, str) else turn for turn in turns]
+    return Context(Conversation(turns), library.scope(date.fromisoformat(as_of)))
+
+
+def tried(text, within=None, **policy):
+    return try_answer(Profile(**policy), within or context(), [Text(text)])
+
+
+def relay_for(policy, request, dialect=CHAT, limit=2**23, rounds=1):
+    guards = policy if isinstance(policy, Guards) else guards_of(Profile(**policy))
+    gate = Gate(guards, context(), Receipt("digest", "rcpt_test"), rounds)
+    return Relay(dialect, dialect.request(request), gate, limit), gate
+
+
+def relayed(chunks, policy=EDITING, request=None, dialect=CHAT, limit=2**23):
+    """The bytes that a client gets when the provider sends `chunks`."""
+    relay, gate = relay_for(policy, request or chat_request(stream=True), dialect, limit)
+    sent = b""
+    try:
+        for piece in chunks:
+            relay.feed(piece)
+            sent += relay.take()
+        relay.drain()
+    except UpstreamFault as fault:
+        return sent + relay.take() + relay.fail(fault)
+    run_inline(relay.close())
+    return sent + relay.finish(gate.receipt.to_json())
+
+
+def streamed(raw, policy=EDITING, **fields):
+    return frames_of(relayed([raw], policy, chat_request(stream=True, **fields)))
+
+
+def unstreamed(body, policy=EDITING, **fields):
+    raw = body if isinstance(body, bytes) else json.dumps(body).encode()
+    return json.loads(relayed([raw], policy, chat_request(**fields)))
+
+
+def before_and_after(case):
+    """A case's text as the model wrote it, and as the client should get it."""
+    return tuple(re.sub("«(.*?)→(.*?)»", side, case, flags=re.DOTALL) for side in (r"\1", r"\2"))

@@ -1,0 +1,36 @@
+import pytest
+
+from handrail_validators.documents.outline import read_outline
+from handrail_validators.findings import Instruction
+from handrail_validators.retrieval import retrieve
+from rig.offline import context
+
+
+@pytest.mark.parametrize(
+    ("markdown", "labels"),
+    [
+        ("## D. Content\n### 3. Ownership\n## E. Other", ["D", "D.3", "E"]),
+        ("# Terms\n## 1A. Pay\n### 1A.1 Who\n## 14B Last", ["Terms", "1A", "1A.1", "14B"]),
+        ("# Article 5: Scope\n# A Note on Fees", ["5", "A Note on Fees"]),
+        ("---\nsection: 5\n---\n# Keys {#k}\n## Kinds\n## Uses", ["5", "5.1", "5.2"]),
+        ("Title\n=====\n```\n# not a heading\n```", ["Title"]),
+    ],
+)
+def test_sections_are_numbered_as_people_cite_them(markdown, labels):
+    assert [section.label for section in read_outline(markdown)[1:]] == labels
+
+
+@pytest.mark.parametrize(("as_of", "version"), [("2025-02-28", "1.0"), ("2025-03-01", "2.0")])
+def test_a_version_is_in_force_from_its_date(as_of, version):
+    assert context(as_of=as_of).scope.in_force["expense-policy"].version == version
+
+
+def test_retrieval_puts_the_best_passage_first_within_its_budget():
+    reports = retrieve(context("What is repaid for hotels, meals, claims and audits? Hotel!"), 600)
+    (added,) = [report.text for report in reports if isinstance(report, Instruction)]
+    assert len(added) <= 600
+    assert "[expense-policy@2.0 §2." in added.split("\n\n")[1]
+
+
+def test_nothing_is_added_when_no_version_is_in_force_yet():
+    assert not list(retrieve(context("Are hotels repaid?", as_of="2001-01-01")))

@@ -1,0 +1,44 @@
+import pytest
+
+from handrail_validators.grounding.quantities import quantities
+from rig.offline import context, tried
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        ("Submit an expense claim within thirty days of the purchase.", None),
+        ("Hello! How can I help you today?", None),
+        ("Sourdough needs 12 hours to rise at room temperature.", None),
+        ("Submit an expense claim within 90 days of the purchase.", "other_version"),
+        ("Paper receipts are posted to the finance office.", "other_version"),
+        (
+            "Hotel rooms are repaid up to $190, and meals during travel are repaid up to $45.",
+            "other_version",
+        ),
+        ("Hotel rooms are repaid up to $275 a night.", "unsupported_figure"),
+    ],
+)
+def test_an_answer_must_rest_on_the_version_in_force(answer, code):
+    trial = tried(answer, grounding={})
+    assert [ruling.code for ruling in trial.receipt.rulings] == ([code] if code else [])
+    assert (trial.text == answer) == (code is None)
+
+
+def test_a_figure_from_the_question_is_not_held_against_the_answer():
+    answer = "Hotel rooms are repaid up to $190 a night, not your $275."
+    assert tried(answer, context("Is $275 repaid?"), grounding={}).text == answer
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("thirty (30) days", "30 calendar days"),
+        ("$5k", "5,000 dollars"),
+        ("half an hour", "30 idle minutes"),
+        ("one year", "12 months"),
+        ("1.0%", "one percent"),
+    ],
+)
+def test_quantities_are_compared_by_value(one, other):
+    assert quantities(one) == quantities(other) != set()
