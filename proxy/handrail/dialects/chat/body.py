@@ -65,7 +65,9 @@ def _joined(values: list[Any]) -> Any:
     lists = (v if isinstance(v, list) else [{"type": "text", "text": v}] for v in filled)
     joined: list[Any] = []
     for is_text, run in groupby(chain.from_iterable(lists), _is_text_part):
-        joined += [{"type": "text", "text": "".join(p["text"] for p in run)}] if is_text else run
+        items = list(run)
+        text = "".join(item["text"] for item in items) if is_text else ""
+        joined += [{"type": "text", "text": text}] if is_text else items
     return joined
 
 
