@@ -3,13 +3,21 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test test-install lint format schema
+.PHONY: run test test-extras test-clients test-install lint format schema
 
 run: | $(UV)
 	$(RUN) --no-dev handrail demo $(ARGS)
 
 test: | $(UV)
 	$(RUN) pytest $(ARGS)
+
+test-extras: | $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-extras $(RUN) --no-dev --group extras pytest tests/extras $(ARGS)
+
+# Needs Node.js 20 or later too.
+test-clients: | $(UV)
+	cd tests/clients && npm ci --silent --no-audit --no-fund --ignore-scripts
+	UV_PROJECT_ENVIRONMENT=.venv-clients $(RUN) --no-dev --group clients pytest tests/clients $(ARGS)
 
 test-install: | $(UV)
 	.ci/test-install $(UV)

@@ -14,6 +14,7 @@ class Refusal(HandrailError):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
         self.status, self.code = status, code
+        self.headers: Mapping[str, str] = {}
 
 
 class UpstreamFault(Refusal):

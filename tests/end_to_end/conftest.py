@@ -7,6 +7,8 @@ TENANTS = {
     "agent": "arithmetic: {}\nactions: {}",
     "patient": "actions: {on_destructive: redirect}",
     "watcher": "mode: observe\narithmetic: {}\nactions: {}",
+    "hosting": "actions: {}\nprovider_tools: [mcp]\nprovider_ids: ['vs_ours*']",
+    "extracting": "arithmetic: {}\nanswer_tools: ['Final*']",
     "narrow": "models: ['gpt-4*', 'embed-*']",
 }
 AUDITED = f"""\

@@ -194,3 +194,37 @@ def test_what_is_held_for_one_reply_is_limited(said):
     chunks = [sse([frame], done=False) for frame in chat_frames(said)]
     received = relayed(chunks, {"grounding": {}}, chat_request(stream=True), limit=1000)
     assert "limits.held_size" in frames_of(received)[-1]["error"]["message"]
+
+
+def test_a_copy_of_the_answer_beside_the_delta_is_dropped():
+    copy = {"content": "2 + 2 = 5", "tool_calls": [tool_call("bash", RM)]}
+    frames = streamed(sse([chunk({"content": "Fine."}), chunk({}, "stop", message=copy)]))
+    assert accumulated(frames).choices[0].message.content == "Fine."
+    assert "rm -rf" not in str(frames)
+
+
+def test_output_beside_an_error_is_dropped():
+    frame = chunk({"content": "2 + 2 = 5"}) | {"error": {"message": "Failed."}}
+    assert streamed(sse([frame])) == [{"error": {"message": "Failed."}}]
+
+
+@pytest.mark.parametrize("reason", ["length", "model_length", "content_filter"])
+def test_after_an_unusual_end_only_a_whole_call_is_released(reason):
+    for source, released in (("{}", True), (LS[:-2], False)):
+        frames = streamed(sse([fragment("a", source, id="1"), chunk({}, reason)]), {})
+        assert bool(calls_in(frames)) == released
+
+
+def test_a_stream_that_closes_before_its_second_choice_is_cut_short():
+    raw = sse([chunk({"content": "One."}, "stop")], done=False)
+    assert streamed(raw, n=2)[-1]["error"]["code"] == "cut_short"
+
+
+def test_content_parts_keep_their_types_and_fields():
+    body = chat_body(Said())
+    parts = [
+        {"type": "reasoning", "text": "Hm."},
+        {"type": "text", "text": "Hi. You.", "cite": [1]},
+    ]
+    body["choices"][0]["message"]["content"] = parts
+    assert unstreamed(body)["choices"][0]["message"]["content"] == parts

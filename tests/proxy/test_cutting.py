@@ -3,11 +3,14 @@
 import json
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handrail.dialects import MESSAGES, RESPONSES
+from rig.home import request_for
 from rig.offline import EDITING, relayed, streamed, unstreamed
-from rig.replies import Said, chat_body, chat_frames, chunk, sse
+from rig.replies import Said, chat_body, chat_frames, chunk, encode, frames_of, sse
 
 FRAGMENTS = [
     *["2 + 2 = 5", "12 × 12 = 144", "$4.2M + $1M = $6.2M", " = 7", "3 * 3", "\\", "{", "}", '"'],
@@ -54,6 +57,26 @@ def test_any_cutting_of_the_bytes_gives_the_same_bytes(text, calls, policy, newl
     raw = sse(chat_frames(Said(text, calls)))
     respelt = raw.replace(b"data: ", b"data:").replace(b', "choices"', b',\ndata: "choices"')
     assert relayed(cut(data, respelt.replace(b"\n", newline)), policy) == relayed([raw], policy)
+
+
+@pytest.mark.parametrize("dialect", [RESPONSES, MESSAGES], ids=lambda dialect: dialect.name)
+@given(texts, calls, policies, st.data())
+def test_the_other_dialects_cut_anywhere_agree_with_chat(dialect, text, calls, policy, data):
+    path, request = request_for(dialect.name, stream=True, store=False)
+    raw = encode(path, request, Said(text, calls))
+    received = relayed(cut(data, raw), policy, dict(request), dialect)
+    assert received == relayed([raw], policy, request, dialect)
+    whole, chat = (
+        dialect.assemble(frames_of(received)),
+        unstreamed(chat_body(Said(text, calls)), policy),
+    )
+    parts = whole.get("content") or [
+        p for i in whole.get("output", ()) for p in i.get("content", ())
+    ]
+    assert "".join(p.get("text", "") for p in parts) == (
+        chat["choices"][0]["message"]["content"] or ""
+    )
+    assert whole["handrail"] == chat["handrail"]
 
 
 @given(texts, policies, st.data())

@@ -2,6 +2,7 @@
 
 import pytest
 
+from handrail.gate.answer import Terms
 from handrail.gate.events import Break, Call, Notice, Passing, Replacement, Text
 from handrail.gate.gate import Gate, run_inline
 from handrail.gate.guards import Guard, Guards, guards_of
@@ -15,7 +16,7 @@ LS = Call(ToolCall("bash", '{"command": "ls"}'), None)
 
 
 def gate_with(guards=None, **policy):
-    return Gate(guards or guards_of(Profile(**policy)), context(), Receipt("digest"))
+    return Gate(guards or guards_of(Profile(**policy)), context(), Receipt("digest"), Terms())
 
 
 def crash(*_):

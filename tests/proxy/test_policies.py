@@ -122,7 +122,9 @@ def test_one_key_in_two_tenants_is_an_error_and_stays_with_the_first(tmp_path):
         (f"actions: {{unclosed\nkeys:\n  - {A}\n# note\nmode: enforce", "a"),
         (f"keys: [{{key: '{A}', nmae: x}}]", "a"),
         (f"keys: [{A}, env:NOT_SET]", "a"),
-        ("actionz: {}", ""),
+        ("keys: []\nmode: !!bool x", ""),
+        (f"keys: [{{kye: '{A}'}}]", "a"),
+        (f"kyes: [{A}]", "ab"),
         (f"keys: [{A}\nactions: {{}}", "ab"),
         ("", "ab"),
     ],
@@ -135,6 +137,16 @@ def test_a_removed_key_stops_working_whenever_keys_still_parses(tmp_path, broken
     assert "".join(names(tenants)) == left
     assert all(caller.profile.arithmetic for caller in tenants.callers.values())
     assert tenants.problems["acme"]
+
+
+def test_one_tenants_mistake_does_not_stop_the_others_from_loading(tmp_path):
+    (tmp_path / "acme.yaml").write_text(f"keys: [{A}]")
+    tenants = Tenants(tmp_path)
+    for name in ("acme.yaml", "twin.yaml", "twin.yml"):
+        (tmp_path / name).write_text("keys: []")
+    settle(tenants)
+    assert not tenants.callers
+    assert "same tenant" in tenants.problems["twin"]
 
 
 def test_a_file_that_is_still_being_written_is_not_read(tmp_path):

@@ -15,12 +15,11 @@ import httpx
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTS = ROOT / "proxy/handrail/demo/documents"
+APIS = ["chat", "responses", "messages"]
 PROVIDER_KEY = "provider-secret"
-HANDRAIL = json.loads(os.environ.get("HANDRAIL_COMMAND", "null")) or [
-    sys.executable,
-    "-m",
-    "handrail",
-]
+HANDRAIL = (
+    [os.environ["HANDRAIL"]] if "HANDRAIL" in os.environ else [sys.executable, "-m", "handrail"]
+)
 
 
 def key_of(name):
@@ -122,6 +121,9 @@ class Server:
     def chat(self, key, question="Go on.", headers=None, **fields):
         return self.post(key, "/v1/chat/completions", chat_request(question, **fields), headers)
 
+    def ask(self, key, api, question="Go on.", headers=None, **fields):
+        return self.post(key, *request_for(api, question, **fields), headers)
+
     def stream(self, key, **fields):
         body = chat_request(stream=True, **fields)
         return self.http.stream("POST", "/v1/chat/completions", json=body, headers=bearer(key))
@@ -144,6 +146,15 @@ def bearer(name):
 
 def chat_request(question="Go on.", **fields):
     return {"model": "gpt-test", "messages": [{"role": "user", "content": question}], **fields}
+
+
+def request_for(api, question="Go on.", **fields):
+    """A path and a body."""
+    if api == "responses":
+        return "/v1/responses", {"model": "gpt-test", "input": question, **fields}
+    if api == "messages":
+        return "/v1/messages", chat_request(question, model="claude-test", max_tokens=99) | fields
+    return "/v1/chat/completions", chat_request(question, **fields)
 
 
 def content(response):

@@ -6,12 +6,14 @@ from datetime import date
 
 from handrail.dialects.chat import CHAT
 from handrail.errors import UpstreamFault
+from handrail.gate.answer import Terms
 from handrail.gate.events import Text
 from handrail.gate.gate import Gate, run_inline
 from handrail.gate.guards import Guards, guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.trial import try_answer
 from handrail.ingest import document_files, read_document
+from handrail.jobs import run_job
 from handrail.policy.model import Profile
 from handrail.server.relay import Relay
 from handrail_validators.conversation import Conversation, Turn
@@ -36,13 +38,15 @@ def context(*turns, as_of="2026-01-01", library=LIBRARY):
 
 
 def tried(text, within=None, **policy):
-    return try_answer(Profile(**policy), within or context(), [Text(text)])
+    return try_answer(Profile(**policy), within or context(), [Text(text)], run_job)
 
 
 def relay_for(policy, request, dialect=CHAT, limit=2**23, rounds=1):
     guards = policy if isinstance(policy, Guards) else guards_of(Profile(**policy))
-    gate = Gate(guards, context(), Receipt("digest", "rcpt_test"), rounds)
-    return Relay(dialect, dialect.request(request), gate, limit), gate
+    request = dialect.request(request)
+    terms = Terms(request.streamed, request.structured, rounds)
+    gate = Gate(guards, context(), Receipt("digest", "rcpt_test"), terms)
+    return Relay(dialect, request, gate, limit), gate
 
 
 def relayed(chunks, policy=EDITING, request=None, dialect=CHAT, limit=2**23):

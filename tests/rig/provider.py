@@ -2,6 +2,7 @@
 
 import json
 import select
+import socket
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -36,9 +37,11 @@ class Received:
 class Provider(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.will(Said("Noted."))
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -66,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply = reply(received) if callable(reply) else reply
-        if isinstance(reply, Said):
+        if isinstance(reply, Said | list):
             kind = "text/event-stream" if received.body.get("stream") else "application/json"
             reply = Raw([encode(self.path, received.body, reply)], 200, {"Content-Type": kind})
         self.send_response(reply.status)
@@ -79,6 +82,23 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     do_GET = do_POST
+
+    def do_CONNECT(self):
+        """As a forward proxy: a tunnel, to loopback only."""
+        self.server.requests.append(Received(self.path, {}, None))
+        host, _, port = self.path.rpartition(":")
+        if host != "127.0.0.1":
+            self.send_error(403)
+            return
+        self.send_response(200)
+        self.end_headers()
+        self.close_connection = True
+        with socket.create_connection((host, int(port))) as far:
+            other = {far: self.connection, self.connection: far}
+            while ready := select.select(list(other), [], [], 5)[0]:
+                if not (data := ready[0].recv(65536)):
+                    break
+                other[ready[0]].sendall(data)
 
     def take(self, step):
         if isinstance(step, bytes):

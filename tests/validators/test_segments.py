@@ -12,6 +12,7 @@ from handrail_validators.text.segmenter import Segmenter, segments_of
         ["See p. 12 of the U.S. Code, e.g. Title 5. ", "Next."],
         ["1. An item. ", "More.\n"],
         ['It says "Stop. Now." [manual §2] and (so. It goes). ', "End."],
+        ['Use a 5" pipe. ', "End."],
         ["Run `a. B` now. ", "End."],
     ],
 )
@@ -27,6 +28,12 @@ def test_sentences_end_only_where_they_surely_do(sentences):
         ("a\n\n    b\nc", ["a\n", "\n", "c"]),
         ('{"key": ["a\\u00e9", 1e3, true]} b', ["aé", " b"]),
         ("[1] a", ["[1] a"]),
+        ('[[1, 2], null, "    a"]', ["    a"]),
+        ("1. a\n\n       b\n", ["1. a\n", "\n"]),
+        ("# a\n    b\n>     c\n<pre>\nd\n</pre>\ne", ["# a\n", "e"]),
+        ("```\n    ```\n- ```\nb\n```\nc", ["c"]),
+        ("> ```\n> a\nb", ["b"]),
+        ("- ```\n  a\nb\n\nc", ["c"]),
     ],
 )
 def test_code_and_json_structure_are_not_prose(text, prose):

@@ -22,6 +22,11 @@ class ToolCall:
     id: str = ""
     freeform: bool = False
 
+    @classmethod
+    def unreadable(cls, name: str, call_id: str = "") -> "ToolCall":
+        """Stands for a kind of call that Handrail does not know."""
+        return cls(name, "(unknown kind of call)", call_id)
+
     @cached_property
     def arguments(self) -> Mapping[str, object] | None:
         """The arguments, or None where clients could disagree on them or cannot read them."""

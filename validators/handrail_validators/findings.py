@@ -46,6 +46,10 @@ class Job:
     """Slow work that a guard hands over, to run off the event loop once the reply has ended."""
 
     run: Callable[[], Iterable["Report"]]
+    kill_after: float | None = None
+    """For work that may never end: seconds. It then runs in another process, so it must pickle."""
+    prepare: Callable[[], object] | None = None
+    """Loading that such a process does first, which does not count against `kill_after`."""
 
 
 Report = Finding | Source | Instruction | Job

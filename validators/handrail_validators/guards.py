@@ -1,4 +1,4 @@
-"""The three things that a guard can read: the request, the text, or the tool calls."""
+"""What a guard can read: the request, the text as it flows or whole, or the tool calls."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -35,4 +35,6 @@ class TextGuard(Protocol):
 
 
 RequestGuard = Callable[[Context], Iterable[Report]]
+AnswerGuard = Callable[[str, Context], Iterable[Report]]
+"""Reads the whole answer once it has ended, so nothing is released before that."""
 CallGuard = Callable[[Sequence[ToolCall], Context], Iterable[Report]]

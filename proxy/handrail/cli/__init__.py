@@ -1,5 +1,6 @@
 """The `handrail` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -35,6 +36,8 @@ def _handrail(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="handrail")
     except HandrailError as error:

@@ -36,12 +36,16 @@ def check(
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
     from handrail.gate.trial import read_answer, try_answer
     from handrail.ingest import read_date
+    from handrail.jobs import run_job
+    from handrail.server.loading import load_guards
     from handrail_validators.conversation import Conversation, Turn
     from handrail_validators.documents.library import Library
     from handrail_validators.guards import Context
 
     loaded = Config.load(config)
-    profiles = Tenant.load(policy_file(loaded.policies, tenant)).profiles
+    policy = Tenant.load(policy_file(loaded.policies, tenant))
+    load_guards(policy)
+    profiles = policy.profiles
     if profile not in profiles:
         hint = suggestion(profile, filter(None, profiles))
         raise HandrailError(f"Tenant `{tenant}` has no profile `{profile}`. {hint}")
@@ -50,7 +54,7 @@ def check(
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
     context = Context(Conversation([Turn("user", question)]), scope)
-    trial = try_answer(profiles[profile], context, read_answer(said))
+    trial = try_answer(profiles[profile], context, read_answer(said), run_job)
     receipt = trial.receipt
     calls = [{"name": call.name, "arguments": call.arguments} for call in trial.calls]
     if as_json:

@@ -7,12 +7,31 @@ unstreamed body is exploded into frames on its way in and assembled from them on
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from handrail.codec import Json
 from handrail.errors import Refusal
 from handrail.gate.events import Event
 from handrail_validators.conversation import Conversation
+
+
+class History(Protocol):
+    """The replies that this tenant was given earlier, as they were delivered."""
+
+    def thread(self, reply_id: str) -> list[Json] | None:
+        """All items up to and including that reply's."""
+
+    def item(self, item_id: str) -> Json | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """A reply as the client got it, which a later request may refer to."""
+
+    id: str
+    parent: str | None
+    asked: list[Json]
+    answered: list[Json]
 
 
 class Request(ABC):
@@ -28,6 +47,36 @@ class Request(ABC):
     @property
     def wants_audio(self) -> bool:
         return False
+
+    @property
+    @abstractmethod
+    def structured(self) -> bool:
+        """Whether the client will parse the answer as JSON."""
+
+    @property
+    def models(self) -> list[str]:
+        """Every model that the provider may use for it."""
+        return [self.model]
+
+    @property
+    def refers_back(self) -> bool:
+        """Whether `recall` has work to do."""
+        return False
+
+    def recall(self, history: History) -> None:
+        """Replace references to earlier replies, of which the provider has the unedited copy."""
+        return
+
+    def prepare(self) -> Json:
+        """Make the changes that this API needs, and return fields that are only nice to have.
+
+        Those are sent too, unless the provider turns out to reject them.
+        """
+        return {}
+
+    @abstractmethod
+    def provider_tools(self) -> Iterable[str]:
+        """The kinds of tool on offer that the provider would run itself."""
 
     @abstractmethod
     def conversation(self) -> Conversation: ...
@@ -52,23 +101,35 @@ class Reader(Protocol):
     def tokens(self) -> tuple[int, int]:
         """Input and output tokens, as far as the provider has reported them."""
 
+    @property
+    def complete(self) -> bool:
+        """Whether the frame that ends a stream has come."""
+
     def read(self, frame: Json) -> list[Event]: ...
 
     def close(self) -> list[Event]:
         """Raises UpstreamFault unless the reply was complete."""
 
 
-class Writer(Protocol):
+class Writer(ABC):
     """Writes the client's one reply, which may span several rounds with the model."""
 
+    delivery: Delivery | None = None
+    """After `finish`: what to store, if the API lets clients refer back to it."""
+
+    @abstractmethod
     def write(self, events: Iterable[Event]) -> list[Json]: ...
 
+    @abstractmethod
     def finish(self, receipt: Json) -> list[Json]: ...
 
     def fail(self, error: Json) -> list[Json]:
         """End a stream with `error`, which is in this API's error shape."""
+        return [error]
 
-    def keepalive(self) -> bytes: ...
+    def keepalive(self) -> list[Json]:
+        """With no frames, a comment is sent."""
+        return []
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +140,10 @@ class Dialect:
     api: str
     """The `api` of the upstreams that speak it."""
     request: Callable[[Json], Request]
-    reader: Callable[[str], Reader]
-    """Takes a unique seed, for ids that the provider left out."""
-    writer: Callable[[Request, str, bool], Writer]
-    """Takes the receipt's id, and whether the gate may change the reply."""
+    reader: Callable[[Request, str], Reader]
+    """Takes the request and a unique seed, for ids that the provider left out."""
+    writer: Callable[[Any, str, bool], Writer]
+    """Takes its own kind of request, the receipt's id, and whether the gate may edit."""
     explode: Callable[[Json], Iterable[Json]]
     assemble: Callable[[Iterable[Json]], Json]
     encode: Callable[[Iterable[Json]], bytes]
@@ -95,3 +156,10 @@ def model_of(body: Json) -> str:
     if not isinstance(model, str) or not 0 < len(model) <= 512:
         raise Refusal(400, "invalid_request", "`model` is required, and should be a model's name.")
     return model
+
+
+def messages_of(body: Json) -> list[Json]:
+    messages = body.get("messages")
+    if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
+        raise Refusal(400, "invalid_request", "`messages` should be a list of objects.")
+    return messages

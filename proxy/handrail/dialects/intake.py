@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from handrail.codec import Json, loads
 from handrail.dialects.sse import SseDecoder
-from handrail.dialects.wire import unreadable
+from handrail.dialects.wire import DONE, unreadable
 
 
 class Intake:
@@ -41,7 +41,9 @@ class Intake:
 
 def _parse(payloads: Iterable[bytes]) -> Iterator[Json]:
     for payload in payloads:
-        if payload and payload != b"[DONE]":
+        if payload == b"[DONE]":
+            yield DONE
+        elif payload:
             try:
                 frame = loads(payload)
             except ValueError:

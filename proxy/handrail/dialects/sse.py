@@ -1,4 +1,22 @@
-"""An incremental reader of server-sent events."""
+"""Server-sent events: an incremental reader, and writers."""
+
+from collections.abc import Iterable
+
+from handrail.codec import Json, dumps
+
+
+def encode(frames: Iterable[Json]) -> bytes:
+    return b"".join([b"data: %b\n\n" % dumps(frame) for frame in frames])
+
+
+def encode_named(frames: Iterable[Json]) -> bytes:
+    """Anthropic's SDK skips a frame that has no `event:` line."""
+    return b"".join(
+        [
+            b"event: %b\ndata: %b\n\n" % (dumps(frame["type"])[1:-1], dumps(frame))
+            for frame in frames
+        ]
+    )
 
 
 class SseDecoder:

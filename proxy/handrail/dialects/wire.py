@@ -11,8 +11,21 @@ _ERROR_TYPES = {
     401: "authentication_error",
     403: "permission_error",
     404: "not_found_error",
+    413: "request_too_large",
     429: "rate_limit_error",
 }
+_STATUSES = {name: status for status, name in _ERROR_TYPES.items()} | {
+    "invalid_request_error": 400,
+    "context_length_exceeded": 400,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
+_CALL_FIELDS = frozenset(["call_id", "arguments", "input", "action", "actions", "command", "code"])
+_DATED = re.compile(r"(?:_preview)?(?:_\d{4}_?\d\d_?\d\d)?$")
+
+
+DONE: Json = {"done": True}
+"""Stands for `data: [DONE]`, by identity."""
 
 
 def mapping(value: Any) -> Json:
@@ -31,6 +44,13 @@ def count(value: Any) -> int:
     return value if isinstance(value, int) and 0 < value < 2**31 else 0
 
 
+def source_of(arguments: Any) -> str:
+    """A call's arguments as text, whether they came as text or as an object."""
+    if isinstance(arguments, str | None):
+        return arguments or ""
+    return dumps(arguments).decode()
+
+
 def text_of(content: Any) -> str:
     """The text of a string, or of a list of parts."""
     if isinstance(content, str):
@@ -42,6 +62,17 @@ def with_text_first(content: Any, text: str, part_type: str) -> Any:
     if isinstance(content, list):
         return [{"type": part_type, "text": text}, *content]
     return f"{text}\n\n{string(content)}"
+
+
+def tool_kind(tool: Json) -> str:
+    """A tool's type without its edition: `web_search` for `web_search_20250305`."""
+    return _DATED.sub("", string(tool.get("type")), count=1)
+
+
+def may_be_a_call(item: Json) -> bool:
+    """For a type that we do not know."""
+    named = re.search(r"call|use|request|tool|action|command", string(item.get("type")))
+    return bool(named) or not _CALL_FIELDS.isdisjoint(item)
 
 
 def add_usage(total: Any, more: Any) -> Any:
@@ -69,10 +100,17 @@ def openai_error(error: Refusal) -> Json:
     return {"error": details}
 
 
+def anthropic_error(error: Refusal) -> Json:
+    return {"type": "error", "error": {"type": error_type(error), "message": str(error)}}
+
+
 def provider_error(frame: Json) -> UpstreamError:
-    """An error that came inside a reply with status 200."""
-    code = count(mapping(frame.get("error")).get("code"))
-    return UpstreamError(code if 400 <= code < 600 else 502, dumps(frame))
+    """An error that came inside a reply with status 200. Any output beside it is dropped."""
+    body = {key: frame[key] for key in ("type", "error", "request_id") if key in frame}
+    error = mapping(frame.get("error"))
+    named = string(error.get("code")) or string(error.get("type"))
+    code = count(error.get("code")) or _STATUSES.get(named, 0)
+    return UpstreamError(code if 400 <= code < 600 else 502, dumps(body))
 
 
 def unreadable(what: str) -> UpstreamFault:

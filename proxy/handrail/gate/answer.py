@@ -1,18 +1,17 @@
-"""One choice of one reply, on its way past the guards."""
+"""One choice of one reply: what of it may go out, and when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import partial
 
 from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
-from handrail.gate.guards import Guard, Guards
+from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing
+from handrail.gate.reading import Reading
 from handrail.gate.receipt import Receipt, Ruling
-from handrail_validators.conversation import ToolCall
-from handrail_validators.findings import Edit, Job
-from handrail_validators.guards import Context, TextGuard
-from handrail_validators.text.segment import Segment
-from handrail_validators.text.segmenter import Segmenter
+from handrail_validators.findings import Edit, Job, apply_edits
+from handrail_validators.guards import Context
 
 _INLINE_CALL_SIZE = 16_384
 _MOST_REASONS = 5
@@ -23,6 +22,16 @@ _AUDIO = Ruling("gate", "audio_output", "block", "Audio cannot be checked or edi
 
 
 @dataclass(frozen=True, slots=True)
+class Terms:
+    """How the client takes its reply."""
+
+    streamed: bool = True
+    structured: bool = False
+    """It parses the answer as JSON, so the text of two rounds cannot be joined."""
+    rounds: int = 1
+
+
+@dataclass(frozen=True, slots=True)
 class Ending:
     events: list[Event]
     results: dict[str, str] | None = None
@@ -30,51 +39,54 @@ class Ending:
 
 
 class Answer:
-    def __init__(self, choice: int, guards: Guards, context: Context, receipt: Receipt) -> None:
+    def __init__(
+        self, choice: int, guards: Guards, context: Context, receipt: Receipt, terms: Terms
+    ) -> None:
         self.backlog = Backlog(choice)
         self._choice, self._guards, self._context, self._receipt = choice, guards, context, receipt
         self._judge = Judge(receipt)
-        self._segmenter = Segmenter()
+        self._reading = Reading(guards, context, self._judge)
         self._calls: list[Call] = []
         self._enforcing = guards.enforces_text
-        self._holds_all = guards.holds_whole_answer
-        self._readers: list[tuple[Guard[object], TextGuard]] = []
-        for guard in guards.text:
-            try:
-                self._readers.append((guard, guard.check(context)))
-            except Exception as error:
-                self._judge.fail(guard, error)
+        self._last_round_only = terms.structured and guards.may_ask_again
+        self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
 
     def feed(self, event: Event) -> list[Event]:
         if isinstance(event, Text):
             self.backlog.add_text(event.text)
-            if self._readers:
-                self._read(self._segmenter.feed(event.text))
-            if self._enforcing and self._segmenter.settled <= self.backlog.released:
+            self._reading.feed(event.text)
+            if self._enforcing and self._reading.settled <= self.backlog.released:
                 return []
         elif isinstance(event, Break | Call | Passing) and self._admit(event):
             self.backlog.add_mark(event)
-        return self.backlog.release(self._horizon(), self._judge.edits)
+        if self._holds_all or self._judge.objections:
+            horizon = self.backlog.released
+        else:
+            horizon = self._reading.horizon if self._enforcing else self.backlog.received
+        return self.backlog.release(horizon, self._judge.edits)
 
     def close(self, *, may_ask_again: bool) -> Pausing[Ending]:
         judge = self._judge
-        self._read(self._segmenter.flush())
-        for guard, reader in self._readers if self.backlog.received else ():
-            judge.run(guard, reader.flush)
-        yield from judge.finish_jobs()
+        everything = [Edit(self.backlog.released, self.backlog.received, "")]
+        yield from self._reading.finish()
+        unfinished = not all(event.finished for event in self._calls)
+        if not unfinished:
+            yield from self._read_answer_tools()
         if judge.objections:
-            rest = Edit(self.backlog.released, self.backlog.received, "")
-            return self._withholding("answer", [rest])
-        if self._calls:
+            return self._withholding("answer", everything)
+        if unfinished:
+            judge.rule(_UNFINISHED)
+        elif self._calls:
             judge.may_redirect = may_ask_again
-            yield from self._judge_calls([event.call for event in self._calls])
+            yield from self._judge_calls()
         if judge.objections:
-            return self._withholding("tool calls" if self._calls[1:] else "tool call", judge.edits)
+            what = "tool calls" if self._calls[1:] else "tool call"
+            return self._withholding(what, everything if self._last_round_only else judge.edits)
         return Ending(self.backlog.release_all(judge.edits))
 
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
-            self._read(self._segmenter.flush())
+            self._reading.end_passage()
         elif isinstance(event, Call):
             self._calls.append(event)
         elif event.unchecked == "audio" and self._enforcing:
@@ -85,28 +97,20 @@ class Answer:
             self._receipt.unchecked[event.unchecked] = None
         return True
 
-    def _read(self, segments: list[Segment]) -> None:
-        for segment in segments:
-            for guard, reader in self._readers:
-                self._judge.run(guard, reader.feed, segment)
+    def _read_answer_tools(self) -> Pausing[None]:
+        """The arguments of such a tool are the answer, and are read as a JSON answer is."""
+        for event in self._calls:
+            call = event.call
+            if any(fnmatchcase(call.name, pattern) for pattern in self._guards.answer_tools):
+                judge = Judge(self._receipt)
+                reading = Reading(self._guards, self._context, judge)
+                reading.feed(call.source)
+                yield from reading.finish()
+                self._judge.objections += judge.objections
+                event.call = replace(call, source=apply_edits(call.source, judge.edits))
 
-    def _horizon(self) -> int:
-        """The lowest offset that a guard may still edit."""
-        if not self._enforcing:
-            return self.backlog.received
-        if self._holds_all or self._judge.objections:
-            return self.backlog.released
-        horizon = self._segmenter.settled
-        for guard, reader in self._readers:
-            if guard.enforced and guard not in self._judge.failed:
-                held = reader.held_from
-                horizon = horizon if held is None else min(horizon, held)
-        return horizon
-
-    def _judge_calls(self, calls: list[ToolCall]) -> Pausing[None]:
-        if not all(event.finished for event in self._calls):
-            self._judge.rule(_UNFINISHED)
-            return
+    def _judge_calls(self) -> Pausing[None]:
+        calls = [event.call for event in self._calls]
         huge = sum(len(call.source) for call in calls) > _INLINE_CALL_SIZE
         for guard in self._guards.calls:
             check = partial(guard.check, calls, self._context)
@@ -118,9 +122,7 @@ class Answer:
 
     def _withholding(self, what: str, edits: list[Edit]) -> Ending:
         """All calls go together: each may assume that the others ran."""
-        events: list[Event] = [
-            e for e in self.backlog.release_all(edits) if not isinstance(e, Call)
-        ]
+        events: list[Event] = [e for e in self.backlog.release_all(edits) if type(e) is not Call]
         objections = self._judge.objections
         actions = {ruling.action for ruling in objections}
         reasons = " ".join(list(dict.fromkeys(r.message for r in objections))[:_MOST_REASONS])

@@ -5,8 +5,6 @@ from collections import deque
 from handrail.gate.events import Break, Call, Event, Passing, Replacement, Text
 from handrail_validators.findings import Edit, merge_edits
 
-_MARK_SIZE = 256  # A rough cost of holding one event that is not text.
-
 
 class Backlog:
     """Text, and the other events pinned at their offsets in it. They leave in order."""
@@ -16,19 +14,23 @@ class Backlog:
         self.released = 0
         self._choice = choice
         self._pieces: list[str] = []
-        self._marks: deque[tuple[int, Break | Call | Passing]] = deque()
+        self._marks: deque[tuple[int, Break | Call | Passing, int]] = deque()
+        self._marks_size = 0
         self._call_at: int | None = None
 
     @property
     def size(self) -> int:
-        return self.received - self.released + _MARK_SIZE * len(self._marks)
+        return self.received - self.released + self._marks_size
 
     def add_text(self, text: str) -> None:
         self._pieces.append(text)
         self.received += len(text)
 
     def add_mark(self, event: Break | Call | Passing) -> None:
-        self._marks.append((self.received, event))
+        waits = isinstance(event, Passing) and (self._marks or self.released < self.received)
+        size = len(repr(event)) if waits else 0  # A reader counts its own calls.
+        self._marks.append((self.received, event, size))
+        self._marks_size += size
         if isinstance(event, Call) and self._call_at is None:
             self._call_at = self.received
 
@@ -76,4 +78,6 @@ class Backlog:
     def _release_marks(self, events: list[Event], calls: bool) -> None:
         marks = self._marks
         while marks and marks[0][0] <= self.released and (calls or type(marks[0][1]) is not Call):
-            events.append(marks.popleft()[1])
+            _, event, size = marks.popleft()
+            self._marks_size -= size
+            events.append(event)

@@ -1,28 +1,29 @@
 """The gate: events in, events out, and jobs for its driver."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar
 
 from handrail.errors import Refusal
-from handrail.gate.answer import Answer, Ending
+from handrail.gate.answer import Answer, Ending, Terms
 from handrail.gate.events import Event
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing
 from handrail.gate.receipt import Receipt
-from handrail_validators.findings import Job
+from handrail_validators.findings import Job, Report
 from handrail_validators.guards import Context
 
 T = TypeVar("T")
+Runner = Callable[[Job], list[Report]]
 
 
 class Gate:
     """Serves one exchange: `screen`, then `feed` and `close` for each round with the model."""
 
-    def __init__(self, guards: Guards, context: Context, receipt: Receipt, rounds: int = 1) -> None:
+    def __init__(self, guards: Guards, context: Context, receipt: Receipt, terms: Terms) -> None:
         self.guards, self.receipt = guards, receipt
-        self._context = context
-        self._rounds_left = rounds
+        self._context, self._terms = context, terms
+        self._rounds_left = terms.rounds
         self._answers: dict[int, Answer] = {}
 
     @property
@@ -45,7 +46,7 @@ class Gate:
         for event in events:
             answer = self._answers.get(event.choice)
             if answer is None:
-                answer = Answer(event.choice, self.guards, self._context, self.receipt)
+                answer = Answer(event.choice, self.guards, self._context, self.receipt, self._terms)
                 self._answers[event.choice] = answer
             released += answer.feed(event)
         return released
@@ -63,13 +64,13 @@ class Gate:
         return Ending(events, results)
 
 
-def run_inline(pausing: Pausing[T]) -> T:
+def run_inline(pausing: Pausing[T], run: Runner = lambda job: list(job.run())) -> T:
     """Drive the gate with no event loop, running each job on the spot."""
     try:
         job = next(pausing)
         while True:
             try:
-                reports = list(job.run())
+                reports = run(job)
             except Exception as error:
                 job = pausing.throw(error)
             else:

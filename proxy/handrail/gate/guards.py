@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from typing import Generic, TypeVar
+from functools import cached_property, lru_cache, partial
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
 
 from handrail.gate.receipt import WITHHOLDING
 from handrail.policy.model import GuardSettings, Profile
-from handrail_validators.guards import CallGuard, Context, RequestGuard, TextGuard
+from handrail_validators.guards import AnswerGuard, CallGuard, Context, RequestGuard, TextGuard
+from handrail_validators.third_party import GuardrailsCheck
 
 Check = TypeVar("Check", covariant=True)
 T = TypeVar("T")
@@ -31,24 +33,27 @@ class Guard(Generic[Check]):
         return {self.action, *self.by_code.values()} if self.enforced else set()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Guards:
     request: tuple[Guard[RequestGuard], ...] = ()
     text: tuple[Guard[Callable[[Context], TextGuard]], ...] = ()
+    whole: tuple[Guard[AnswerGuard], ...] = ()
     calls: tuple[Guard[CallGuard], ...] = ()
+    answer_tools: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Guard[object]]:
-        return iter((*self.request, *self.text, *self.calls))
+        return iter((*self.request, *self.text, *self.whole, *self.calls))
 
-    @property
+    @cached_property
     def enforces_text(self) -> bool:
-        return any(guard.enforced for guard in self.text)
+        return any(guard.enforced for guard in (*self.text, *self.whole))
 
-    @property
+    @cached_property
     def holds_whole_answer(self) -> bool:
-        return any(guard.actions & WITHHOLDING for guard in self.text)
+        may_reject = any(guard.actions & WITHHOLDING for guard in self.text)
+        return may_reject or any(guard.enforced for guard in self.whole)
 
-    @property
+    @cached_property
     def may_ask_again(self) -> bool:
         return any("redirect" in guard.actions for guard in self)
 
@@ -66,6 +71,7 @@ def guards_of(profile: Profile) -> Guards:
 
     request: list[Guard[RequestGuard]] = []
     text: list[Guard[Callable[[Context], TextGuard]]] = []
+    whole: list[Guard[AnswerGuard]] = []
     calls: list[Guard[CallGuard]] = []
 
     if retrieval := profile.retrieval:
@@ -91,5 +97,14 @@ def guards_of(profile: Profile) -> Guards:
 
         lesser = {"risky": actions.on_risky, "dynamic": actions.on_dynamic}
         calls.append(guard("actions", actions, check_calls, actions.on_destructive, **lesser))
+    for validator in profile.validators:
+        check = GuardrailsCheck(validator.path, validator.args, validator.timeout)
+        whole.append(guard(validator.label, validator, check, validator.on_fail))
+    for own in profile.custom:
+        kinds: dict[str, list[Guard[Any]]] = {
+            "request": request, "text": text, "answer": whole, "calls": calls
+        }  # fmt: skip
+        bound = partial(resolve_name(own.path), **own.args)
+        kinds[own.reads].append(guard(own.label, own, bound, own.on_finding))
 
-    return Guards(tuple(request), tuple(text), tuple(calls))
+    return Guards(tuple(request), tuple(text), tuple(whole), tuple(calls), profile.answer_tools)

@@ -82,7 +82,7 @@ class Judge:
             case Finding(code, message, remedies, quote):
                 action = guard.by_code.get(code, guard.action)
                 if action not in ("flag", "redirect", *WITHHOLDING, *remedies):
-                    action = "flag"  # The guard has no such remedy for this finding.
+                    action = "block"  # It was to be mended, and the guard offers no way to.
                 if guard.enforced:
                     self.edits += remedies.get(action, ())
                 self.rule(Ruling(guard.name, code, action, message, quote), enforced=guard.enforced)

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from handrail.gate.answer import Terms
 from handrail.gate.events import Call, Event, Notice, Replacement, Text
-from handrail.gate.gate import Gate, run_inline
+from handrail.gate.gate import Gate, Runner, run_inline
 from handrail.gate.guards import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.policy.model import Profile
@@ -22,9 +23,9 @@ class Trial:
     receipt: Receipt
 
 
-def try_answer(profile: Profile, context: Context, said: Iterable[Event]) -> Trial:
-    gate = Gate(guards_of(profile), context, Receipt(profile.digest))
-    events = gate.feed(said) + run_inline(gate.close()).events
+def try_answer(profile: Profile, context: Context, said: Iterable[Event], run: Runner) -> Trial:
+    gate = Gate(guards_of(profile), context, Receipt(profile.digest), Terms(streamed=False))
+    events = gate.feed(said) + run_inline(gate.close(), run).events
     text = "".join(event.text for event in events if isinstance(event, Text | Replacement))
     notices = [event.text for event in events if isinstance(event, Notice)]
     calls = [event.call for event in events if isinstance(event, Call)]

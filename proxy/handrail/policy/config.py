@@ -1,13 +1,22 @@
 """`handrail.yaml`: the store, the policies folder, the upstreams and the limits."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ByteSize, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    ByteSize,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
-from handrail.errors import HandrailError
+from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.policy.secret import Secret, reveal
 from handrail.policy.yaml_file import Location, Settings, YamlFile
@@ -15,21 +24,48 @@ from handrail.policy.yaml_file import Location, Settings, YamlFile
 _MIB = 2**20
 
 
+class Timeouts(Settings):
+    connect: PositiveFloat = 10
+    first_byte: PositiveFloat = 600
+    idle: PositiveFloat = 300
+
+
 class UpstreamSettings(Settings):
-    api: Literal["openai", "anthropic"]
-    base_url: str
+    api: Literal["openai", "anthropic", "litellm"]
+    base_url: str | None = None
     api_key: Secret | None = None
-    models: tuple[str, ...] = ("*",)
+    models: tuple[str, ...] | None = None
+    aliases: dict[str, str] = Field(default_factory=dict)
+    fallbacks: tuple[str, ...] = ()
+    timeouts: Timeouts = Timeouts()
+    ca_file: Path | None = None
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        """Without `models` it serves its aliases, or if it has none, everything."""
+        return (() if self.aliases else ("*",)) if self.models is None else self.models
 
     @field_validator("base_url")
     @classmethod
-    def _is_http(cls, url: str) -> str:
-        parts = urlsplit(url)
+    def _is_http(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("it should be a URL such as https://api.openai.com/v1")
         if parts.username or parts.password:
             raise ValueError("it should hold no credentials. Name them in `api_key`")
         return url
+
+    @model_validator(mode="after")
+    def _fits_its_api(self) -> Self:
+        if self.api != "litellm" and not self.base_url:
+            raise ValueError("`base_url` is required")
+        if self.api != "litellm" and self.options:
+            raise ValueError("`options` is only for `api: litellm`")
+        # litellm takes the provider from the model's name, and would send it our key.
+        if not self.base_url and not all(re.match(r"[\w-]+/|[^*?[]+$", p) for p in self.patterns):
+            raise ValueError('`models` should name the provider, as in ["bedrock/*"]')
+        return self
 
 
 class Limits(Settings):
@@ -37,6 +73,7 @@ class Limits(Settings):
     held_size: ByteSize = ByteSize(8 * _MIB)
     document_size: ByteSize = ByteSize(50 * _MIB)
     json_depth: int = Field(default=200, gt=0, le=250)
+    response_days: PositiveFloat = 30
     rounds: PositiveInt = 4
     guard_seconds: PositiveFloat = 30
     keepalive_seconds: PositiveFloat = 15
@@ -71,6 +108,12 @@ class Config:
         config = cls(file, file.validate(ConfigSettings, file.data))
         if not config.policies.is_dir():
             raise HandrailError(file.problem(["policies"], f"{config.policies} is not a folder."))
+        upstreams = config.settings.upstreams
+        for name, upstream in upstreams.items():
+            others = [other for other in upstreams if other != name]
+            for unknown in (other for other in upstream.fallbacks if other not in others):
+                message = f"`{unknown}` is not another upstream. {suggestion(unknown, others)}"
+                raise HandrailError(file.problem(["upstreams", name, "fallbacks"], message))
         return config
 
     @property

@@ -29,7 +29,7 @@ class KeySettings(Settings):
     def _is_a_reference(cls, key: str) -> str:
         if key.startswith("sha256:") and not re.fullmatch(r"sha256:[0-9a-fA-F]{64}", key):
             raise ValueError("a SHA-256 digest has 64 hexadecimal digits")
-        if not key.startswith(("env:", "file:", "sha256:")):
+        if not key.startswith(("env:", "file:", "sha256:")) or not key.isprintable():
             raise ValueError("write `env:NAME`, `file:PATH` or `sha256:DIGEST`, not the key itself")
         return key
 

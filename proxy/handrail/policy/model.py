@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, JsonValue
 
 from handrail.policy.keys import KeyEntry
 from handrail.policy.yaml_file import Settings
@@ -59,6 +59,36 @@ class Actions(GuardSettings):
     """Commands that are only known at run time."""
 
 
+class Imported(GuardSettings):
+    path: str = Field(pattern=r"^\w+(\.\w+)*[.:]\w+$")
+    """What to import: `package.module.Name`."""
+    args: dict[str, JsonValue] = Field(default_factory=dict)
+    """Its keyword arguments."""
+    name: str | None = None
+    """What receipts and metrics call it. By default, the last part of `path`."""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.path.replace(":", ".").rpartition(".")[2]
+
+
+class Validator(Imported):
+    """An installed Guardrails AI validator, which reads the whole answer in another process."""
+
+    on_fail: Literal["block", "fix", "flag"] = "block"
+    """`fix` blocks where the validator offers none."""
+    timeout: float = Field(default=5, gt=0, le=600)
+    """Seconds, after which it is stopped and counts as failed."""
+
+
+class Custom(Imported):
+    """A guard of your own, written against `handrail_validators`."""
+
+    reads: Literal["request", "text", "answer", "calls"] = "text"
+    on_finding: Literal["block", "fix", "flag", "redirect"] = "block"
+    """`fix` makes the edits of the finding's `fix` remedy. `redirect` is for calls."""
+
+
 def _switch(settings: type[GuardSettings]) -> BeforeValidator:
     """A guard is on when its key is present, unless it is `false`."""
 
@@ -77,11 +107,19 @@ class Profile(Settings):
     """What becomes of a reply when a guard fails."""
     models: tuple[str, ...] = ("*",)
     """The models that may be asked for. `*` matches anything."""
+    provider_tools: tuple[str, ...] | None = None
+    """The tools that a provider may run itself. By default all, or with `actions` only searches."""
+    provider_ids: tuple[str, ...] = ()
+    """The ids of files, vector stores and the like that may be used on the shared provider key."""
+    answer_tools: tuple[str, ...] = ()
+    """Tools whose arguments are really the answer, for the text guards to read."""
     retrieval: Annotated[Retrieval | None, _switch(Retrieval)] = None
     citations: Annotated[Citations | None, _switch(Citations)] = None
     arithmetic: Annotated[Arithmetic | None, _switch(Arithmetic)] = None
     grounding: Annotated[Grounding | None, _switch(Grounding)] = None
     actions: Annotated[Actions | None, _switch(Actions)] = None
+    validators: tuple[Validator, ...] = ()
+    custom: tuple[Custom, ...] = ()
 
     @cached_property
     def digest(self) -> str:
@@ -98,7 +136,9 @@ class Policy(Profile):
     keys: Annotated[
         tuple[KeyEntry, ...], BeforeValidator(lambda keys: () if keys is None else keys)
     ] = ()
-    extends: Literal["compliance", "coding-agent"] | None = None
+    extends: Annotated[
+        Literal["compliance", "coding-agent"] | None, BeforeValidator(lambda name: name or "")
+    ] = None
     """A preset, which this file then overlays."""
     profiles: dict[str, Profile] = Field(default_factory=dict)
     """Overlays on this policy, for the keys that name them."""

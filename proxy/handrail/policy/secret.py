@@ -11,7 +11,7 @@ from handrail.files import read_text
 
 
 def _names_a_secret(value: str) -> str:
-    if not value.startswith(("env:", "file:")):
+    if not value.startswith(("env:", "file:")) or not value.isprintable():
         raise ValueError("write `env:NAME` or `file:PATH`, not the secret itself")
     return value
 

@@ -11,6 +11,8 @@ from handrail.policy.keys import KeySettings
 from handrail.policy.model import PRESETS, Policy, Profile
 from handrail.policy.yaml_file import YamlFile
 
+_SUFFIXES = (".yaml", ".yml")
+
 
 @dataclass(frozen=True, slots=True)
 class Caller:
@@ -30,6 +32,8 @@ class Tenant:
 
     @classmethod
     def load(cls, path: Path) -> "Tenant":
+        if all(path.with_suffix(suffix).exists() for suffix in _SUFFIXES):
+            raise HandrailError(f"{path}: {path.stem}.yml is the same tenant. Keep one of them.")
         file = YamlFile(path, read_text(path))
         policy = file.validate(Policy, file.data)
         own = {key: value for key, value in file.data.items() if key in Profile.model_fields}
@@ -59,15 +63,9 @@ class Tenant:
 
 def policy_files(folder: Path) -> dict[str, Path]:
     """By tenant. Hidden files and editors' backups are not policies."""
-    found: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix in (".yaml", ".yml") and path.name[0] not in ".#~":
-            if path.stem in found:
-                raise HandrailError(
-                    f"{path}: {found[path.stem].name} is the same tenant. Keep one."
-                )
-            found[path.stem] = path
-    return found
+    paths = sorted(folder.iterdir(), reverse=True)
+    found = {p.stem: p for p in paths if p.suffix in _SUFFIXES and p.name[0] not in ".#~"}
+    return dict(sorted(found.items()))
 
 
 def policy_file(folder: Path, tenant: str) -> Path:

@@ -1,8 +1,10 @@
 """The policies folder, read again whenever it changes. The last good policy stays in force."""
 
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 import yaml
@@ -29,6 +31,16 @@ class _Entry:
     """What is in force."""
     problem: str = ""
 
+    def keep_only(self, listed: Mapping[str, datetime | None]) -> None:
+        """Take up removals and expiries, whatever else is wrong with the file."""
+        self.callers = {
+            digest: replace(c, key=c.key.model_copy(update={"expires": listed[digest]}))
+            if listed[digest]
+            else c
+            for digest, c in self.callers.items()
+            if digest in listed
+        }
+
     def stamp(self) -> Stamp:
         return tuple(map(_stamp, [self.path, *self.key_files]))
 
@@ -36,7 +48,9 @@ class _Entry:
 class Tenants:
     """`callers` and `problems` are replaced whole, so other threads may read them at any time."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, prepare: Callable[[Tenant], None] = lambda _: None) -> None:
+        """`prepare` readies a policy before it comes into force, and may reject it."""
+        self._prepare = prepare
         self.callers: dict[str, Caller] = {}
         self.problems: dict[str, str] = {}
         """For every tenant, what is wrong with its file, or nothing."""
@@ -60,7 +74,7 @@ class Tenants:
             if stamp[0] is None:
                 del self._entries[name]
             else:
-                _read(entry, stamp)
+                _read(entry, stamp, self._prepare)
         if changed:
             self._publish()
         return changed
@@ -69,7 +83,7 @@ class Tenants:
         """A key stays with the tenant that had it; the file that also claims it is broken."""
         for entry in self._entries.values():
             if entry.wanted is not None:
-                entry.callers = {d: c for d, c in entry.callers.items() if d in entry.wanted}
+                entry.keep_only({d: caller.key.expires for d, caller in entry.wanted.items()})
         callers = {d: c for entry in self._entries.values() for d, c in entry.callers.items()}
         for name, entry in self._entries.items():
             if entry.wanted is None:
@@ -84,7 +98,7 @@ class Tenants:
         self.problems = {name: entry.problem for name, entry in self._entries.items()}
 
 
-def _read(entry: _Entry, stamp: Stamp) -> None:
+def _read(entry: _Entry, stamp: Stamp, prepare: Callable[[Tenant], None]) -> None:
     entry.read = stamp
     try:
         tenant = Tenant.load(entry.path)
@@ -92,34 +106,32 @@ def _read(entry: _Entry, stamp: Stamp) -> None:
         entry.key_files = [entry.path.parent / name for name in names]
         entry.read = (stamp[0], *entry.stamp()[1:])
         entry.wanted = tenant.callers()
-    except HandrailError as error:
-        entry.wanted, entry.problem = None, str(error)
+        prepare(tenant)
+    except Exception as error:  # One tenant's file must never stop the others from loading.
+        known = isinstance(error, HandrailError)
+        entry.wanted, entry.problem = None, str(error) if known else f"{entry.path}: {error!r}"
         if (listed := _keys_still_listed(entry.path)) is not None:
-            entry.callers = {
-                digest: replace(caller, key=caller.key.model_copy(update=listed[digest]))
-                for digest, caller in entry.callers.items()
-                if digest in listed
-            }
+            entry.keep_only(listed)
 
 
-def _keys_still_listed(path: Path) -> dict[str, dict[str, object]] | None:
+def _keys_still_listed(path: Path) -> dict[str, datetime | None] | None:
     """From a broken file: each key's digest and expiry, or None if `keys` itself is broken."""
     try:
         text = read_text(path)
         block = _KEYS_BLOCK.search(text)
-        entries = yaml.safe_load(block[0] if block else text).get("keys") or []
-    except (HandrailError, yaml.YAMLError, ValueError, AttributeError):
+        entries = yaml.safe_load(block[0] if block else text)["keys"] or []
+    except Exception:
         return None
     if not isinstance(entries, list):
         return None
-    listed: dict[str, dict[str, object]] = {}
+    listed: dict[str, datetime | None] = {}
     for item in entries:
         fields = item if isinstance(item, dict) else {"key": item}
-        with suppress(HandrailError, ValueError):
-            digest = KeySettings(key=fields.get("key", "")).digest(path.parent)
-            listed[digest] = {}
-            if expires := KeySettings(key=fields["key"], expires=fields.get("expires")).expires:
-                listed[digest] = {"expires": expires}
+        for value in fields.values():  # The word `key` may be the mistake.
+            with suppress(HandrailError, ValueError):
+                digest = KeySettings(key=value).digest(path.parent)
+                listed[digest] = None
+                listed[digest] = KeySettings(key=value, expires=fields.get("expires")).expires
     return listed
 
 

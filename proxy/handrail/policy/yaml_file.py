@@ -46,9 +46,9 @@ class YamlFile:
             raise HandrailError(
                 f"{path}:{line}: this is not valid YAML: {error.problem}."
             ) from None
-        except (yaml.YAMLError, ValueError, RecursionError) as error:
+        except Exception as error:  # PyYAML lets the errors of its conversions through.
             line = _line_of_bad_date(self.root) if hasattr(self, "root") else 1
-            reason = str(error).splitlines()[0]
+            reason = str(error).partition("\n")[0]
             raise HandrailError(f"{path}:{line}: this is not valid YAML: {reason}.") from None
         if repeated:
             line = repeated.start_mark.line + 1
@@ -84,6 +84,8 @@ class YamlFile:
                 message = (
                     f"`{error['input']}` is not allowed. {suggestion(error['input'], choices)}"
                 )
+            case "string_pattern_mismatch":
+                message = "it should be an import path, such as `package.module.Name`"
             case "missing":
                 message = "this is required"
             case "model_type" | "dict_type":

@@ -23,7 +23,10 @@ class App:
         self._side = side_routes(service)
         self._posts: dict[str, tuple[Callable[[Client], Visit], Callable[[Refusal], Json]]] = {
             **{f"/v1{d.path}": (partial(Exchange, service, dialect=d), d.error) for d in DIALECTS},
-            **{f"/v1{r.path}": (partial(Forward, service, route=r), r.error) for r in ROUTES},
+            **{
+                f"/v1{r.path}": (partial(Forward, service, route=r), r.dialect.error)
+                for r in ROUTES
+            },
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

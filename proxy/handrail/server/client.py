@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 
 from starlette.types import Receive, Scope, Send
 
-from handrail.codec import Json, deeper_than, loads
-from handrail.errors import Refusal
+from handrail.codec import Json
 from handrail.policy.config import Limits
+from handrail.server.bodies import decompress, parse, too_large
 
+_INLINE_BYTES = 256 * 1024
 _STREAM_HEADERS = {
     "content-type": "text/event-stream; charset=utf-8",
     "cache-control": "no-cache",
@@ -24,24 +25,27 @@ class Client:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.headers = {n.decode("latin-1"): v.decode("latin-1") for n, v in scope["headers"]}
         self.query: str = scope["query_string"].decode("latin-1")
+        self.size = 0
         self.streaming = False
+        """Whether a stream has begun, after which its status is fixed."""
+        self.busy = False
+        self._stream_headers: Mapping[str, str] = {}
         self._receive, self._send = receive, send
         self._last_write = 0.0
         self._keepalives: asyncio.Task[None] | None = None
 
     async def read_json(self, limits: Limits) -> Json:
         raw = await self._read(limits.request_size)
-        try:
-            body = loads(raw)
-        except ValueError as error:
-            raise Refusal(400, "invalid_json", f"The body is not valid JSON: {error}.") from None
-        if not isinstance(body, dict):
-            raise Refusal(400, "invalid_json", "The body should be a JSON object.")
-        depth = limits.json_depth
-        if raw.count(b"{") + raw.count(b"[") > depth and deeper_than(body, depth):
-            message = f"The body is nested deeper than `limits.json_depth`, {depth}."
-            raise Refusal(400, "too_deep", message)
-        return body
+        encoding = self.headers.get("content-encoding", "").strip().lower()
+        if encoding not in ("", "identity"):
+            raw = await asyncio.to_thread(decompress, raw, encoding, limits.request_size)
+        self.size = len(raw)
+        return await asyncio.to_thread(parse, raw, limits) if self.is_big else parse(raw, limits)
+
+    @property
+    def is_big(self) -> bool:
+        """Whether work that grows with the body belongs on a thread."""
+        return self.size > _INLINE_BYTES
 
     async def hangs_up(self) -> None:
         """Returns when it does, or when the response is complete. Call after reading the body."""
@@ -53,25 +57,30 @@ class Client:
         await self._start(status, sized)
         await self._send({"type": "http.response.body", "body": body})
 
-    async def start_stream(
+    def expect_stream(
         self, headers: Mapping[str, str], keepalive: Callable[[], bytes], seconds: float
     ) -> None:
-        self.streaming = True
-        await self._start(200, {**headers, **_STREAM_HEADERS})
-        self._keepalives = asyncio.create_task(self._keep_alive(keepalive, seconds))
+        """The stream begins with the first write, which a keep-alive makes if nothing else has."""
+        self._stream_headers = headers
+        if self._keepalives is None:
+            self._keepalives = asyncio.create_task(self._keep_alive(keepalive, seconds))
 
-    async def write(self, data: bytes) -> None:
-        if data:
+    async def write(self, data: bytes, *, last: bool = False) -> None:
+        if not self.streaming:
+            self.streaming = True
+            await self._start(200, {**self._stream_headers, **_STREAM_HEADERS})
+        if data or last:
             self._last_write = asyncio.get_running_loop().time()
-            await self._send({"type": "http.response.body", "body": data, "more_body": True})
+            await self._send({"type": "http.response.body", "body": data, "more_body": not last})
 
     async def end_stream(self, data: bytes) -> None:
-        self.close()
-        await self._send({"type": "http.response.body", "body": data})
+        await self.write(data, last=True)
 
     def close(self) -> None:
+        """Stop the keep-alives."""
         if self._keepalives:
             self._keepalives.cancel()
+            self._keepalives = None
 
     async def _start(self, status: int, headers: Mapping[str, str]) -> None:
         raw = [(name.encode(), value.encode(errors="replace")) for name, value in headers.items()]
@@ -85,13 +94,12 @@ class Client:
             await asyncio.sleep(mark + seconds - loop.time())
             if self._last_write == mark:
                 self._last_write = loop.time()
-                await self.write(keepalive())
+                await self.write(b"" if self.busy else keepalive())
 
     async def _read(self, limit: int) -> bytes:
-        message = f"The body is over `limits.request_size`, {limit:,} bytes."
         declared = self.headers.get("content-length", "")
         if declared.isdecimal() and int(declared) > limit:
-            raise Refusal(413, "request_too_large", message)
+            raise too_large(limit)
         chunks, size, more = [], 0, True
         while more:
             event = await self._receive()
@@ -100,5 +108,5 @@ class Client:
             chunks.append(event.get("body", b""))
             size, more = size + len(chunks[-1]), event.get("more_body", False)
             if size > limit:
-                raise Refusal(413, "request_too_large", message)
+                raise too_large(limit)
         return b"".join(chunks)

@@ -2,52 +2,60 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from time import perf_counter
 from typing import TypeVar
 
 from handrail.codec import Json
 from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamFault
+from handrail.gate.answer import Terms
 from handrail.gate.gate import Gate
 from handrail.gate.judge import Pausing
+from handrail.jobs import run_job
+from handrail.server.asking import Asking
 from handrail.server.client import Client
-from handrail.server.jobs import run_job
 from handrail.server.relay import Relay
 from handrail.server.service import Service
 from handrail.server.visit import Visit
 from handrail.upstreams.upstream import Incoming
+from handrail_validators.conversation import Conversation
+from handrail_validators.findings import Job, Report
 from handrail_validators.guards import Context
 
 T = TypeVar("T")
 
-_INLINE_BYTES = 96 * 1024
-"""More than this at once is worked through on a thread, so that other requests go on."""
+_INLINE_BYTES = 8192
+"""More text than this at once is worked through on a thread, so that other requests go on."""
+_FRAMING = 200
+_LINGER_SECONDS = 0.25
+
+# Apart from the default pool, so that slow guards cannot keep audit records waiting.
+_THREADS = ThreadPoolExecutor(4, "handrail-guard")
 
 
 class Exchange(Visit):
     def __init__(self, service: Service, client: Client, dialect: Dialect) -> None:
-        super().__init__(service, client, dialect.name, dialect.error)
-        self._dialect = dialect
+        super().__init__(service, client, dialect.name, dialect)
         self._relay: Relay | None = None
 
     async def serve(self, body: Json) -> None:
-        request = self._dialect.request(body)
-        upstream = self.route(request.model, self._dialect.api)
-        gate = self._open_gate(request)
-        for text in await self._drive(gate.screen()):
+        request, asking = await self.admit(body)
+        terms = Terms(request.streamed, request.structured, self.service.limits.rounds)
+        new_gate = partial(Gate, self.guards, await self._context(request), self.receipt, terms)
+        for text in await self._drive(new_gate().screen()):
             request.instruct(text)
-        relay = self._relay = Relay(self._dialect, request, gate, self.service.limits.held_size)
-        while True:
-            async with self.ask(upstream, self._dialect.path, request.body) as incoming:
-                if request.streamed and not self.client.streaming:
-                    seconds = self.service.limits.keepalive_seconds
-                    await self.client.start_stream(self.headers, relay.keepalive, seconds)
-                await self._pump(incoming, relay)
-            if not await self._drive(relay.close()):
-                break
-            await self.client.write(relay.take())
+        converse = partial(self._converse, request, request.prepare(), asking, new_gate)
+        relay = await asking.with_fallbacks(converse)
+        self.client.close()
         ending = relay.finish(self.receipt.to_json())
-        await self.record("completed")
+        saving = None
+        if kept := relay.delivery:
+            store = self.service.responses(self.caller.tenant)
+            saving = store.saving(kept.id, kept.parent, kept.asked, kept.answered)
+        await self.record("completed", saving)
         if request.streamed:
             await self.client.end_stream(ending)
         else:
@@ -57,24 +65,49 @@ class Exchange(Visit):
     def stream_error(self, refusal: Refusal) -> bytes:
         return self._relay.fail(refusal) if self._relay else b""
 
-    def _open_gate(self, request: Request) -> Gate:
+    async def _context(self, request: Request) -> Context:
         if request.wants_audio and self.guards.enforces_text:
             message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
             raise Refusal(400, "audio_output", message)
-        scope, self.summary.library = self.service.libraries.scope(
-            self.caller.tenant, self.client.headers
-        )
-        context = Context(request.conversation(), scope, self.caller.key.role)
-        return Gate(self.guards, context, self.receipt, self.service.limits.rounds)
+        libraries, guarded = self.service.libraries, any(self.guards)
+        scope, self.summary.library = libraries.scope(self.caller.tenant, self.client.headers)
+        conversation = await self.on_request(request.conversation) if guarded else Conversation()
+        return Context(conversation, scope, self.caller.key.role)
 
-    async def _pump(self, incoming: Incoming, relay: Relay) -> None:
+    async def _converse(
+        self, request: Request, extras: Json, asking: Asking, new_gate: Callable[[], Gate]
+    ) -> Relay:
+        """All the rounds with one upstream."""
+        limits = self.service.limits
+        relay = self._relay = Relay(self.dialect, request, new_gate(), limits.held_size)
+        while True:
+            async with asking.send(self.dialect.path, request.body, extras) as incoming:
+                self.headers = incoming.headers | {"x-handrail-id": self.receipt.id}
+                if request.streamed:
+                    self.client.expect_stream(
+                        self.headers, relay.keepalive, limits.keepalive_seconds
+                    )
+                await self._pump(incoming, relay, request.streamed)
+            if not await self._drive(relay.close()):
+                return relay
+            asking.may_fall_back = False
+            if request.streamed:
+                await self.client.write(relay.take())
+
+    async def _pump(self, incoming: Incoming, relay: Relay, streamed: bool) -> None:
         try:
             async for chunk in incoming.chunks:
-                await self._work(relay.unread + len(chunk), relay.feed, chunk)
-                await self.client.write(relay.take())
+                dense = len(chunk) > _INLINE_BYTES and len(chunk) - _FRAMING * chunk.count(b"data:")
+                await self._work(relay.unread + dense, relay.feed, chunk)
+                if streamed and relay.began:
+                    await self.client.write(relay.take())
+                if relay.complete:
+                    await _linger(incoming)
+                    break
             await self._work(relay.unread, relay.drain)
         except UpstreamFault:
-            await self.client.write(relay.take())
+            if last := relay.take():
+                await self.client.write(last)
             raise
         finally:
             self.summary.tokens = relay.tokens
@@ -82,7 +115,9 @@ class Exchange(Visit):
     async def _work(self, size: int, step: Callable[..., None], *arguments: bytes) -> None:
         started = perf_counter()
         if size > _INLINE_BYTES:
-            await asyncio.to_thread(step, *arguments)
+            self.client.busy = True  # A keep-alive would use the relay from this thread meanwhile.
+            await asyncio.get_running_loop().run_in_executor(_THREADS, step, *arguments)
+            self.client.busy = False
         else:
             step(*arguments)
         self.summary.working_seconds += perf_counter() - started
@@ -92,7 +127,7 @@ class Exchange(Visit):
             job = next(pausing)
             while True:
                 try:
-                    reports = await run_job(job, self.service.limits.guard_seconds)
+                    reports = await self._run(job)
                 except Exception as error:
                     job = pausing.throw(error)
                 else:
@@ -100,3 +135,15 @@ class Exchange(Visit):
         except StopIteration as done:
             result: T = done.value
             return result
+
+    async def _run(self, job: Job) -> list[Report]:
+        async with asyncio.timeout(self.service.limits.guard_seconds + (job.kill_after or 0)):
+            return await asyncio.get_running_loop().run_in_executor(_THREADS, run_job, job)
+
+
+async def _linger(incoming: Incoming) -> None:
+    """The reply is complete. Reading to the end of the body lets its connection be used again."""
+    with suppress(TimeoutError, UpstreamFault):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            async for _ in incoming.chunks:
+                pass

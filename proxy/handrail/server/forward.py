@@ -1,12 +1,11 @@
 """Routes that return no model output, such as embeddings, and so need no gate."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from handrail.codec import Json
-from handrail.dialects.dialect import model_of
-from handrail.dialects.wire import openai_error, tokens_reported
-from handrail.errors import Refusal
+from handrail.dialects import CHAT, MESSAGES, RESPONSES
+from handrail.dialects.dialect import Dialect, model_of
+from handrail.dialects.wire import tokens_reported
 from handrail.server.client import Client
 from handrail.server.service import Service
 from handrail.server.visit import Visit
@@ -18,22 +17,34 @@ _LARGEST_REPLY = 256 * 2**20  # 2,048 embeddings of 3,072 dimensions, as JSON, t
 class Route:
     name: str
     path: str
-    api: str
-    error: Callable[[Refusal], Json]
+    dialect: Dialect
+    holds_conversation: bool = True
 
 
-ROUTES = (Route("embeddings", "/embeddings", "openai", openai_error),)
+ROUTES = (
+    Route("embeddings", "/embeddings", CHAT, holds_conversation=False),
+    Route("count_tokens", "/messages/count_tokens", MESSAGES),
+    Route("input_tokens", "/responses/input_tokens", RESPONSES),
+    Route("compact", "/responses/compact", RESPONSES),
+)
 
 
 class Forward(Visit):
     def __init__(self, service: Service, client: Client, route: Route) -> None:
-        super().__init__(service, client, route.name, route.error)
+        super().__init__(service, client, route.name, route.dialect)
         self._route = route
 
     async def serve(self, body: Json) -> None:
-        upstream = self.route(model_of(body), self._route.api)
-        async with self.ask(upstream, self._route.path, body) as incoming:
-            reply = await incoming.read(_LARGEST_REPLY)
+        if self._route.holds_conversation:
+            _, asking = await self.admit(body)
+        else:
+            asking = self.route(model_of(body))
+
+        async def attempt() -> tuple[bytes, dict[str, str]]:
+            async with asking.send(self._route.path, body, {}) as incoming:
+                return await incoming.read(_LARGEST_REPLY), incoming.headers
+
+        reply, headers = await asking.with_fallbacks(attempt)
         self.summary.tokens = (tokens_reported(reply), 0)
         await self.record("completed")
-        await self.client.respond(200, reply, self.headers)
+        await self.client.respond(200, reply, headers | self.headers)

@@ -15,7 +15,6 @@ from handrail.server.app import App
 from handrail.server.logs import configure_logging
 from handrail.server.metrics import SHARED_FOLDER
 from handrail.server.service import Service
-from handrail.upstreams.router import provider_keys
 
 _CONFIG_PATH = "HANDRAIL_WORKER_CONFIG"
 
@@ -45,7 +44,6 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(config: Config, host: str, port: int, workers: int) -> None:
     """Mistakes are found here, once, before any worker starts."""
     configure_logging()
-    provider_keys(config)
     service = Service(config)
     listener = listen(host, port)
     port = listener.getsockname()[1]

@@ -12,6 +12,8 @@ def configure_logging(level: int = logging.INFO) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Readable() if sys.stderr.isatty() else _JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    # uvicorn advises installing a WebSocket library whenever a client tries one.
+    logging.getLogger("uvicorn.error").addFilter(lambda r: "WebSocket" not in str(r.msg))
     logging.getLogger("handrail").setLevel(level)
 
 

@@ -5,7 +5,7 @@ import os
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from handrail.errors import UpstreamError, UpstreamFault
+from handrail.errors import UpstreamFault
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """Names the folder where workers keep their values, so that any of them can report all."""
@@ -41,7 +41,7 @@ class Metrics:
         )
 
     def upstream_failed(self, upstream: str, fault: UpstreamFault) -> None:
-        kind = f"http_{fault.status}" if isinstance(fault, UpstreamError) else fault.code
+        kind = f"http_{fault.status}" if fault.code == "provider_error" else fault.code
         self._upstream_errors.labels(upstream, kind).inc()
 
     def render(self) -> bytes:

@@ -1,6 +1,7 @@
-"""The models that a key can really use."""
+"""The models that a key can really use, in a shape that OpenAI's and Anthropic's SDKs both read."""
 
 import asyncio
+import re
 
 from handrail.codec import Json, loads
 from handrail.dialects.wire import mapping, objects, string, unreadable
@@ -11,30 +12,46 @@ from handrail.upstreams.upstream import Outgoing, Upstream
 
 _SECONDS = 2.5  # Claude Code waits three.
 _LARGEST_LIST = 16 * 2**20
+_UNDATED = {"object": "model", "type": "model", "created": 0, "created_at": "1970-01-01T00:00:00Z"}
 
 
-async def list_models(router: Router, caller: Caller) -> list[Json]:
+async def list_models(router: Router, caller: Caller, own_key: str | None, api: str) -> list[Json]:
     """An upstream that fails is left out, unless all do."""
-    upstreams = router.upstreams
-    replies = await asyncio.gather(*map(_models_of, upstreams))
-    if isinstance(replies[0], UpstreamFault) and not any(isinstance(r, list) for r in replies):
-        raise replies[0]
-    return [
-        {"object": "model", "created": 0, "owned_by": upstream.name} | model
-        for upstream, models in zip(upstreams, replies, strict=True)
-        for model in objects(models)
+    upstreams = list(router.upstreams.values())
+    # The tenant's own key is sent only where there is no doubt whose it is.
+    alike = [upstream for upstream in upstreams if upstream.settings.api == api]
+    replies = await asyncio.gather(
+        *(_models_of(upstream, own_key if alike == [upstream] else None) for upstream in upstreams)
+    )
+    models = {
+        name: _UNDATED | {"owned_by": upstream.name, "display_name": name} | model
+        for upstream, listed in zip(upstreams, replies, strict=True)
+        for model in (*_configured(upstream), *objects(listed))
         if router.serving(name := string(model.get("id"))) is upstream
         and matches(name, caller.profile.models)
-    ]
+    }
+    if not models and isinstance(replies[0], UpstreamFault):
+        raise replies[0]
+    return list(models.values())
 
 
-async def _models_of(upstream: Upstream) -> list[Json] | UpstreamFault:
+def _configured(upstream: Upstream) -> list[Json]:
+    exact = [name for name in upstream.settings.patterns if not re.search(r"[*?[]", name)]
+    return [{"id": name} for name in (*upstream.settings.aliases, *exact)]
+
+
+async def _models_of(upstream: Upstream, key: str | None) -> list[Json] | UpstreamFault:
+    if upstream.settings.api == "litellm":
+        return []
+    request = Outgoing(
+        "/models", query="limit=1000" * (upstream.settings.api == "anthropic"), key=key
+    )
     try:
-        async with asyncio.timeout(_SECONDS), upstream.send(Outgoing("/models")) as incoming:
+        async with asyncio.timeout(_SECONDS), upstream.send(request) as incoming:
             return objects(mapping(loads(await incoming.read(_LARGEST_LIST))).get("data"))
     except UpstreamFault as fault:
         return fault
     except TimeoutError:
-        return UpstreamFault("timeout", f"Upstream `{upstream.name}` timed out.", 504)
+        return upstream.timed_out("listing models")
     except ValueError:
         return unreadable("it is not valid JSON")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from handrail.codec import Json, dumps, loads
-from handrail.dialects.dialect import Dialect, Request
+from handrail.dialects.dialect import Delivery, Dialect, Request
 from handrail.dialects.intake import Intake
 from handrail.dialects.wire import unreadable
 from handrail.errors import Refusal, UpstreamError, UpstreamFault
@@ -20,11 +20,13 @@ class Relay:
     def __init__(self, dialect: Dialect, request: Request, gate: Gate, held_limit: int) -> None:
         self._dialect, self._request, self._gate = dialect, request, gate
         self._held_limit = held_limit
-        editable = any(guard.enforced for guard in (*gate.guards.text, *gate.guards.calls))
+        editable = any(guard.enforced for guard in gate.guards)
         self._writer = dialect.writer(request, gate.receipt.id, editable)
         self._frames: list[Json] = []
         self._spent = (0, 0)
         self._round = 0
+        self.began = False
+        """Whether the provider has sent a frame that could be read."""
         self._remembers = gate.guards.may_ask_again
         self._start_round()
 
@@ -37,6 +39,14 @@ class Relay:
     def unread(self) -> int:
         """Bytes that are in and not yet parsed. The next step may have to work through them."""
         return self._intake.held
+
+    @property
+    def complete(self) -> bool:
+        return self._reader.complete
+
+    @property
+    def delivery(self) -> Delivery | None:
+        return self._writer.delivery
 
     def feed(self, chunk: bytes) -> None:
         self._pass(self._intake.feed(chunk))
@@ -79,7 +89,7 @@ class Relay:
         return dumps(self._dialect.assemble(frames))
 
     def fail(self, error: Refusal) -> bytes:
-        """End a stream. Whatever was not yet taken is dropped."""
+        """End a stream. Whatever was not yet taken, such as the last round's calls, is dropped."""
         own = self._dialect.error(error)
         try:
             theirs = loads(error.body) if isinstance(error, UpstreamError) else None
@@ -89,11 +99,14 @@ class Relay:
         return self._dialect.encode(self._writer.fail(own | theirs if usable and theirs else own))
 
     def keepalive(self) -> bytes:
-        return self._writer.keepalive()
+        frames, self._frames = [*self._frames, *self._writer.keepalive()], []
+        return self._dialect.encode(frames) or b": keep-alive\n\n"
 
     def _start_round(self) -> None:
         self._round += 1
-        self._reader = self._dialect.reader(f"{self._gate.receipt.id[-16:]}{self._round}")
+        self._reader = self._dialect.reader(
+            self._request, f"{self._gate.receipt.id[-16:]}{self._round}"
+        )
         self._intake = Intake(self._dialect.explode)
         self._said: list[Event] = []
 
@@ -102,6 +115,7 @@ class Relay:
         try:
             for frame in frames:
                 events += self._reader.read(frame)
+                self.began = True
         except _WRONG_SHAPE:
             raise unreadable("a field has the wrong type") from None
         finally:  # What came before a fault goes on, as it would had the bytes been cut there.

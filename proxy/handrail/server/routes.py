@@ -7,8 +7,9 @@ from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
-from handrail.codec import dumps
-from handrail.dialects.wire import openai_error
+from handrail.codec import Json, dumps
+from handrail.dialects import CHAT, MESSAGES
+from handrail.dialects.dialect import Dialect
 from handrail.errors import Refusal, UpstreamError
 from handrail.server.models import list_models
 from handrail.server.service import Service
@@ -17,6 +18,10 @@ from handrail.store.database import StoreError
 
 def _json(content: object, status: int = 200) -> Response:
     return Response(dumps(content), status, media_type="application/json")
+
+
+def _dialect(request: Request) -> Dialect:
+    return MESSAGES if "anthropic-version" in request.headers else CHAT
 
 
 def side_routes(service: Service) -> FastAPI:
@@ -34,7 +39,7 @@ def side_routes(service: Service) -> FastAPI:
     @app.get("/readyz")
     async def readyz() -> Response:
         if "store" in service.troubles:
-            return _json({"status": "the store cannot be read"}, 503)
+            return _json({"status": "the store is unavailable"}, 503)
         return _json({"status": "ready"})
 
     @app.get("/metrics")
@@ -43,29 +48,33 @@ def side_routes(service: Service) -> FastAPI:
 
     @app.get("/v1/receipts/{receipt_id}")
     def receipt(receipt_id: str, request: Request) -> Response:
-        record = service.audit.get(receipt_id, service.authenticate(request.headers).tenant)
+        record = service.audit.get(receipt_id, service.authenticate(request.headers)[0].tenant)
         if record is None:
             raise Refusal(404, "receipt_not_found", "This tenant has no such receipt.")
         unfinished = {"status": record.status} if record.status != "completed" else {}
         return _json(record.entry["receipt"] | unfinished)
 
+    async def models_for(request: Request) -> list[Json]:
+        caller, credentials = service.authenticate(request.headers)
+        api = _dialect(request).api
+        return await list_models(service.router, caller, credentials.provider_key, api)
+
     @app.get("/v1/models")
     async def models(request: Request) -> Response:
-        data = await list_models(service.router, service.authenticate(request.headers))
-        return _json({"object": "list", "data": data})
+        return _json({"object": "list", "data": await models_for(request), "has_more": False})
 
     @app.get("/v1/models/{name:path}")
     async def model(name: str, request: Request) -> Response:
-        for found in await list_models(service.router, service.authenticate(request.headers)):
+        for found in await models_for(request):
             if found["id"] == name:
                 return _json(found)
         raise Refusal(404, "model_not_found", f"No upstream lists `{name}` for this key.")
 
     @app.exception_handler(Refusal)
-    async def refused(_request: Request, refusal: Refusal) -> Response:
+    async def refused(request: Request, refusal: Refusal) -> Response:
         if isinstance(refusal, UpstreamError):
             return Response(refusal.body, refusal.status, refusal.headers)
-        return _json(openai_error(refusal), refusal.status)
+        return _json(_dialect(request).error(refusal), refusal.status)
 
     @app.exception_handler(StoreError)
     async def store_failed(request: Request, _error: StoreError) -> Response:
@@ -75,6 +84,9 @@ def side_routes(service: Service) -> FastAPI:
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, _error: HTTPException) -> Response:
+        if request.headers.get("upgrade", "").lower() == "websocket":  # Codex then uses HTTP.
+            message = "Handrail does not serve WebSockets. Use HTTP."
+            return await refused(request, Refusal(426, "websocket_unsupported", message))
         route = f"{request.method} {request.url.path}"
         message = f"Handrail does not serve {route}. It serves only what it can check, under /v1."
         return await refused(request, Refusal(404, "unknown_route", message))

@@ -4,18 +4,22 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from datetime import timedelta
+from functools import partial
 
 from handrail.errors import HandrailError, Refusal
-from handrail.gate.guards import guards_of
 from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
 from handrail.policy.tenant import Caller
 from handrail.policy.tenants import Tenants
+from handrail.server.credentials import Credentials
 from handrail.server.libraries import Libraries
+from handrail.server.loading import load_guards
 from handrail.server.metrics import Metrics
 from handrail.store.audit import AuditTrail
 from handrail.store.database import Database
 from handrail.store.documents import DocumentStore
+from handrail.store.responses import ResponseStore, purge_expired
 from handrail.upstreams.router import Router
 
 _POLL_SECONDS = 0.3
@@ -23,21 +27,15 @@ _POLL_SECONDS = 0.3
 log = logging.getLogger("handrail")
 
 
-def presented_key(headers: Mapping[str, str]) -> str:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return (token if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip()
-
-
 class Service:
-    router: Router
-
     def __init__(self, config: Config) -> None:
         """Loads all that the policies need, so that the first request is as fast as any."""
         self.config, self.limits = config, config.settings.limits
         self.metrics = Metrics()
         self.troubles: dict[str, str] = {}
         """What could not be refreshed last time, and why."""
-        self._tenants = Tenants(config.policies)
+        self.router = Router(config)
+        self._tenants = Tenants(config.policies, load_guards)
         self._problems: dict[str, str] = {}
         self._database = Database(config.store)
         self.audit = AuditTrail(self._database)
@@ -47,25 +45,31 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self.router = Router(self.config)
         watchers = [
-            asyncio.create_task(self._watch("policies", self._refresh_policies)),
-            asyncio.create_task(self._watch("store", self.libraries.refresh)),
+            asyncio.create_task(self._watch("policies", self._refresh_policies, _POLL_SECONDS)),
+            asyncio.create_task(self._watch("store", self._refresh_store, _POLL_SECONDS)),
+            asyncio.create_task(self._watch("expiry", partial(purge_expired, self._database), 60)),
         ]
         try:
-            yield
+            async with self.router.connected():
+                yield
         finally:
             for watcher in watchers:
                 watcher.cancel()
             await self.audit.drain()
-            await self.router.close()
             self._database.close()
 
-    def authenticate(self, headers: Mapping[str, str]) -> Caller:
-        key = presented_key(headers)
-        caller = self._tenants.callers.get(digest_of(key)) if key else None
+    def responses(self, tenant: str) -> ResponseStore:
+        return ResponseStore(self._database, tenant, timedelta(days=self.limits.response_days))
+
+    def authenticate(self, headers: Mapping[str, str]) -> tuple[Caller, Credentials]:
+        credentials, callers = Credentials.read(headers), self._tenants.callers
+        key = credentials.key
+        caller = callers.get(digest_of(key)) if key else None
+        if credentials.provider_key and digest_of(credentials.provider_key) in callers:
+            credentials = Credentials(key, None)  # No Handrail key may go upstream.
         if caller and not caller.key.expired:
-            return caller
+            return caller, credentials
         self.metrics.unauthorized.inc()
         if caller:
             raise Refusal(401, "expired_api_key", "This Handrail key has expired.")
@@ -74,9 +78,9 @@ class Service:
             401, "invalid_api_key", f"{problem}. Send one as `Authorization: Bearer KEY`."
         )
 
-    async def _watch(self, what: str, refresh: Callable[[], None]) -> None:
+    async def _watch(self, what: str, refresh: Callable[[], None], seconds: float) -> None:
         while True:
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(seconds)
             try:
                 await asyncio.to_thread(refresh)
             except Exception as error:
@@ -88,14 +92,16 @@ class Service:
             else:
                 self.troubles.pop(what, None)
 
+    def _refresh_store(self) -> None:
+        self.libraries.refresh()
+        self.audit.probe()
+
     def _refresh_policies(self) -> None:
         if self._tenants.refresh():
             self._take_up_policies()
             log.info("policies reloaded")
 
     def _take_up_policies(self) -> None:
-        for caller in self._tenants.callers.values():
-            guards_of(caller.profile)
         before, self._problems = self._problems, self._tenants.problems
         for tenant in before | self._problems:
             problem = self._problems.get(tenant, "")

@@ -3,38 +3,37 @@
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
-from urllib.parse import unquote
+from typing import TypeVar
 
 from handrail.codec import Json, dumps
+from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamError, UpstreamFault
 from handrail.gate.guards import guards_of
 from handrail.gate.receipt import Receipt
+from handrail.server.admission import admit_ids, admit_models, admit_tools
+from handrail.server.asking import Asking
 from handrail.server.client import Client, HungUp
-from handrail.server.service import Service, presented_key
+from handrail.server.service import Service
 from handrail.server.summary import Summary
-from handrail.store.database import StoreError
-from handrail.upstreams.headers import for_provider
-from handrail.upstreams.router import matches
-from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
+from handrail.store.database import StoreError, Write
+
+T = TypeVar("T")
 
 log = logging.getLogger("handrail")
 
 
 class Visit(ABC):
-    def __init__(
-        self, service: Service, client: Client, api: str, error: Callable[[Refusal], Json]
-    ) -> None:
+    def __init__(self, service: Service, client: Client, name: str, dialect: Dialect) -> None:
         """Raises Refusal for a bad key. With no tenant, that has no record."""
-        self.service, self.client = service, client
-        self.caller = service.authenticate(client.headers)
+        self.service, self.client, self.dialect = service, client, dialect
+        self.caller, self._credentials = service.authenticate(client.headers)
         self.guards = guards_of(self.caller.profile)
         self.receipt = Receipt(self.caller.profile.digest)
-        self.summary = Summary(self.caller, api, self.receipt, [g.name for g in self.guards])
+        self.summary = Summary(self.caller, name, self.receipt, [g.name for g in self.guards])
         self.headers = {"x-handrail-id": self.receipt.id}
-        self._error = error
         self._recorded = False
 
     @abstractmethod
@@ -50,6 +49,8 @@ class Visit(ABC):
             await self._record_if_possible("aborted")
         except Refusal as refusal:
             await self._fail(refusal)
+        except StoreError:
+            await self._fail(Refusal(503, "store_unavailable", "The store is unavailable."))
         except asyncio.CancelledError:  # The server is stopping.
             await self._record_if_possible("aborted")
             raise
@@ -59,33 +60,35 @@ class Visit(ABC):
         finally:
             self.client.close()
 
-    def route(self, model: str, api: str) -> Upstream:
+    def route(self, model: str) -> Asking:
         self.summary.model = model
-        if not matches(model, self.caller.profile.models):
-            raise Refusal(403, "model_not_allowed", f"This key may not use the model `{model}`.")
-        return self.service.router.route(model, api)
+        admit_models([model], self.caller.profile)
+        upstreams = self.service.router.route(model, self.dialect.api)
+        return Asking(upstreams, self.client, self._credentials, self.summary, self.service.metrics)
 
-    @asynccontextmanager
-    async def ask(self, upstream: Upstream, path: str, body: Json) -> AsyncIterator[Incoming]:
-        key = presented_key(self.client.headers)
-        query = "&".join(part for part in self.client.query.split("&") if key not in unquote(part))
-        request = Outgoing(path, body, for_provider(self.client.headers, key), query)
-        self.summary.upstream, started = upstream.name, perf_counter()
-        try:
-            async with upstream.send(request) as incoming:
-                self.headers = incoming.headers | self.headers
-                yield incoming
-        except UpstreamFault as fault:
-            self.service.metrics.upstream_failed(upstream.name, fault)
-            raise
-        finally:
-            self.summary.upstream_seconds += perf_counter() - started
+    async def admit(self, body: Json) -> tuple[Request, Asking]:
+        """Read a request for a model, and make it stand on its own."""
+        request, profile = await self.on_request(self.dialect.request, body), self.caller.profile
+        asking = self.route(request.model)
+        admit_models(request.models, profile)
+        if not asking.on_own_account:
+            await self.on_request(admit_ids, body, profile)
+        if request.refers_back:
+            await asyncio.to_thread(request.recall, self.service.responses(self.caller.tenant))
+        await self.on_request(admit_tools, request.provider_tools(), profile)
+        return request, asking
 
-    async def record(self, status: str) -> None:
+    async def on_request(self, work: Callable[..., T], *arguments: object) -> T:
+        """Work that grows with the request. For a big one it runs on a thread."""
+        if self.client.is_big:
+            return await asyncio.to_thread(work, *arguments)
+        return work(*arguments)
+
+    async def record(self, status: str, also: Write | None = None) -> None:
         self._recorded = True
         record = self.summary.record(status)
         try:
-            await self.service.audit.commit(record)
+            await self.service.audit.commit(record, also)
         except StoreError as error:
             log.error("audit failed", extra={"fields": {"id": record.id, "problem": str(error)}})
             self.summary.report("failed", self.service.metrics)
@@ -116,20 +119,21 @@ class Visit(ABC):
             hang_up.reschedule(0)
 
     async def _fail(self, refusal: Refusal) -> None:
+        self.client.close()
         self.summary.error = refusal.code
         failed = isinstance(refusal, UpstreamFault) or refusal.status >= 500
         await self._record_if_possible("failed" if failed else "refused")
         if self.client.streaming:
             await self.client.end_stream(self.stream_error(refusal))
-        elif isinstance(refusal, UpstreamError):
-            headers = self.headers | dict(refusal.headers)
-            await self.client.respond(refusal.status, refusal.body, headers)
-        else:
-            await self.client.respond(refusal.status, dumps(self._error(refusal)), self.headers)
+            return
+        body = (
+            refusal.body
+            if isinstance(refusal, UpstreamError)
+            else dumps(self.dialect.error(refusal))
+        )
+        await self.client.respond(refusal.status, body, {**self.headers, **refusal.headers})
 
     async def _record_if_possible(self, status: str) -> None:
         if not self._recorded:
-            try:
+            with suppress(Refusal):
                 await self.record(status)
-            except Refusal:
-                return

@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import Row, insert, select
 
 from handrail.codec import Json
-from handrail.store.database import Database, now
+from handrail.store.database import Database, Write, now
 from handrail.store.schema import records
 
 
@@ -32,13 +32,14 @@ class Record:
 class AuditTrail:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[tuple[Record, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[Record, Write | None, asyncio.Future[None]]] = []
+        self._failing = False
         self._writer: asyncio.Task[None] | None = None
 
-    async def commit(self, record: Record) -> None:
-        """Returns once the record is durable. All that arrive during one commit share the next."""
+    async def commit(self, record: Record, also: Write | None = None) -> None:
+        """Returns once both are durable. All that arrive during one commit share the next."""
         committed = asyncio.get_running_loop().create_future()
-        self._waiting.append((record, committed))
+        self._waiting.append((record, also, committed))
         if self._writer is None:
             self._writer = asyncio.create_task(self._write_groups())
         await committed
@@ -46,6 +47,13 @@ class AuditTrail:
     async def drain(self) -> None:
         if self._writer:
             await self._writer
+
+    def probe(self) -> None:
+        """After a failed commit, raises StoreError until the database takes writes again."""
+        if self._failing:
+            with self._database.writing() as connection:
+                connection.execute(select(records.c.seq).limit(1))
+            self._failing = False
 
     def get(self, record_id: str, tenant: str | None = None) -> Record | None:
         query = select(records).where(records.c.id == record_id)
@@ -64,10 +72,11 @@ class AuditTrail:
             group, self._waiting = self._waiting, []
             failure = None
             try:
-                await asyncio.to_thread(self._insert, [record for record, _ in group])
+                await asyncio.to_thread(self._insert, [entry[:2] for entry in group])
             except Exception as error:
                 failure = error
-            for _, committed in group:
+            self._failing = failure is not None
+            for *_, committed in group:
                 if committed.cancelled():
                     continue
                 if failure:
@@ -76,10 +85,13 @@ class AuditTrail:
                     committed.set_result(None)
         self._writer = None
 
-    def _insert(self, group: Sequence[Record]) -> None:
-        rows = [{name: getattr(record, name) for name in Record.__slots__} for record in group]
+    def _insert(self, group: Sequence[tuple[Record, Write | None]]) -> None:
+        rows = [{name: getattr(record, name) for name in Record.__slots__} for record, _ in group]
         with self._database.writing() as connection:
             connection.execute(insert(records), rows)
+            for _, also in group:
+                if also:
+                    also(connection)
 
 
 def _record(row: Row[*tuple[object, ...]]) -> Record:

@@ -1,7 +1,7 @@
 """Opens the database and brings its schema up to date."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +12,9 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from handrail.codec import dumps, loads
 from handrail.errors import HandrailError
 from handrail.store.schema import REVISION
+
+Write = Callable[[Connection], None]
+"""A change that is made inside someone else's transaction."""
 
 
 class StoreError(HandrailError):

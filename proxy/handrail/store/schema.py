@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Column, Date, DateTime, Index, Integer, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -37,4 +37,25 @@ libraries = Table(
     metadata,
     Column("tenant", Text, primary_key=True),
     Column("revision", Integer, nullable=False),
+)
+
+responses = Table(
+    "responses",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("thread", Text, nullable=False),
+    Column("parent", Text),
+    Column("items", JSON, nullable=False),
+    Column("expires", DateTime, nullable=False, index=True),
+    Index("responses_by_thread", "tenant", "thread"),
+)
+
+response_items = Table(
+    "response_items",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("item", JSON, nullable=False),
+    Column("expires", DateTime, nullable=False, index=True),
 )

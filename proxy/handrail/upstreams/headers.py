@@ -22,6 +22,7 @@ _TO_PROVIDER = (
     "traceparent",
     "tracestate",
 )
+_ACCOUNT = ("openai-organization", "openai-project", "chatgpt-account-id")
 _TO_CLIENT = (
     "x-request-id",
     "request-id",
@@ -35,11 +36,14 @@ _TO_CLIENT = (
 )
 
 
-def for_provider(headers: Mapping[str, str], client_key: str) -> dict[str, str]:
+def for_provider(
+    headers: Mapping[str, str], client_key: str, *, own_account: bool
+) -> dict[str, str]:
+    allowed = (*_TO_PROVIDER, *_ACCOUNT) if own_account else _TO_PROVIDER
     return {
         name: value
         for name, value in headers.items()
-        if name.startswith(_TO_PROVIDER) and client_key not in value and value.isascii()
+        if name.startswith(allowed) and client_key not in value and value.isascii()
     }
 
 

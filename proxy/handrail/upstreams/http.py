@@ -1,7 +1,11 @@
 """A provider that speaks OpenAI's or Anthropic's API, reached with aiohttp."""
 
+import asyncio
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
@@ -9,10 +13,9 @@ from handrail.codec import dumps
 from handrail.errors import UpstreamError, UpstreamFault
 from handrail.policy.config import UpstreamSettings
 from handrail.upstreams.headers import for_client
-from handrail.upstreams.upstream import Incoming, Outgoing
+from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
 
 _LARGEST_ERROR = 2**20
-_TIMEOUT = aiohttp.ClientTimeout(sock_connect=10, sock_read=600)
 
 
 def new_session() -> aiohttp.ClientSession:
@@ -21,42 +24,43 @@ def new_session() -> aiohttp.ClientSession:
     return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
 
-class HttpUpstream:
+class HttpUpstream(Upstream):
+    session: aiohttp.ClientSession
+    """Given once there is an event loop."""
+
     def __init__(
-        self, name: str, settings: UpstreamSettings, key: str | None, session: aiohttp.ClientSession
+        self, name: str, settings: UpstreamSettings, key: str | None, tls: ssl.SSLContext | None
     ) -> None:
-        self.name = name
-        self._api, self._session = settings.api, session
-        base, _, self._query = settings.base_url.partition("?")
-        self._base = base.rstrip("/")
-        self._headers = {"content-type": "application/json"}
+        super().__init__(name, settings)
+        base, _, self._query = (settings.base_url or "").partition("?")
+        self._base, self._key, self._tls = base.rstrip("/"), key, tls
         if settings.api == "anthropic":
             self._base = self._base.removesuffix("/v1") + "/v1"
-            self._headers |= {"anthropic-version": "2023-06-01"} | (
-                {"x-api-key": key} if key else {}
-            )
-        elif key:
-            self._headers["authorization"] = f"Bearer {key}"
-
-    def speaks(self, api: str) -> bool:
-        return api == self._api
+        self._proxy = _proxy_for(base)
+        self._timeout = aiohttp.ClientTimeout(connect=settings.timeouts.connect)
 
     @asynccontextmanager
     async def send(self, request: Outgoing) -> AsyncIterator[Incoming]:
         query = "&".join(filter(None, [self._query, request.query]))
-        try:
-            response = await self._session.request(
-                "GET" if request.body is None else "POST",
-                f"{self._base}{request.path}{'?' if query else ''}{query}",
-                data=None if request.body is None else dumps(request.body),
-                headers={**self._headers, **request.headers},
-                allow_redirects=False,
-                timeout=_TIMEOUT,
-            )
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._fault(error, "unreachable", "could not be reached") from None
+        started = asyncio.get_running_loop().time()
+        async with self.within("first_byte", started):
+            try:
+                response = await self.session.request(
+                    "GET" if request.body is None else "POST",
+                    f"{self._base}{request.path}{'?' if query else ''}{query}",
+                    data=None if request.body is None else dumps(request.body),
+                    headers=self._headers(request),
+                    allow_redirects=False,
+                    timeout=self._timeout,
+                    proxy=self._proxy,
+                    ssl=self._tls or True,
+                )
+            except aiohttp.ConnectionTimeoutError:
+                raise self.timed_out("connect") from None
+            except aiohttp.ClientError as error:
+                raise self._fault("unreachable", "could not be reached", error) from None
         async with response:
-            incoming = Incoming(for_client(response.headers), self._chunks(response))
+            incoming = Incoming(for_client(response.headers), self._chunks(response, started))
             if 300 <= response.status < 400:
                 message = f"Upstream `{self.name}` redirects elsewhere. Check its `base_url`."
                 raise UpstreamFault("redirect", message)
@@ -65,14 +69,40 @@ class HttpUpstream:
                 raise UpstreamError(response.status, await incoming.read(_LARGEST_ERROR), headers)
             yield incoming
 
-    async def _chunks(self, response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
-        try:
-            while chunk := await response.content.readany():
-                yield chunk
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._fault(error, "cut_short", "broke off its reply") from None
+    def _headers(self, request: Outgoing) -> dict[str, str]:
+        headers = {"content-type": "application/json", **request.headers}
+        key, anthropic = request.key or self._key, self.settings.api == "anthropic"
+        if anthropic:
+            headers.setdefault("anthropic-version", "2023-06-01")
+        if key and anthropic and not key.startswith("sk-ant-oat"):  # That is an OAuth token.
+            headers["x-api-key"] = key
+        elif key:
+            headers["authorization"] = f"Bearer {key}"
+        return headers
 
-    def _fault(self, error: Exception, code: str, what: str) -> UpstreamFault:
-        if isinstance(error, TimeoutError):
-            return UpstreamFault("timeout", f"Upstream `{self.name}` timed out.", 504)
+    async def _chunks(
+        self, response: aiohttp.ClientResponse, started: float
+    ) -> AsyncIterator[bytes]:
+        content, wait = response.content, self.within("first_byte", started)
+        try:
+            while not content.at_eof():
+                if not (chunk := content.read_nowait()):
+                    async with wait:
+                        chunk = await content.readany()
+                wait = self.within("idle")
+                if chunk:
+                    yield chunk
+        except aiohttp.ClientError as error:
+            raise self._fault("cut_short", "broke off its reply", error) from None
+
+    def _fault(self, code: str, what: str, error: Exception) -> UpstreamFault:
         return UpstreamFault(code, f"Upstream `{self.name}` {what} ({type(error).__name__}).")
+
+
+def _proxy_for(url: str) -> str | None:
+    """Read once: aiohttp's own `trust_env` would do it on a thread for each request."""
+    parts = urlsplit(url)
+    proxy = getproxies().get(parts.scheme)
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"

@@ -1,52 +1,74 @@
-"""Chooses the upstream for a model."""
+"""Sets up the upstreams, and chooses those for a model."""
 
-from collections.abc import Iterable
+import ssl
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
 
-from handrail.errors import Refusal
-from handrail.policy.config import Config
+from handrail.codec import Json
+from handrail.errors import HandrailError, Refusal
+from handrail.policy.config import Config, UpstreamSettings
 from handrail.upstreams.http import HttpUpstream, new_session
 from handrail.upstreams.upstream import Upstream
+from handrail.upstreams.via_litellm import LitellmUpstream
+from handrail_validators.third_party import install_hint
 
 
-def matches(model: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(model, pattern) for pattern in patterns)
-
-
-def provider_keys(config: Config) -> dict[str, str]:
-    return {
-        name: config.reveal(settings.api_key, ["upstreams", name, "api_key"])
-        for name, settings in config.settings.upstreams.items()
-        if settings.api_key
-    }
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 class Router:
     def __init__(self, config: Config) -> None:
-        keys = provider_keys(config)
-        self._settings = config.settings.upstreams
-        self._session = new_session()
-        self.upstreams: list[Upstream] = [
-            HttpUpstream(name, settings, keys.get(name), self._session)
-            for name, settings in self._settings.items()
-        ]
+        configured = config.settings.upstreams.items()
+        self.upstreams = {name: _set_up(config, name, settings) for name, settings in configured}
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        async with new_session() as session:
+            for upstream in self.upstreams.values():
+                if isinstance(upstream, HttpUpstream):
+                    upstream.session = session
+            yield
 
     def serving(self, model: str) -> Upstream | None:
-        """The first whose `models` match."""
-        return next(
-            (u for u in self.upstreams if matches(model, self._settings[u.name].models)), None
-        )
+        """The first that has it as an alias, or whose `models` match."""
+        for upstream in self.upstreams.values():
+            if model in upstream.settings.aliases or matches(model, upstream.settings.patterns):
+                return upstream
+        return None
 
-    def route(self, model: str, api: str) -> Upstream:
-        upstream = self.serving(model)
-        if upstream is None:
+    def route(self, model: str, api: str) -> list[Upstream]:
+        """The upstream that serves it, then those of its fallbacks that speak this API."""
+        first = self.serving(model)
+        if first is None:
             raise Refusal(404, "model_not_found", f"No upstream serves the model `{model}`.")
-        if not upstream.speaks(api):
-            message = (
-                f"`{model}` is served by upstream `{upstream.name}`, which speaks another API."
-            )
-            raise Refusal(400, "wrong_api", message)
-        return upstream
+        if not first.speaks(api):
+            message = f"`{model}` is served by upstream `{first.name}`, which speaks another API."
+            raise Refusal(400, "wrong_api", f"{message} With `api: litellm` it would translate.")
+        fallbacks = (self.upstreams[name] for name in first.settings.fallbacks)
+        return [first, *(upstream for upstream in fallbacks if upstream.speaks(api))]
 
-    async def close(self) -> None:
-        await self._session.close()
+
+def _set_up(config: Config, name: str, settings: UpstreamSettings) -> Upstream:
+    at = ["upstreams", name]
+    key = config.reveal(settings.api_key, [*at, "api_key"]) if settings.api_key else None
+    tls, ca_file = None, settings.ca_file and config.folder / settings.ca_file
+    if ca_file:
+        tls = ssl.create_default_context()
+        try:
+            tls.load_verify_locations(ca_file)
+        except OSError:
+            message = f"{ca_file} is not a file of PEM certificates."
+            raise HandrailError(config.file.problem([*at, "ca_file"], message)) from None
+    if settings.api != "litellm":
+        return HttpUpstream(name, settings, key, tls)
+    given = {"api_base": settings.base_url, "api_key": key, "ssl_verify": ca_file}
+    options: Json = {option: str(value) for option, value in given.items() if value}
+    for option, value in settings.options.items():
+        secret = isinstance(value, str) and value.startswith(("env:", "file:"))
+        options[option] = config.reveal(str(value), [*at, "options", option]) if secret else value
+    try:
+        return LitellmUpstream(name, settings, options)
+    except ModuleNotFoundError:
+        raise HandrailError(config.file.problem([*at, "api"], install_hint("litellm"))) from None

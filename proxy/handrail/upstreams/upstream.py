@@ -1,12 +1,14 @@
 """What is asked of a provider, and what comes back."""
 
+import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from handrail.codec import Json
 from handrail.errors import UpstreamFault
+from handrail.policy.config import UpstreamSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +19,8 @@ class Outgoing:
     """None for a GET."""
     headers: Mapping[str, str] = field(default_factory=dict)
     query: str = ""
+    key: str | None = None
+    """The tenant's own provider key, to use in place of the upstream's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +39,26 @@ class Incoming:
         return bytes(body)
 
 
-class Upstream(Protocol):
-    name: str
+class Upstream(ABC):
+    def __init__(self, name: str, settings: UpstreamSettings) -> None:
+        self.name, self.settings = name, settings
 
-    def speaks(self, api: str) -> bool: ...
+    def speaks(self, api: str) -> bool:
+        return self.settings.api in (api, "litellm")
 
+    @abstractmethod
     def send(self, request: Outgoing) -> AbstractAsyncContextManager[Incoming]:
         """Raises UpstreamFault. Leaving the context early hangs up on the provider."""
+
+    @asynccontextmanager
+    async def within(self, wait: str, started: float | None = None) -> AsyncIterator[None]:
+        """Bound a wait by one of `timeouts`, counted from now or from `started`."""
+        seconds: float = getattr(self.settings.timeouts, wait)
+        try:
+            async with asyncio.timeout_at((started or asyncio.get_running_loop().time()) + seconds):
+                yield
+        except TimeoutError:
+            raise self.timed_out(wait) from None
+
+    def timed_out(self, timeout: str) -> UpstreamFault:
+        return UpstreamFault("timeout", f"Upstream `{self.name}` timed out (`{timeout}`).", 504)

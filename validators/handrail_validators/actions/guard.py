@@ -18,7 +18,7 @@ def check_calls(calls: Sequence[ToolCall], context: Context) -> Iterator[Finding
     for call in calls:
         try:
             if call.arguments is None:
-                raise TooComplex("its arguments are not JSON with one value for each key")
+                raise TooComplex("it is of an unknown kind, or its arguments are not plain JSON")
             effects = effects_of(call.name, call.arguments, place)
         except TooComplex as reason:
             yield Finding("unreadable", f"The call cannot be checked: {reason}.", quote=call.source)

@@ -17,7 +17,7 @@ from handrail_validators.text.segment import Segment
 
 _MAY_STATE = re.compile(r"(?:[=＝≈≃≅]|\\approx|\\simeq|[\d%)] (?:is|equals) ).{0,24}?\d")
 _CONTINUES = re.compile(r"[\s$&]*(?:\\[\[(]\s*)?(?:[=≈]|\\approx)")
-_LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\times|\\cdot)[\s\\]*$")
+_LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\cdot|\b(?:of|by|times|plus|minus))[\s\\]*$")
 _CURRENCY_BEFORE = re.compile(r"\\?[$€£¥₹]$")
 _SIGN_AFTER = re.compile(rf" ?(?:\\?%|[€£]|(?:{'|'.join(SCALES)})\b)|[A-Za-z]{{1,2}}\b")
 

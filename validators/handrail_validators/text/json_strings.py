@@ -59,7 +59,7 @@ class JsonSplitter:
             case "":
                 return
             case '"':
-                self._string = MarkdownSplitter()
+                self._string = MarkdownSplitter(indented_code=False)
             case "{" | "[":
                 self._containers.append(mark)
                 self._key_next = mark == "{"

@@ -2,6 +2,7 @@
 
 import re
 
+from handrail_validators.text.code_blocks import CodeBlocks
 from handrail_validators.text.segment import Segment, mask_code
 
 LONGEST = 2000
@@ -9,9 +10,7 @@ LONGEST = 2000
 
 _BOUNDARY = re.compile(r"""\n|[.!?]["'”’)\]*_]{0,4} {1,4}(?=\S)|[。！？](?=[^\s」』）])""")
 _BOUNDARY_WIDTH = 10
-_ITEM = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
-_LIST_ITEM = re.compile(rf"[ \t]*{_ITEM}")
-_FENCE = re.compile(rf"[ \t>]*+(?:{_ITEM}[ \t]*+)?(`{{3,}}+|~{{3,}}+)")
+_OPEN_QUOTE = re.compile(r'(?:^|[\s(\[*_])"[^"]*$')
 _LAST_WORD = re.compile(r"[\w.]*$")
 _ABBREVIATIONS = frozenset(
     """al app approx art ca cf ch cl co corp dept dr eq etc fig inc jr ltd mio mr mrd mrs
@@ -23,7 +22,7 @@ _PAIRS = ("()", "[]", "“”")
 class MarkdownSplitter:
     """Every cut depends only on the text up to one character past it."""
 
-    def __init__(self, start: int = 0) -> None:
+    def __init__(self, start: int = 0, *, indented_code: bool = True) -> None:
         self.settled = start
         """The offset up to which text has come out as segments."""
         self._buffer = ""
@@ -31,9 +30,7 @@ class MarkdownSplitter:
         self._line_start = True
         self._overlong = False
         self._code_line = False
-        self._fence = ""
-        self._after_prose = False
-        self._in_list = False
+        self._blocks = CodeBlocks(indented_code)
 
     def feed(self, text: str) -> list[Segment]:
         self._buffer += text
@@ -64,46 +61,16 @@ class MarkdownSplitter:
     def _keeps_line_whole(self) -> bool:
         if not self._line_start:
             return self._code_line
-        line = self._buffer
-        return bool(
-            self._fence or _FENCE.match(line) or line.startswith("|") or self._indented(line)
-        )
-
-    def _indented(self, line: str) -> bool:
-        """Indentation makes code only after a blank line, and not under a list item."""
-        return line.startswith(("    ", "\t")) and not (self._after_prose or self._in_list)
+        return self._buffer.startswith("|") or self._blocks.may_be_code(self._buffer)
 
     def _cut(self, end: int, *, overlong: bool) -> Segment:
         text, self._buffer, self._searched = self._buffer[:end], self._buffer[end:], 0
         if self._line_start:
-            self._code_line = self._read_line_opening(text)
+            self._code_line = self._blocks.read(text)
         segment = Segment(text, self.settled, self._code_line, not (overlong or self._overlong))
         self.settled += end
         self._line_start, self._overlong = text.endswith("\n"), overlong
         return segment
-
-    def _read_line_opening(self, line: str) -> bool:
-        """Follow fences and lists, and say whether this line is code."""
-        fence = _FENCE.match(line)
-        rest = line[fence.end() :] if fence else ""
-        if self._fence:
-            if fence and fence[1].startswith(self._fence) and not rest.strip():
-                self._fence = ""
-            return True
-        if fence and "`" not in rest:
-            self._fence, self._after_prose = fence[1], False
-            return True
-        if line.isspace():
-            self._after_prose = False
-            return False
-        if _LIST_ITEM.match(line):
-            self._in_list = True
-        elif self._indented(line):
-            return True
-        elif not line[0].isspace():
-            self._in_list = False
-        self._after_prose = True
-        return False
 
 
 def _ends_sentence(text: str, stop: int, end: int) -> bool:
@@ -120,6 +87,6 @@ def _ends_sentence(text: str, stop: int, end: int) -> bool:
     sentence = mask_code(text[:end])
     return not (
         "`" in sentence
-        or sentence.count('"') % 2
+        or _OPEN_QUOTE.search(sentence)
         or any(sentence.count(pair[0]) > sentence.count(pair[1]) for pair in _PAIRS)
     )

@@ -6,9 +6,9 @@ from handrail_validators.text.json_strings import JsonSplitter
 from handrail_validators.text.markdown import MarkdownSplitter
 from handrail_validators.text.segment import Segment
 
-_ARRAYS = r"\[[\s\[\d,.-]{0,200}"
+_ARRAYS = r"\[(?:[\s\[\d,.+-]|\]\s?,|[eE](?=[\d+-])|null|true|false){0,200}"
 _JSON = re.compile(rf'\s{{0,200}}(?:(?:{_ARRAYS})?\{{\s{{0,200}}["}}]|{_ARRAYS}")')
-_UNDECIDED = re.compile(rf"\s{{0,200}}(?:{_ARRAYS})?(?:\{{\s{{0,200}})?")
+_UNDECIDED = re.compile(r"\s{0,200}(?:\[[\s\[\]\d,.+Eaeflnrstu-]{0,1000})?(?:\{\s{0,200})?")
 _SLICE = 4096
 
 

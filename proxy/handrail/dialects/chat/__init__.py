@@ -1,19 +1,12 @@
 """OpenAI's Chat Completions, and the providers that imitate it."""
 
-from collections.abc import Iterable
-
-from handrail.codec import Json, dumps
 from handrail.dialects.chat.body import assemble, explode
 from handrail.dialects.chat.reader import ChatReader
 from handrail.dialects.chat.request import ChatRequest
 from handrail.dialects.chat.writer import ChatWriter
 from handrail.dialects.dialect import Dialect
+from handrail.dialects.sse import encode
 from handrail.dialects.wire import openai_error
-
-
-def _encode(frames: Iterable[Json]) -> bytes:
-    return b"".join([b"data: %b\n\n" % dumps(frame) for frame in frames])
-
 
 CHAT = Dialect(
     name="chat",
@@ -24,7 +17,7 @@ CHAT = Dialect(
     writer=ChatWriter,
     explode=explode,
     assemble=assemble,
-    encode=_encode,
+    encode=encode,
     error=openai_error,
     terminator=b"data: [DONE]\n\n",
 )

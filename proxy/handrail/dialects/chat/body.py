@@ -6,16 +6,17 @@ from itertools import chain, groupby
 from typing import Any
 
 from handrail.codec import Json
-from handrail.dialects.wire import objects, unreadable
+from handrail.dialects.chat.marks import UNSTATED
+from handrail.dialects.wire import DONE, mapping, objects, unreadable
 
 
 def explode(body: Json) -> list[Json]:
     if not body.get("error") and not objects(body.get("choices")):
         raise unreadable("it has no choices")
     for index, choice in enumerate(objects(body.get("choices"))):
-        reason = choice.get("finish_reason") or "stop"
+        reason = choice.get("finish_reason") or UNSTATED
         choice.update(index=index, delta=choice.pop("message", None), finish_reason=reason)
-    return [body]
+    return [body, DONE]
 
 
 def assemble(frames: Iterable[Json]) -> Json:
@@ -64,12 +65,13 @@ def _joined(values: list[Any]) -> Any:
         return filled[-1]
     lists = (v if isinstance(v, list) else [{"type": "text", "text": v}] for v in filled)
     joined: list[Any] = []
-    for is_text, run in groupby(chain.from_iterable(lists), _is_text_part):
+    for fields, run in groupby(chain.from_iterable(lists), _text_part_fields):
         items = list(run)
-        text = "".join(item["text"] for item in items) if is_text else ""
-        joined += [{"type": "text", "text": text}] if is_text else items
+        joined += [fields | {"text": "".join(item["text"] for item in items)}] if fields else items
     return joined
 
 
-def _is_text_part(item: Any) -> bool:
-    return isinstance(item, dict) and item.keys() == {"type", "text"} and item["type"] == "text"
+def _text_part_fields(item: Any) -> Json | None:
+    if mapping(item).get("type") == "text" and isinstance(item.get("text"), str):
+        return {key: value for key, value in item.items() if key != "text"}
+    return None

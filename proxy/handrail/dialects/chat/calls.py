@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from handrail.codec import Json, dumps
-from handrail.dialects.wire import mapping, string
+from handrail.codec import Json
+from handrail.dialects.wire import mapping, source_of, string
 from handrail_validators.conversation import ToolCall
 
 _SOURCE_KEYS = {"function": "arguments", "custom": "input"}
@@ -12,10 +12,18 @@ _SOURCE_KEYS = {"function": "arguments", "custom": "input"}
 
 def call_of(wire: Json) -> ToolCall:
     kind = _kind(wire)
+    if kind not in _SOURCE_KEYS:
+        return ToolCall.unreadable(kind, string(wire.get("id")))
     inner = mapping(wire.get(kind))
-    # A kind of call that we do not know gets arguments that no guard can read.
-    source = _source(inner.get(_SOURCE_KEYS[kind])) if kind in _SOURCE_KEYS else "?"
+    source = source_of(inner.get(_SOURCE_KEYS[kind]))
     return ToolCall(string(inner.get("name")), source, string(wire.get("id")), kind == "custom")
+
+
+def with_source(wire: Json, source: str) -> Json:
+    kind = _kind(wire)
+    return (
+        wire | {kind: wire[kind] | {_SOURCE_KEYS[kind]: source}} if kind in _SOURCE_KEYS else wire
+    )
 
 
 @dataclass(slots=True)
@@ -23,6 +31,8 @@ class _Draft:
     wire: Json = field(default_factory=dict)
     inner: Json = field(default_factory=dict)
     name: str = ""
+    depth: int = 0
+    """Braces left open, roughly: those in strings count too."""
     pieces: list[str] = field(default_factory=list)
 
 
@@ -40,7 +50,10 @@ class CallAssembler:
         for fragment in fragments:
             kind = _kind(fragment)
             inner = mapping(fragment.get(kind))
-            name, source = string(inner.get("name")), _source(inner.get(_SOURCE_KEYS.get(kind, "")))
+            name, source = (
+                string(inner.get("name")),
+                source_of(inner.get(_SOURCE_KEYS.get(kind, ""))),
+            )
             draft = self._continued(fragment, name, source)
             if draft is None or (name and id(draft) in opened_here):
                 self._drafts.append(draft := _Draft())
@@ -53,6 +66,7 @@ class CallAssembler:
             draft.inner |= inner
             draft.name += name if name != draft.name else ""
             draft.pieces += [source] if source else []
+            draft.depth += source.count("{") - source.count("}")
             self.size += len(source) + len(name) + 1
 
     def calls(self) -> list[Json]:
@@ -79,18 +93,12 @@ class CallAssembler:
             return draft
         if identifier and identifier != draft.wire.get("id"):
             return None
-        closed = bool(draft.pieces) and draft.pieces[-1].rstrip().endswith("}")
-        if closed and (source.startswith("{") or name != draft.name):
-            return None if ToolCall("", "".join(draft.pieces)).arguments is not None else draft
-        return draft
+        if name != draft.name and (index is None or (not draft.depth and draft.pieces)):
+            return None
+        return None if source.startswith("{") and draft.pieces and not draft.depth else draft
 
 
 def _kind(call: Json) -> str:
     if call.get("custom") and (call.get("type") == "custom" or not call.get("function")):
         return "custom"
     return "function" if call.get("function") else string(call.get("type")) or "function"
-
-
-def _source(value: Any) -> str:
-    """Mistral may give arguments as an object."""
-    return "" if value is None else value if isinstance(value, str) else dumps(value).decode()

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from handrail.codec import Json
 
+UNSTATED = "unstated"
+"""The finish reason where the provider gave none for all that it sent."""
+
 
 @dataclass(slots=True)
 class Envelope:
@@ -32,7 +35,8 @@ class Lane:
     """Where the text that follows belongs."""
 
     field: str
-    as_parts: bool = False
+    part: Json | None = None
+    """If it goes in a list of parts: the other fields of its part."""
 
 
 @dataclass(slots=True)
@@ -45,3 +49,5 @@ class Finish:
 @dataclass(slots=True)
 class Usage:
     counts: Json
+    apart: bool
+    """Whether it came in a chunk of its own, as it does only when asked for."""

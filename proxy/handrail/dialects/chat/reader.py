@@ -5,13 +5,23 @@ from typing import Any
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import CallAssembler, call_of
-from handrail.dialects.chat.marks import Envelope, Extras, Finish, Lane, Spelling, Usage
-from handrail.dialects.wire import count, cut_short, mapping, objects, provider_error, unreadable
+from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.dialect import Request
+from handrail.dialects.wire import (
+    DONE,
+    count,
+    cut_short,
+    mapping,
+    objects,
+    provider_error,
+    unreadable,
+)
 from handrail.gate.events import Break, Call, Event, Passing, Text
 
 _SPELLING = ("logprobs", "token_ids")
+_TEXT_FIELDS = ("content", "text", "reasoning", "reasoning_content")
 _MOST_CHOICES = 128
-_CUT_OFF = ("length", "content_filter")
+_NORMAL_ENDS = ("stop", "tool_calls", "function_call")
 _CONTENT = Lane("content")
 
 
@@ -24,11 +34,15 @@ class _Choice:
     annotations: list[Json] = field(default_factory=list)
     extras: Json = field(default_factory=dict)
     empty_fields: set[str] = field(default_factory=set)
+    heard: bool = False
     reason: str = ""
 
 
 class ChatReader:
-    def __init__(self, seed: str) -> None:
+    def __init__(self, request: Request, seed: str) -> None:
+        self.complete = False
+        self._expected = count(request.body.get("n")) or 1
+        self._usage_apart = False
         self._seed = seed
         self._envelope: Json = {}
         self._choices: dict[int, _Choice] = {}
@@ -43,35 +57,41 @@ class ChatReader:
         return count(self._usage.get("prompt_tokens")), count(self._usage.get("completion_tokens"))
 
     def read(self, frame: Json) -> list[Event]:
+        if frame is DONE or self.complete:
+            self.complete = True
+            return []
         if frame.get("error"):
             raise provider_error(frame)
         choices = frame.pop("choices", None) or ()
-        self._usage = mapping(frame.pop("usage", None)) or self._usage
+        if usage := mapping(frame.pop("usage", None)):
+            self._usage, self._usage_apart = usage, not choices
         frame.pop("obfuscation", None)  # Padding for a chunk's size, which we change anyway.
         events: list[Event] = []
         if frame != self._envelope:
             self._envelope = frame
-            events.append(Passing(Envelope(frame)))
+            events.append(Passing(Envelope(frame), _holding_text(frame)))
         for choice in choices:
             self._read_choice(choice, events)
         return events
 
     def close(self) -> list[Event]:
-        if not self._choices or not all(choice.reason for choice in self._choices.values()):
+        finished = sum(bool(choice.reason) for choice in self._choices.values())
+        if finished < max(len(self._choices), 1 if self.complete else self._expected):
             raise cut_short()
         events: list[Event] = []
         for index, choice in sorted(self._choices.items()):
             wires = [
-                call | {"id": call.get("id") or f"call_{self._seed}_{index}_{number}"}
+                call | {"id": str(call.get("id") or f"call_{self._seed}_{index}_{number}")}
                 for number, call in enumerate(choice.calls.calls())
             ]
             calls = [Call(call_of(w), w, True, index) for w in wires + choice.legacy_call.calls()]
-            if calls and choice.reason in _CUT_OFF:
+            if calls and choice.reason not in _NORMAL_ENDS:
                 last = calls[-1].call
-                calls[-1].finished = bool(last.source and not last.freeform and last.arguments)
+                whole = bool(last.source) and not last.freeform and last.arguments is not None
+                calls[-1].finished = whole
             cut = bool(calls) and not calls[-1].finished
             events += [*calls, Passing(Finish(choice.reason, choice.annotations, cut), None, index)]
-        return [*events, Passing(Usage(self._usage))]
+        return [*events, Passing(Usage(self._usage, self._usage_apart))]
 
     def _read_choice(self, wire: Json, events: list[Event]) -> None:
         index = wire.pop("index", None) or 0
@@ -81,17 +101,21 @@ class ChatReader:
                 raise unreadable("a choice has no sensible index")
             choice = self._choices[index] = _Choice(index)
             events.append(Passing(Extras({}, {}), None, index))
-        delta, reason = wire.pop("delta", None) or {}, wire.pop("finish_reason", None)
+        delta, reason = wire.pop("delta", None), wire.pop("finish_reason", None)
+        # Some servers repeat the whole answer, unedited, beside the delta or in its place.
+        copy, _ = wire.pop("message", None), wire.pop("text", None)
+        delta = delta or (None if choice.heard else copy) or {}
+        choice.heard |= bool(delta)
         if reason == "error" or wire.get("error"):
             raise provider_error({"error": wire.get("error") or {"message": "The model failed."}})
-        choice.reason = reason or choice.reason
+        resumed = choice.reason and delta.get("tool_calls")
+        choice.reason = reason or (UNSTATED if resumed else choice.reason)
         spelling = None
         if wire != choice.extras:
-            # Some servers repeat the whole answer, unedited, beside the delta.
-            spelling = {k: wire.pop(k) for k in (*_SPELLING, "message", "text") if wire.get(k)}
+            spelling = {key: wire.pop(key) for key in _SPELLING if wire.get(key)}
             if wire != choice.extras:
                 choice.extras = wire
-                events.append(Passing(Extras(wire, {}), None, index))
+                events.append(Passing(Extras(wire, {}), _holding_text(wire), index))
         content = delta.get("content")
         if content and len(delta) == 1 and choice.lane is _CONTENT and type(content) is str:
             events.append(Text(content, index))
@@ -122,18 +146,28 @@ class ChatReader:
         """Mistral gives content as a list of parts."""
         if not isinstance(value, str | list):
             raise unreadable(f"`{name}` is not text")
-        lane = Lane(name, isinstance(value, list))
-        if lane != choice.lane:
-            events += [Break(choice.index)] if name != choice.lane.field else []
-            choice.lane = _CONTENT if lane == _CONTENT else lane
-            events.append(Passing(lane, None, choice.index))
-        for part in value if isinstance(value, list) else [{"text": value}]:
-            if isinstance(text := part.get("text"), str):
-                events.append(Text(text, choice.index))
-            else:
+        for part in value if isinstance(value, list) else [None]:
+            if part is not None and part.get("type") != "text":
                 extras = Extras({}, {name: [part]})
                 events.append(Passing(extras, _unchecked(str(part.get("type"))), choice.index))
+                continue
+            text = value if part is None else part.pop("text", None) or ""
+            if not isinstance(text, str):
+                raise unreadable("a text part holds no text")
+            if (lane := Lane(name, part)) != choice.lane:
+                events += [Break(choice.index)] if name != choice.lane.field else []
+                choice.lane = _CONTENT if lane == _CONTENT else lane
+                events.append(Passing(lane, None, choice.index))
+            events.append(Text(text, choice.index))
 
 
 def _unchecked(name: str) -> str:
     return "reasoning" if name.startswith(("reasoning", "thinking")) else name[:40]
+
+
+def _holding_text(fields: Json) -> str | None:
+    """The name of a vendor's field that seems to hold model output."""
+    for name, value in fields.items():
+        if isinstance(value, dict) and any(value.get(key) for key in _TEXT_FIELDS):
+            return name[:40]
+    return None

@@ -1,12 +1,11 @@
 """A Chat Completions request."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import call_of
-from handrail.dialects.dialect import Request
+from handrail.dialects.dialect import Request, messages_of
 from handrail.dialects.wire import mapping, objects, string, text_of, with_text_first
-from handrail.errors import Refusal
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
 
 _ROLES: dict[str, Role] = {
@@ -21,15 +20,33 @@ _ROLES: dict[str, Role] = {
 class ChatRequest(Request):
     def __init__(self, body: Json) -> None:
         super().__init__(body)
-        messages = body.get("messages")
-        if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
-            raise Refusal(400, "invalid_request", "`messages` should be a list of objects.")
-        self._messages: list[Json] = messages
+        self._messages = messages_of(body)
 
     @property
     def wants_audio(self) -> bool:
         modalities = self.body.get("modalities")
         return isinstance(modalities, list) and "audio" in modalities
+
+    @property
+    def models(self) -> list[str]:
+        others = self.body.get("models")  # OpenRouter's own fallbacks.
+        return [self.model, *map(str, others if isinstance(others, list) else ())]
+
+    @property
+    def structured(self) -> bool:
+        return mapping(self.body.get("response_format")).get("type") not in (None, "text")
+
+    def prepare(self) -> Json:
+        """Without this a stream reports no tokens. Mistral rejects it."""
+        unasked = self.streamed and self.body.get("stream_options") is None
+        return {"stream_options": {"include_usage": True}} if unasked else {}
+
+    def provider_tools(self) -> Iterator[str]:
+        for tool in objects(self.body.get("tools")):
+            if (kind := string(tool.get("type"))) not in ("", "function", "custom"):
+                yield kind
+        if self.body.get("web_search_options") is not None:
+            yield "web_search"
 
     def conversation(self) -> Conversation:
         declared = [

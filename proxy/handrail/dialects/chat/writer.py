@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from handrail.codec import Json
 from handrail.dialects.chat.body import Merger
-from handrail.dialects.chat.marks import Envelope, Extras, Finish, Lane, Spelling, Usage
-from handrail.dialects.dialect import Request
+from handrail.dialects.chat.calls import with_source
+from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.dialect import Request, Writer
 from handrail.dialects.wire import Offsets, add_usage, mapping
 from handrail.gate.events import Call, Event, Notice, Passing, Replacement, Text
 
@@ -29,11 +30,11 @@ class _Choice:
     finish: Finish | None = None
 
 
-class ChatWriter:
+class ChatWriter(Writer):
     def __init__(self, request: Request, receipt_id: str, editable: bool) -> None:
         body = request.body
         self._streamed = request.streamed
-        self._structured = mapping(body.get("response_format")).get("type", "text") != "text"
+        self._structured = request.structured
         self._usage_chunk = bool(mapping(body.get("stream_options")).get("include_usage"))
         self._editable = editable
         self._head: Json = {}
@@ -56,7 +57,7 @@ class ChatWriter:
                 choice.changed = True
                 self._text(choice, event.text, event.length)
             elif isinstance(event, Call):
-                self._call(choice, event.wire)
+                self._call(choice, event)
             elif isinstance(event, Notice):
                 self._notice(choice, event.text)
         frames, self._frames = self._frames, []
@@ -74,12 +75,6 @@ class ChatWriter:
         elif self._usage:  # An empty `choices` crashes clients that did not ask for it.
             self._frames[-1]["usage"] = self._usage
         return self._frames
-
-    def fail(self, error: Json) -> list[Json]:
-        return [error]
-
-    def keepalive(self) -> bytes:
-        return b": keep-alive\n\n"
 
     def _mark(self, choice: _Choice, mark: object) -> None:
         match mark:
@@ -102,16 +97,16 @@ class ChatWriter:
                 choice.lane = mark
             case Finish():
                 self._end_round(choice, mark)
-            case Usage(counts):
+            case Usage(counts, apart) if self._usage_chunk or not (apart and self._streamed):
                 self._usage = add_usage(self._usage, counts)
 
     def _end_round(self, choice: _Choice, finish: Finish) -> None:
-        annotations = [
-            annotation | {"url_citation": citation} if citation else annotation
-            for annotation in finish.annotations
-            if (citation := choice.offsets.remap(mapping(annotation.get("url_citation"))))
-            is not None
-        ]
+        annotations = []
+        for annotation in finish.annotations:
+            if "url_citation" not in annotation:
+                annotations += [] if choice.changed else [annotation]
+            elif citation := choice.offsets.remap(mapping(annotation["url_citation"])):
+                annotations.append(annotation | {"url_citation": citation})
         if annotations:
             self._chunk(choice, {"annotations": annotations})
         choice.changed |= choice.finish is not None
@@ -129,10 +124,12 @@ class ChatWriter:
             if text:
                 text, choice.separator = choice.separator + text, ""
         if text:
-            value = [{"type": "text", "text": text}] if lane.as_parts else text
+            value = [lane.part | {"text": text}] if lane.part else text
             self._chunk(choice, {lane.field: value})
 
-    def _call(self, choice: _Choice, call: Json) -> None:
+    def _call(self, choice: _Choice, event: Call) -> None:
+        call = with_source(event.wire, event.call.source)
+        choice.changed |= call != event.wire
         if "id" not in call:
             choice.legacy_call = True
             self._chunk(choice, {"function_call": call["function"]})
@@ -167,6 +164,6 @@ def _finish_reason(choice: _Choice) -> str:
     reason = choice.finish.reason if choice.finish else "stop"
     if choice.noticed:
         return reason if choice.finish and choice.finish.cut_a_call else "stop"
-    if reason not in ("stop", "tool_calls", "function_call"):
+    if reason not in ("stop", "tool_calls", "function_call", UNSTATED):
         return reason
     return "tool_calls" if choice.calls else "function_call" if choice.legacy_call else "stop"

@@ -1,0 +1,158 @@
+"""Messages frames to events."""
+
+from handrail.codec import Json
+from handrail.dialects.dialect import Request
+from handrail.dialects.messages.blocks import Block, End, Frame
+from handrail.dialects.messages.body import block_frames
+from handrail.dialects.wire import (
+    DONE,
+    count,
+    cut_short,
+    mapping,
+    may_be_a_call,
+    provider_error,
+    source_of,
+    string,
+    unreadable,
+)
+from handrail.gate.events import Break, Call, Event, Passing, Text
+from handrail_validators.conversation import ToolCall
+
+_RUN_BY_PROVIDER = ("server_tool_use", "mcp_tool_use", "_tool_result", "mcp_tool_listing")
+_INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_STOP = {"type": "content_block_stop"}
+
+
+class MessagesReader:
+    def __init__(self, _request: Request, seed: str) -> None:
+        self.held = 0
+        self._seed = seed
+        self._open: dict[object, Block] = {}
+        self._speaking: Block | None = None
+        self._last_call: Call | None = None
+        self._calls: list[Call] = []
+        self._started = False
+        self._usage: Json = {}
+        self._delta: Json = {}
+        self._stop: Json | None = None
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        read = sum(count(self._usage.get(key)) for key in _INPUT_TOKENS)
+        return read, count(self._usage.get("output_tokens"))
+
+    @property
+    def complete(self) -> bool:
+        return self._stop is not None
+
+    def read(self, frame: Json) -> list[Event]:
+        kind = frame.get("type")
+        if kind == "error" or frame.get("error"):
+            raise provider_error(frame)
+        if kind == "ping" or self._stop or frame is DONE:
+            return []
+        if self._started == (kind == "message_start"):
+            raise unreadable("it does not open with one `message_start`")
+        match kind:
+            case "content_block_delta":
+                return self._read_delta(self._open[frame["index"]], frame)
+            case "content_block_start":
+                return self._start_block(frame)
+            case "content_block_stop":
+                block = self._open.pop(frame["index"], None)
+                return self._stop_block(block, frame) if block else []
+            case "message_start":
+                return self._start(frame)
+            case "message_delta":
+                delta = mapping(self._delta.get("delta")) | frame["delta"]
+                delta.pop("incomplete_content", None)  # Unfinished blocks, which no guard read.
+                self._delta |= frame | {"delta": delta}
+                self._usage |= {
+                    k: v for k, v in mapping(frame.get("usage")).items() if v is not None
+                }
+                return []
+            case "message_stop":
+                self._stop = frame
+                return []
+        return [Passing(Frame(frame), frame["type"][:40])]
+
+    def close(self) -> list[Event]:
+        if self._stop is None or not self._delta or any(map(_is_call, self._open.values())):
+            raise cut_short()
+        events = [event for b in self._open.values() for event in self._stop_block(b, dict(_STOP))]
+        if self._last_call and self._delta["delta"].get("stop_reason") in ("max_tokens", "refusal"):
+            self._last_call.finished = False
+        cut = not all(call.finished for call in self._calls)
+        return [*events, Passing(End(self._delta, self._stop, self._usage, cut))]
+
+    def _start(self, frame: Json) -> list[Event]:
+        """SDKs accept content that is already in the opening frame, so it is checked too."""
+        self._started, message = True, frame["message"]
+        content, message["content"] = message.get("content") or [], []
+        message.pop("incomplete_content", None)
+        self._usage = dict(mapping(message.get("usage")))
+        early = [event for inner in block_frames(content) for event in self.read(inner)]
+        return [Passing(Frame(frame)), *early]
+
+    def _start_block(self, frame: Json) -> list[Event]:
+        earlier = self._open.pop(frame["index"], None)
+        events = self._stop_block(earlier, dict(_STOP)) if earlier else []
+        block = self._open[frame["index"]] = Block(frame)
+        content, before = block.content, self._speaking
+        self._last_call = self._speaking = None
+        if content["type"] == "text":
+            # Citations cut a sentence into several blocks, which then read as one passage.
+            cited = any(b and b.content.get("citations") is not None for b in (before, block))
+            text, content["text"] = content.get("text"), ""
+            return [*events, *([] if cited else [Break()]), *self._text(block, text or "")]
+        events.append(Break())
+        if not _is_call(block):
+            events.append(Passing(Frame(frame, block), _unchecked(content["type"])))
+        return events
+
+    def _read_delta(self, block: Block, frame: Json) -> list[Event]:
+        delta = frame["delta"]
+        if block.content["type"] == "text" and delta["type"] == "text_delta":
+            return self._text(block, delta["text"])
+        if _is_call(block):
+            block.held.append(frame)
+            self.held += len(string(delta.get("partial_json"))) or len(str(delta))
+            return []
+        novel = block.content["type"] == "text" and delta["type"] != "citations_delta"
+        return [Passing(Frame(frame, block), str(delta["type"])[:40] if novel else None)]
+
+    def _text(self, block: Block, text: str) -> list[Event]:
+        if not isinstance(text, str):
+            raise unreadable("a text block holds no text")
+        if block is self._speaking:
+            return [Text(text)]
+        self._speaking = block
+        return [Passing(block), Text(text)]
+
+    def _stop_block(self, block: Block, frame: Json) -> list[Event]:
+        if not _is_call(block):
+            return [Passing(Frame(frame, block))]
+        content = block.content
+        if content["type"] == "tool_use":
+            call_id = content["id"] = content.get("id") or f"toolu_{self._seed}{len(self._calls)}"
+            pieces = (string(held["delta"].get("partial_json")) for held in block.held)
+            source = "".join(pieces) or source_of(content.get("input")) or "{}"
+            call = ToolCall(string(content.get("name")), source, call_id)
+            # The SDK would make a plausible call out of JSON that breaks off.
+            finished = call.arguments is not None and not frame.get("incomplete")
+            block.held = []
+        else:
+            call, finished = ToolCall.unreadable(content["type"], string(content.get("id"))), True
+        block.held.append(frame)
+        self._last_call = Call(call, block, finished)
+        self._calls.append(self._last_call)
+        return [self._last_call]
+
+
+def _is_call(block: Block) -> bool:
+    kind = block.content["type"]
+    return kind != "text" and not kind.endswith(_RUN_BY_PROVIDER) and may_be_a_call(block.content)
+
+
+def _unchecked(kind: str) -> str:
+    return "reasoning" if kind.endswith("thinking") else kind[:40]

@@ -1,0 +1,108 @@
+"""A Messages request."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from handrail.codec import Json
+from handrail.dialects.dialect import Request, messages_of
+from handrail.dialects.wire import (
+    mapping,
+    objects,
+    source_of,
+    string,
+    text_of,
+    tool_kind,
+    with_text_first,
+)
+from handrail.errors import Refusal
+from handrail_validators.conversation import Conversation, Role, Tool, ToolCall, Turn
+
+_CLIENT_TOOLS = ("custom", "bash", "text_editor", "computer", "memory", "browser")
+
+
+class MessagesRequest(Request):
+    def __init__(self, body: Json) -> None:
+        super().__init__(body)
+        self._messages = messages_of(body)
+        if body.get("thread"):
+            message = "`thread` would use the provider's unchecked copy. Send the messages instead."
+            raise Refusal(400, "unsupported_parameter", message)
+
+    @property
+    def structured(self) -> bool:
+        body = self.body
+        return bool(body.get("output_format") or mapping(body.get("output_config")).get("format"))
+
+    @property
+    def models(self) -> list[str]:
+        others = [*objects(self.body.get("fallbacks")), *objects(self.body.get("tools"))]
+        return [self.model, *(str(other["model"]) for other in others if other.get("model"))]
+
+    def provider_tools(self) -> Iterator[str]:
+        for kind in map(tool_kind, objects(self.body.get("tools"))):
+            if kind and not kind.startswith(_CLIENT_TOOLS):
+                yield kind.removesuffix("_toolset").partition("_tool_")[0]
+        if self.body.get("mcp_servers"):
+            yield "mcp"
+
+    def conversation(self) -> Conversation:
+        turns = [Turn("system", text_of(self.body.get("system")))]
+        turns += [turn for message in self._messages for turn in _turns(message)]
+        tools = [
+            Tool(
+                string(t.get("name")), string(t.get("description")), mapping(t.get("input_schema"))
+            )
+            for t in objects(self.body.get("tools"))
+        ]
+        return Conversation(turns, {tool.name: tool for tool in tools})
+
+    def instruct(self, text: str) -> None:
+        """`system` is left alone: Claude Code's has to arrive as it was sent."""
+        asked = [message for message in self._messages if message.get("role") == "user"]
+        if spoken := [message for message in asked if not _results(message)]:
+            spoken[-1]["content"] = with_text_first(spoken[-1].get("content"), text, "text")
+        elif asked:
+            asked[-1]["content"].append({"type": "text", "text": text})
+
+    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
+        answers = [
+            {"type": "tool_result", "tool_use_id": call_id, "content": result}
+            for call_id, result in results.items()
+        ]
+        self._messages.append({"role": "assistant", "content": reply["content"]})
+        self._messages.append({"role": "user", "content": answers})
+
+
+def _results(message: Json) -> list[Json]:
+    blocks = objects(message.get("content"))
+    return [block for block in blocks if block.get("type") == "tool_result"]
+
+
+def _turns(message: Json) -> Iterator[Turn]:
+    content = message.get("content")
+    if message.get("role") not in ("user", "system"):
+        calls = [
+            ToolCall(string(b.get("name")), source_of(b.get("input")), string(b.get("id")))
+            for b in objects(content)
+            if b.get("type") == "tool_use"
+        ]
+        yield Turn("assistant", text_of(content), calls)
+        return
+    results = _results(message)
+    for block in results:
+        call_id, failed = string(block.get("tool_use_id")), bool(block.get("is_error"))
+        text = "\n".join([text_of(block.get("content")), *_documents(block.get("content"))])
+        yield Turn("tool", text, (), call_id, failed)
+    yield from (Turn("system", document) for document in _documents(content))
+    # Agents add reminders beside a tool's result. Those are not the user speaking again.
+    role: Role = "system" if results or message["role"] == "system" else "user"
+    yield Turn(role, text_of(content))
+
+
+def _documents(content: Any) -> Iterator[str]:
+    for block in objects(content):
+        if block.get("type") in ("document", "search_result"):
+            source = mapping(block.get("source"))
+            plain = source.get("data") if source.get("type") == "text" else source.get("content")
+            parts = [block.get(key) for key in ("title", "source", "context", "content")]
+            yield "\n".join(filter(None, map(text_of, [*parts, plain])))

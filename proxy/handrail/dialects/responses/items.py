@@ -1,0 +1,74 @@
+"""The kinds of item: which are calls that a client would run, and how each is answered."""
+
+from handrail.codec import Json
+from handrail.dialects.wire import mapping, may_be_a_call, source_of, string
+from handrail_validators.conversation import ToolCall
+
+NOTICE_PREFIX = "msg_handrail_"
+
+TEXT_KEYS = {"output_text": "text", "text": "text", "refusal": "refusal"}
+"""By type of content part."""
+
+STREAMED_SOURCES = {
+    "function_call": ("arguments", "response.function_call_arguments"),
+    "custom_tool_call": ("input", "response.custom_tool_call_input"),
+}
+"""By type of call: the field with its arguments, and the frames that repeat them."""
+
+_NAMELESS = {
+    "shell_call": ("shell", "action"),
+    "local_shell_call": ("local_shell", "action"),
+    "apply_patch_call": ("apply_patch", "operation"),
+    "computer_call": ("computer", "action"),
+    "tool_search_call": ("tool_search", "arguments"),
+}
+_NOT_CALLS = frozenset(
+    """message reasoning compaction program additional_tools configuration_update web_search_call
+    file_search_call code_interpreter_call image_generation_call clock_call mcp_call mcp_list_tools
+    mcp_approval_response item_reference""".split()
+)
+
+
+def is_hosted(item: Json) -> bool:
+    """Whether a shell or search, as a tool or as a call, runs at the provider."""
+    environment = string(mapping(item.get("environment")).get("type"))
+    return environment.startswith("container") or item.get("execution") == "server"
+
+
+def is_call(item: Json) -> bool:
+    kind = string(item.get("type")) or "message"
+    ours = kind not in _NOT_CALLS and not kind.endswith("_output") and not is_hosted(item)
+    return ours and may_be_a_call(item)
+
+
+def call_of(item: Json) -> ToolCall:
+    kind, call_id = item["type"], string(item.get("call_id") or item.get("id"))
+    name = string(item.get("name"))
+    if kind == "custom_tool_call":
+        return ToolCall(name, source_of(item.get("input")), call_id, freeform=True)
+    if kind in ("function_call", "mcp_approval_request"):
+        return ToolCall(name, source_of(item.get("arguments")), call_id)
+    if kind in _NAMELESS:
+        name, key = _NAMELESS[kind]
+        return ToolCall(name, source_of(item.get(key) or item.get("actions")), call_id)
+    return ToolCall.unreadable(kind, call_id)
+
+
+def answered(item: Json, result: str) -> list[Json]:
+    """The call and its result, as input for the next round."""
+    output: Json = {"type": f"{item['type']}_output", "call_id": item.get("call_id")}
+    match item["type"]:
+        case "function_call" | "custom_tool_call" | "local_shell_call":
+            return [item, output | {"output": result}]
+        case "shell_call":
+            outcome = {"type": "exit", "exit_code": 1}
+            return [
+                item,
+                output | {"output": [{"stdout": "", "stderr": result, "outcome": outcome}]},
+            ]
+        case "apply_patch_call":
+            return [item, output | {"status": "failed", "output": result}]
+        case "mcp_approval_request":
+            refusal = {"approval_request_id": item.get("id"), "approve": False, "reason": result}
+            return [item, {"type": "mcp_approval_response", **refusal}]
+    return [{"role": "developer", "content": result}]

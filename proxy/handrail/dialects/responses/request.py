@@ -1,0 +1,147 @@
+"""A Responses request. The provider is never left to keep or recall a conversation."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from handrail.codec import Json
+from handrail.dialects.dialect import History, Request
+from handrail.dialects.responses.items import NOTICE_PREFIX, answered, call_of, is_call, is_hosted
+from handrail.dialects.wire import mapping, objects, string, text_of, tool_kind, with_text_first
+from handrail.errors import Refusal
+from handrail_validators.conversation import Conversation, Role, Tool, Turn
+
+_ENCRYPTED = "reasoning.encrypted_content"
+_ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user"}
+_CLIENT_TOOLS = frozenset(
+    "function custom namespace shell local_shell apply_patch computer computer_use".split()
+)
+_UNSUPPORTED = {
+    "background": "its result would be fetched from the provider, unchecked",
+    "conversation": "the provider would keep the unchecked answers. Use `previous_response_id`",
+}
+
+
+class ResponsesRequest(Request):
+    def __init__(self, body: Json) -> None:
+        super().__init__(body)
+        for name, reason in _UNSUPPORTED.items():
+            if body.get(name):
+                raise Refusal(400, "unsupported_parameter", f"`{name}` cannot be used: {reason}.")
+        given = body.get("input") or []
+        if isinstance(given, str):
+            given = [{"role": "user", "content": given}]
+        if not isinstance(given, list) or not all(isinstance(item, dict) for item in given):
+            raise Refusal(400, "invalid_request", "`input` should be text or a list of objects.")
+        if not isinstance(body.get("previous_response_id"), str | None):
+            raise Refusal(400, "invalid_request", "`previous_response_id` should be an id.")
+        self.stored = body.get("store") is not False
+        self.parent: str | None = body.pop("previous_response_id", None) or None
+        self.asked: list[Json] = given
+        """The client's own items, which later changes to the request leave alone."""
+        self._items = list(given)
+
+    @property
+    def structured(self) -> bool:
+        shape = mapping(mapping(self.body.get("text")).get("format"))
+        return shape.get("type") not in (None, "text")
+
+    @property
+    def refers_back(self) -> bool:
+        return bool(self.parent) or any(map(_is_reference, self.asked))
+
+    def recall(self, history: History) -> None:
+        earlier = history.thread(self.parent) if self.parent else []
+        if earlier is None:
+            raise _not_found("previous_response_not_found", "response", self.parent)
+        self.asked = [_resolved(item, history) for item in self.asked]
+        self._replace_items([*earlier, *self.asked])
+
+    def prepare(self) -> Json:
+        """Some models that do not reason reject a request for encrypted reasoning."""
+        self.body["store"] = False
+        if len(kept := _replayable(self._items)) < len(self._items):
+            self._replace_items(kept)
+        include = self.body.get("include") or []
+        wanted = isinstance(include, list) and _ENCRYPTED not in include
+        return {"include": [*include, _ENCRYPTED]} if wanted else {}
+
+    def provider_tools(self) -> Iterator[str]:
+        for tool in self._tools():
+            kind = tool_kind(tool)
+            if is_hosted(tool) or not (kind in _CLIENT_TOOLS or tool.get("execution") == "client"):
+                yield kind
+
+    def conversation(self) -> Conversation:
+        turns = [Turn("system", text_of(self.body.get("instructions"))), *map(_turn, self._items)]
+        tools = [
+            Tool(string(t.get("name")), string(t.get("description")), mapping(t.get("parameters")))
+            for t in self._tools()
+        ]
+        return Conversation(turns, {tool.name: tool for tool in tools})
+
+    def instruct(self, text: str) -> None:
+        items = self._items
+        at = next((n for n in reversed(range(len(items))) if items[n].get("role") == "user"), None)
+        if at is None:
+            items.insert(0, {"role": "developer", "content": text})
+        else:
+            content = with_text_first(items[at].get("content"), text, "input_text")
+            items[at] = items[at] | {"content": content}
+        self._replace_items(items)
+
+    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
+        for item in _replayable(reply["output"]):
+            self._items += answered(item, results[call_of(item).id]) if is_call(item) else [item]
+        self._replace_items(self._items)
+
+    def _replace_items(self, items: list[Json]) -> None:
+        self.body["input"] = self._items = items
+
+    def _tools(self) -> Iterator[Json]:
+        """Items can bring tools too, and a namespace holds more."""
+        listings = [item for item in self._items if item.get("type") != "mcp_list_tools"]
+        for holder in (self.body, *listings):
+            for tool in objects(holder.get("tools")):
+                yield from (tool, *objects(tool.get("tools")))
+
+
+def _is_reference(item: Json) -> bool:
+    return item.get("type") == "item_reference" or (not item.get("type") and "role" not in item)
+
+
+def _resolved(item: Json, history: History) -> Json:
+    found = history.item(string(item.get("id"))) if _is_reference(item) else item
+    if found is None:
+        raise _not_found("item_not_found", "item", item.get("id"))
+    return found
+
+
+def _not_found(code: str, what: str, identifier: object) -> Refusal:
+    reasons = "It has expired, was not stored, or did not come through Handrail"
+    return Refusal(404, code, f"The {what} `{str(identifier)[:100]}` was not found. {reasons}.")
+
+
+def _replayable(items: list[Json]) -> list[Json]:
+    """The provider rejects reasoning that it cannot recall, or whose call we withheld."""
+    return [
+        item
+        for item, following in pairwise([*items, {}])
+        if item.get("type") != "reasoning"
+        or (
+            (item.get("encrypted_content") or item.get("content") or not item.get("id"))
+            and not string(following.get("id")).startswith(NOTICE_PREFIX)
+        )
+    ]
+
+
+def _turn(item: Json) -> Turn:
+    if is_call(item):
+        return Turn("assistant", calls=[call_of(item)])
+    if string(item.get("type")).endswith("_output"):
+        output, ran = item.get("output"), objects(item.get("output"))
+        printed = [string(entry.get(key)) for entry in ran for key in ("stdout", "stderr")]
+        exits = [mapping(entry.get("outcome")).get("exit_code") for entry in ran]
+        failed = item.get("status") == "failed" or any(exits)
+        text = "\n".join(filter(None, [text_of(output), *printed]))
+        return Turn("tool", text, (), string(item.get("call_id")), failed)
+    return Turn(_ROLES.get(string(item.get("role")), "assistant"), text_of(item.get("content")))

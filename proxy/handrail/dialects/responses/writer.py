@@ -1,0 +1,173 @@
+"""Events to Responses frames. Every copy of a text is made from what the gate released."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+
+from handrail.codec import Json
+from handrail.dialects.dialect import Delivery, Writer
+from handrail.dialects.responses.items import NOTICE_PREFIX
+from handrail.dialects.responses.marks import (
+    End,
+    Frame,
+    Item,
+    ItemDone,
+    Logprobs,
+    Opening,
+    Part,
+    PartDone,
+)
+from handrail.dialects.responses.output import Output, Reading
+from handrail.dialects.responses.request import ResponsesRequest
+from handrail.dialects.wire import Offsets, add_usage, objects, string
+from handrail.gate.events import Call, Event, Notice, Passing, Replacement, Text
+
+_NOT_YET: Json = {"status": "in_progress", "output": [], "incomplete_details": None}
+_FINAL_ONLY = ("usage", "output_text", "completed_at")
+
+
+class ResponsesWriter(Writer):
+    def __init__(self, request: ResponsesRequest, receipt_id: str, editable: bool) -> None:
+        self._request, self._receipt_id, self._editable = request, receipt_id, editable
+        self._output = Output(receipt_id[-20:], request.stored)
+        self._opening: Json = {}
+        self._speaking: Part | None = None
+        self._readings: defaultdict[Part, Reading] = defaultdict(Reading)
+        self._logprobs: list[Json] = []
+        self._separator = ""
+        self._spoke = self._noticed = False
+        self._end: End | None = None
+        self._usage: Json | None = None
+
+    def write(self, events: Iterable[Event]) -> list[Json]:
+        for event in events:
+            if isinstance(event, Text):
+                self._text(event.text, None)
+            elif isinstance(event, Passing):
+                self._mark(event.wire)
+            elif isinstance(event, Replacement):
+                self._text(event.text, event.length)
+            elif isinstance(event, Call):
+                self._output.call(event.wire, event.call.source)
+            elif isinstance(event, Notice):
+                self._notice(event.text)
+        return self._take()
+
+    def finish(self, receipt: Json) -> list[Json]:
+        assert self._end, "a reader always ends a round"
+        frame, items = dict(self._end.fields), self._output.items
+        response: Json = self._own(frame["response"]) | {"output": items, "handrail": receipt}
+        if self._usage:
+            response["usage"] = self._usage
+        if "output_text" in response:
+            parts = [part for item in items for part in objects(item.get("content"))]
+            response["output_text"] = "".join(
+                p["text"] for p in parts if p["type"] == "output_text"
+            )
+        if self._noticed and not self._end.cut_a_call:
+            frame["type"] = "response.completed"
+            response |= {"status": "completed", "incomplete_details": None}
+        self._output.send(frame | {"response": response})
+        if self._request.stored:
+            self.delivery = Delivery(
+                response["id"], self._request.parent, self._request.asked, items
+            )
+        return self._take()
+
+    def fail(self, error: Json) -> list[Json]:
+        """Python's SDK raises only on a nested error; Codex acts only on `response.failed`."""
+        self._take()
+        self._open({"response": {}})
+        details = error["error"]
+        code, message = string(details.get("code")) or None, string(details.get("message"))
+        flat = {"type": "error", "code": code, "message": message, "param": details.get("param")}
+        self._output.send(flat | {"error": details})
+        known = code in ("rate_limit_exceeded", "invalid_prompt", "context_length_exceeded")
+        cause = {"code": code if known else "server_error", "message": message}
+        self._output.emit("failed", response=self._opening | {"status": "failed", "error": cause})
+        return self._take()
+
+    def keepalive(self) -> list[Json]:
+        """Codex does not count comments."""
+        if self._opening:
+            self._output.send({"type": "keepalive"})
+        return self._take()
+
+    def _take(self) -> list[Json]:
+        frames, self._output.frames = self._output.frames, []
+        return frames
+
+    def _mark(self, mark: object) -> None:
+        match mark:
+            case Part():
+                self._speaking = mark
+            case Logprobs(entries) if not self._editable:
+                self._logprobs = entries
+            case PartDone(part, final):
+                self._output.close_part(part, final, self._readings[part])
+            case ItemDone(item, final):
+                self._output.close(item, final)
+            case Frame(frame, Item() as item):
+                self._output.forward(item, frame)
+            case Frame(frame):
+                self._output.send(dict(frame))
+            case Opening(frame):
+                self._open(frame)
+            case End(frame):
+                self._end = mark
+                self._usage = add_usage(self._usage, frame["response"].get("usage"))
+                self._separator = "\n\n" if self._spoke else ""
+
+    def _open(self, frame: Json) -> None:
+        kind = frame.get("type", "response.created")
+        if not self._opening:
+            given = frame["response"] or self._made_up_response()
+            self._opening = {"id": self._output.unique(string(given.get("id")) or "resp")}
+            opening = {key: value for key, value in given.items() if key not in _FINAL_ONLY}
+            self._opening = self._own(opening) | _NOT_YET | {"handrail": {"id": self._receipt_id}}
+            self._output.send(frame | {"type": "response.created", "response": self._opening})
+        if kind != "response.created" and self._end is None:
+            self._output.send(frame | {"response": self._opening})
+
+    def _made_up_response(self) -> Json:
+        tools = {"tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
+        return {
+            "object": "response",
+            "created_at": int(time.time()),
+            "model": self._request.model,
+        } | tools
+
+    def _own(self, response: Json) -> Json:
+        """The provider echoes the request that we made of it; the client expects its own."""
+        own: Json = {"id": self._opening["id"]}
+        if "store" in response:
+            own["store"] = self._request.stored
+        if self._request.parent:
+            own["previous_response_id"] = self._request.parent
+        return response | own
+
+    def _text(self, text: str, replaces: int | None) -> None:
+        assert self._speaking, "a reader names the part before its text"
+        reading = self._readings[self._speaking]
+        if text and self._separator:
+            reading.offsets = Offsets(len(self._separator))
+        if replaces is None:
+            reading.offsets.kept(len(text))
+        else:
+            reading.offsets.replaced(replaces, len(text))
+            reading.changed = True
+        if text:
+            self._output.text(self._speaking, self._separator + text, self._logprobs)
+            self._spoke, self._separator, self._logprobs = True, "", []
+
+    def _notice(self, text: str) -> None:
+        """Under a JSON format, prose in `output_text` would make the SDK's `parse` raise."""
+        prose = not self._request.structured
+        opening = {"id": f"{NOTICE_PREFIX}{self._receipt_id[5:]}", "type": "message"}
+        item = Item(opening | {"role": "assistant"})
+        self._speaking = Part(item, "output_text" if prose else "refusal")
+        self._noticed, self._separator = True, self._separator if prose else ""
+        self._text(text, None)
+        final: Json = {"logprobs": []} if prose else {}
+        self._output.close_part(self._speaking, final, Reading())
+        self._output.close(item, item.opening)

@@ -1,0 +1,64 @@
+"""One text on its way past the text guards."""
+
+from handrail.gate.guards import Guard, Guards
+from handrail.gate.judge import Judge, Pausing
+from handrail_validators.guards import Context, TextGuard
+from handrail_validators.text.segment import Segment
+from handrail_validators.text.segmenter import Segmenter
+
+
+class Reading:
+    def __init__(self, guards: Guards, context: Context, judge: Judge) -> None:
+        self._guards, self._context, self._judge = guards, context, judge
+        self._segmenter = Segmenter()
+        self._pieces: list[str] = []
+        self._started = False
+        self._readers: list[tuple[Guard[object], TextGuard]] = []
+
+    @property
+    def settled(self) -> int:
+        return self._segmenter.settled
+
+    @property
+    def horizon(self) -> int:
+        """The lowest offset that a guard may still edit."""
+        horizon = self._segmenter.settled
+        for guard, reader in self._readers:
+            if guard.enforced and guard not in self._judge.failed:
+                held = reader.held_from
+                horizon = horizon if held is None else min(horizon, held)
+        return horizon
+
+    def feed(self, text: str) -> None:
+        if not self._started and text:
+            self._start()
+        if self._guards.whole:
+            self._pieces.append(text)
+        if self._guards.text and (segments := self._segmenter.feed(text)):
+            self._read(segments)
+
+    def end_passage(self) -> None:
+        self._read(self._segmenter.flush())
+
+    def finish(self) -> Pausing[None]:
+        if not self._started:
+            return
+        self.end_passage()
+        for guard, reader in self._readers:
+            self._judge.run(guard, reader.flush)
+        for whole in self._guards.whole:
+            self._judge.run(whole, whole.check, "".join(self._pieces), self._context)
+        yield from self._judge.finish_jobs()
+
+    def _start(self) -> None:
+        self._started = True
+        for guard in self._guards.text:
+            try:
+                self._readers.append((guard, guard.check(self._context)))
+            except Exception as error:
+                self._judge.fail(guard, error)
+
+    def _read(self, segments: list[Segment]) -> None:
+        for segment in segments:
+            for guard, reader in self._readers:
+                self._judge.run(guard, reader.feed, segment)

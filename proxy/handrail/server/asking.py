@@ -1,0 +1,97 @@
+"""One request's dealings with providers: its headers, aliases and fallbacks."""
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from time import perf_counter
+from typing import TypeVar
+from urllib.parse import unquote
+
+from handrail.codec import Json
+from handrail.errors import UpstreamError, UpstreamFault
+from handrail.server.client import Client
+from handrail.server.credentials import Credentials
+from handrail.server.metrics import Metrics
+from handrail.server.summary import Summary
+from handrail.upstreams.headers import for_provider
+from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
+
+T = TypeVar("T")
+
+_OBJECTS_TO_EXTRAS = re.compile(rb"(?i)stream_options|include|encrypted")
+_MOST_REMEMBERED = 1000
+_rejects_extras: set[tuple[str, str, str]] = set()
+
+
+class Asking:
+    def __init__(
+        self,
+        upstreams: Sequence[Upstream],
+        client: Client,
+        credentials: Credentials,
+        summary: Summary,
+        metrics: Metrics,
+    ) -> None:
+        self.may_fall_back = True
+        self._client, self._summary, self._metrics = client, summary, metrics
+        self._credentials = credentials
+        # A tenant's own key is for one provider, and must not be shown to another.
+        self._upstreams = upstreams[:1] if credentials.provider_key else upstreams
+        self._upstream = upstreams[0]
+
+    @property
+    def on_own_account(self) -> bool:
+        """litellm may ignore a key, and sign in as the server."""
+        return bool(self._credentials.provider_key) and self._upstream.settings.api != "litellm"
+
+    async def with_fallbacks(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        for upstream in self._upstreams[:-1]:
+            self._upstream = upstream
+            try:
+                return await attempt()
+            except UpstreamFault as fault:
+                passing = fault.status in (408, 429) or fault.status >= 500
+                if not (passing and self.may_fall_back) or self._client.streaming:
+                    raise
+                self._client.close()
+        self._upstream = self._upstreams[-1]
+        return await attempt()
+
+    @asynccontextmanager
+    async def send(self, path: str, body: Json, extras: Json) -> AsyncIterator[Incoming]:
+        """`extras` are fields that we can do without, if this provider rejects them."""
+        upstream, key, own_key = (
+            self._upstream,
+            self._credentials.key,
+            self._credentials.provider_key,
+        )
+        model = upstream.settings.aliases.get(body["model"]) or body["model"]
+        query = "&".join(part for part in self._client.query.split("&") if key not in unquote(part))
+        headers = for_provider(self._client.headers, key, own_account=bool(own_key))
+        request = Outgoing(path, body | {"model": model}, headers, query, own_key)
+        self._summary.upstream, started = upstream.name, perf_counter()
+        try:
+            async with AsyncExitStack() as stack:
+                yield await self._open(stack, request, extras, (upstream.name, path, model))
+        except UpstreamFault as fault:
+            self._metrics.upstream_failed(upstream.name, fault)
+            raise
+        finally:
+            self._summary.upstream_seconds += perf_counter() - started
+
+    async def _open(
+        self, stack: AsyncExitStack, request: Outgoing, extras: Json, kind: tuple[str, str, str]
+    ) -> Incoming:
+        if not extras or kind in _rejects_extras:
+            return await stack.enter_async_context(self._upstream.send(request))
+        try:
+            extended = replace(request, body=(request.body or {}) | extras)
+            return await stack.enter_async_context(self._upstream.send(extended))
+        except UpstreamError as error:
+            if error.status not in (400, 422) or not _OBJECTS_TO_EXTRAS.search(error.body):
+                raise
+        incoming = await stack.enter_async_context(self._upstream.send(request))
+        if len(_rejects_extras) < _MOST_REMEMBERED:
+            _rejects_extras.add(kind)
+        return incoming

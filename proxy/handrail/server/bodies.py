@@ -1,0 +1,48 @@
+"""Turns a request's bytes into JSON, within the limits."""
+
+import gzip
+import io
+import sys
+import zlib
+
+from handrail.codec import Json, deeper_than, loads
+from handrail.errors import Refusal
+from handrail.policy.config import Limits
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+
+def too_large(limit: int) -> Refusal:
+    message = f"The body is over `limits.request_size`, {limit:,} bytes."
+    return Refusal(413, "request_too_large", message)
+
+
+def decompress(raw: bytes, encoding: str, limit: int) -> bytes:
+    if encoding not in ("gzip", "x-gzip", "zstd"):
+        message = f"Content-Encoding `{encoding[:40]}` is not supported. Use gzip or zstd."
+        raise Refusal(415, "unsupported_encoding", message)
+    try:
+        with (zstd if encoding == "zstd" else gzip).open(io.BytesIO(raw)) as packed:
+            body: bytes = packed.read(limit + 1)
+    except (OSError, EOFError, zlib.error, zstd.ZstdError):
+        raise Refusal(400, "invalid_encoding", f"The body is not valid {encoding}.") from None
+    if len(body) > limit:
+        raise too_large(limit)
+    return body
+
+
+def parse(raw: bytes, limits: Limits) -> Json:
+    try:
+        body = loads(raw)
+    except ValueError as error:
+        raise Refusal(400, "invalid_json", f"The body is not valid JSON: {error}.") from None
+    if not isinstance(body, dict):
+        raise Refusal(400, "invalid_json", "The body should be a JSON object.")
+    depth = limits.json_depth
+    if raw.count(b"{") + raw.count(b"[") > depth and deeper_than(body, depth):
+        message = f"The body is nested deeper than `limits.json_depth`, {depth}."
+        raise Refusal(400, "too_deep", message)
+    return body

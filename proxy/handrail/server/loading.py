@@ -1,0 +1,36 @@
+"""Loads what a policy names before it comes into force, so that no request waits for that."""
+
+from importlib.util import find_spec
+from inspect import signature
+from pkgutil import resolve_name
+
+from handrail.errors import HandrailError
+from handrail.gate.guards import guards_of
+from handrail.jobs import run_job
+from handrail.policy.model import Custom, Validator
+from handrail.policy.tenant import Tenant
+from handrail_validators.third_party import GuardrailsCheck, install_hint
+
+
+def load_guards(tenant: Tenant) -> None:
+    for name, profile in tenant.profiles.items():
+        overlay = tenant.file.data["profiles"][name] if name else {}
+        for key in ("validators", "custom"):
+            for number, settings in enumerate(getattr(profile, key)):
+                if problem := _problem_with(settings):
+                    under = ["profiles", name] if name and key in overlay else []
+                    raise HandrailError(tenant.file.problem([*under, key, number], problem))
+        guards_of(profile)
+
+
+def _problem_with(settings: Validator | Custom) -> str | None:
+    if isinstance(settings, Validator) and find_spec("guardrails") is None:
+        return install_hint("guardrails")
+    try:
+        if isinstance(settings, Validator):
+            run_job(GuardrailsCheck(settings.path, settings.args, settings.timeout).loading())
+        else:
+            signature(resolve_name(settings.path)).bind_partial(**settings.args)
+    except Exception as error:
+        return f"`{settings.path}` cannot be loaded. {error or type(error).__name__}"
+    return None

@@ -1,0 +1,81 @@
+"""The responses that a tenant was given, so that it can refer back to the checked copy."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
+
+from handrail.codec import Json
+from handrail.store.database import Database, Write, now
+from handrail.store.schema import response_items, responses
+
+
+@dataclass(frozen=True, slots=True)
+class ResponseStore:
+    """Each row holds one turn. A thread lives as long as its latest turn."""
+
+    database: Database
+    tenant: str
+    lifetime: timedelta
+
+    def thread(self, reply_id: str) -> list[Json] | None:
+        thread = select(responses.c.thread).where(self._live(responses, reply_id))
+        query = select(responses).where(
+            responses.c.tenant == self.tenant, responses.c.thread == thread.scalar_subquery()
+        )
+        with self.database.reading() as connection:
+            rows = {row["id"]: row for row in connection.execute(query).mappings()}
+        turns, wanted = [], reply_id
+        while row := rows.pop(wanted, None):
+            turns.append(row["items"])
+            wanted = row["parent"]
+        return None if wanted else [item for items in reversed(turns) for item in items]
+
+    def item(self, item_id: str) -> Json | None:
+        query = select(response_items.c.item).where(self._live(response_items, item_id))
+        with self.database.reading() as connection:
+            item: Json | None = connection.scalar(query)
+        return item
+
+    def saving(
+        self, reply_id: str, parent: str | None, asked: list[Json], answered: list[Json]
+    ) -> Write:
+        def write(connection: Connection) -> None:
+            own = {"tenant": self.tenant, "expires": now() + self.lifetime}
+            thread = reply_id
+            if parent:
+                found = select(responses.c.thread).where(self._live(responses, parent))
+                thread = connection.scalar(found) or thread
+                earlier = responses.c.tenant == self.tenant, responses.c.thread == thread
+                connection.execute(update(responses).where(*earlier).values(expires=own["expires"]))
+            turn = {"thread": thread, "parent": parent, "items": [*asked, *answered]}
+            self._put(connection, responses, {reply_id: own | turn})
+            items = {str(item["id"]): own | {"item": item} for item in answered}
+            self._put(connection, response_items, items)
+
+        return write
+
+    def _put(self, connection: Connection, table: Table, rows: dict[str, Json]) -> None:
+        """A provider that repeats an id must not fail the commit that others share."""
+        if rows := {_storable(row_id): row for row_id, row in rows.items()}:
+            same = table.c.tenant == self.tenant, table.c.id.in_(rows)
+            connection.execute(delete(table).where(*same))
+            connection.execute(insert(table), [row | {"id": key} for key, row in rows.items()])
+
+    def _live(self, table: Table, row_id: str) -> ColumnElement[bool]:
+        named = (table.c.tenant == self.tenant) & (table.c.id == _storable(row_id))
+        return named & (table.c.expires > now())
+
+
+def purge_expired(database: Database) -> None:
+    for table in (responses, response_items):
+        expired = table.c.expires <= now()
+        with database.reading() as connection:
+            due = connection.scalar(select(table.c.id).where(expired).limit(1))
+        if due is not None:
+            with database.writing() as connection:
+                connection.execute(delete(table).where(expired))
+
+
+def _storable(identifier: str) -> str:
+    return identifier.encode(errors="replace").decode().replace("\0", "?")

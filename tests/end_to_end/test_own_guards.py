@@ -1,0 +1,30 @@
+from rig.home import ROOT, content
+from rig.replies import Said
+
+POLICY = """\
+custom:
+  - {path: rig.own_guards.NoPromises, args: {word: swear}, on_finding: fix}
+  - {path: "rig.own_guards:short", reads: answer, args: {limit: 20}, on_finding: fix}
+  - {path: rig.own_guards.no_payments, reads: calls}
+  - {path: rig.own_guards.on_topic, reads: request, name: topic}
+"""
+
+
+def test_a_policy_loads_guards_by_import_path(home, provider):
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.tenant("acme", POLICY)
+    provider.will(Said("We swear it will all be fine."), Said(calls=[("pay", {})]))
+    with home.serving() as server:
+        assert content(server.chat("acme")) == "We expect it will all…"
+        assert content(server.chat("acme")) == "Handrail withheld the tool call. No payments."
+        refused = server.chat("acme", "Who won the football?")
+        assert (refused.status_code, refused.json()["error"]["code"]) == (403, "off_topic")
+        assert server.metric("handrail_findings_total", guard="topic") == 1
+
+
+def test_a_guard_that_cannot_be_loaded_is_a_mistake_in_the_policy(home):
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.tenant("acme", POLICY.replace("limit", "limt"))
+    assert "acme.yaml:4: custom[1]" in home.run("serve").stderr
+    home.tenant("acme", "custom: [{path: no.such.Guard}]")
+    assert "No module named" in home.run("serve").stderr

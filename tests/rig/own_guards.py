@@ -1,0 +1,33 @@
+"""A tenant's own guards, written against the public library alone."""
+
+from handrail_validators import Edit, Finding
+
+
+class NoPromises:
+    held_from = None
+
+    def __init__(self, context, word="guarantee"):
+        self.word = word
+
+    def feed(self, segment):
+        if (at := segment.prose.find(self.word)) >= 0:
+            edit = segment.edit(at, at + len(self.word), "expect")
+            yield Finding("promise", "The answer made a promise.", {"fix": [edit]})
+
+    def flush(self):
+        return ()
+
+
+def short(answer, context, limit):
+    if len(answer) > limit:
+        yield Finding(
+            "too_long", "The answer is too long.", {"fix": [Edit(limit, len(answer), "…")]}
+        )
+
+
+def no_payments(calls, context):
+    return [Finding("payment", "No payments.") for call in calls if call.name == "pay"]
+
+
+def on_topic(context):
+    return [Finding("off_topic", "Ask about work.")] * ("football" in context.conversation.question)
