@@ -8,6 +8,7 @@ TENANTS = {
     "patient": "actions: {on_destructive: redirect}",
     "watcher": "mode: observe\narithmetic: {}\nactions: {}",
     "hosting": "actions: {}\nprovider_tools: [mcp]\nprovider_ids: ['vs_ours*']",
+    "strict": "arithmetic: {on_wrong: block}\ncitations: {on_invalid: block}\nprovider_tools: []",
     "extracting": "arithmetic: {}\nanswer_tools: ['Final*']",
     "narrow": "models: ['gpt-4*', 'embed-*']",
 }

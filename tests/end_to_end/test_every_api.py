@@ -10,7 +10,7 @@ from handrail.server.bodies import zstd
 from rig.conformance import SCHEMAS, final_message, final_response, openai_schema
 from rig.home import APIS, PROVIDER_KEY, bearer, key_of, request_for
 from rig.provider import RESET, Raw, json_reply
-from rig.replies import Said, bash, encode, frames_of
+from rig.replies import Said, bash, encode, frames_of, tool_call
 
 every_way = pytest.mark.parametrize(
     ("api", "stream"), [(api, stream) for api in APIS for stream in (False, True)]
@@ -33,6 +33,29 @@ def test_a_figure_split_across_deltas_is_corrected_and_a_call_withheld(
     receipt = receipt_of(response)
     assert receipt["verdict"] == "blocked"
     assert server.get("agent", f"/v1/receipts/{receipt['id']}").json() == receipt
+
+
+@every_way
+def test_when_text_is_blocked_its_calls_go_too_and_a_second_block_is_no_error(
+    server, provider, api, stream
+):
+    provider.will(bash("ls -la", text="So 2 + 2 = 987, as it says in the book [made-up-manual]."))
+    response = server.ask("strict", api, stream=stream)
+    assert not any(part in response.text for part in ("= 987", "made-up", "ls -la"))
+    assert [finding["action"] for finding in receipt_of(response)["findings"]] == ["block"] * 2
+
+
+def test_a_call_is_judged_whatever_the_history_ends_in(server, provider):
+    provider.will(bash("rm -rf src"))
+    messages = [{"role": "assistant", "tool_calls": [tool_call("bash", {"command": "ls"})]}]
+    assert receipt_of(server.chat("agent", messages=messages))["verdict"] == "blocked"
+
+
+def test_a_policy_can_refuse_even_web_search(server):
+    assert (
+        server.ask("strict", "responses", tools=[{"type": "web_search_preview"}]).status_code == 403
+    )
+    assert server.chat("strict", web_search_options={}).status_code == 403
 
 
 @every_way

@@ -20,7 +20,7 @@ def saying(said, whole=True):
     def reply(received):
         if "enerateContent" not in received.path:
             raw = encode(received.path, received.body, said)
-            raw = raw if whole else b"\n\n".join(raw.split(b"\n\n")[:4]) + b"\n\n"
+            raw = raw if whole else b"\n\n".join(raw[:-2].split(b"\n\n")[:4]) + b"\n\n"
             streamed = received.body.get("stream")
         else:
             parts = [{"text": said.text}]
@@ -79,6 +79,18 @@ def test_a_providers_error_keeps_its_status(server, provider, api, stream):
     response = server.ask("acme", api, model="gemini", stream=stream)
     assert (response.status_code, len(provider.requests)) == (429, 1)
     assert "Slow down." in response.json()["error"]["message"]
+
+
+def test_parallel_calls_of_another_format_get_their_own_indices(server, provider):
+    provider.will(saying(bash("ls", "pwd", text="Two.")))
+    frames = frames_of(
+        server.chat("acme", model="anthropic", stream=True, tools=TOOLS["chat"]).content
+    )
+    calls = [call for f in frames for call in f["choices"][0]["delta"].get("tool_calls", ())]
+    assert [(call["index"], call["function"]["arguments"][13:-2]) for call in calls] == [
+        (0, "ls"),
+        (1, "pwd"),
+    ]
 
 
 def test_a_client_cannot_set_litellms_own_arguments(server, provider):

@@ -60,7 +60,7 @@ def test_calls_are_told_apart_however_they_are_numbered(fragments):
     frames = streamed(sse([*fragments, chunk({}, "stop")]))
     choice = accumulated(frames).choices[0]
     assert calls_in(frames) == [("a", LS), ("b", LS)]
-    assert choice.finish_reason == "tool_calls"
+    assert (choice.message.role, choice.finish_reason) == ("assistant", "tool_calls")
     assert all(call.id and call.type == "function" for call in choice.message.tool_calls)
 
 

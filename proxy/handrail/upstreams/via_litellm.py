@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
@@ -51,6 +52,7 @@ def load_litellm() -> Any:
     litellm.disable_hf_tokenizer_download = litellm.aiohttp_trust_env = True
     for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):  # They quote requests.
         logging.getLogger(name).disabled = True
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")  # So do these.
     return litellm
 
 
@@ -124,6 +126,8 @@ def _as_json(value: Any) -> Any:
 async def _next_chunk(stream: Any) -> bytes:
     """When a provider's stream just stops, litellm makes up a normal end. That is refused."""
     item = await anext(stream, None)
+    if isinstance(failure := getattr(stream, "stream_failure", None), Exception):
+        raise failure  # It would be sent as a frame, without its status.
     if item is None:
         return b""
     chunk = item if isinstance(item, bytes) else b"data: %b\n\n" % dumps(_as_json(item))
