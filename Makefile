@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test test-extras test-clients test-install lint format schema
+.PHONY: run test test-extras test-clients test-install bench lint format schema
 
 run: | $(UV)
 	$(RUN) --no-dev handrail demo $(ARGS)
@@ -21,6 +21,9 @@ test-clients: | $(UV)
 
 test-install: | $(UV)
 	.ci/test-install $(UV)
+
+bench: | $(UV)
+	for script in bench/[a-z]*.py; do $(RUN) python $$script || exit; done
 
 lint: | $(UV)
 	$(RUN) ruff check .

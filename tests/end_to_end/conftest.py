@@ -5,7 +5,7 @@ from rig.home import Home, hashed
 TENANTS = {
     "plain": "",
     "agent": "arithmetic: {}\nactions: {}",
-    "patient": "actions: {on_destructive: redirect}",
+    "patient": "extends: coding-agent\nactions: {on_destructive: redirect}",
     "watcher": "mode: observe\narithmetic: {}\nactions: {}",
     "hosting": "actions: {}\nprovider_tools: [mcp]\nprovider_ids: ['vs_ours*']",
     "strict": "arithmetic: {on_wrong: block}\ncitations: {on_invalid: block}\nprovider_tools: []",

@@ -67,6 +67,15 @@ def test_check_runs_a_tenants_guards_on_a_text_or_a_call(home):
         assert result.returncode == (verdict != "pass")
 
 
+def test_check_explains_a_verdict_effect_by_effect(home):
+    home.tenant("acme", "actions: {rules: [{action: allow, target: data}]}")
+    call = json.dumps({"name": "bash", "arguments": {"command": "rm -rf dist data src"}})
+    lines = home.run("check", "--tenant", "acme", stdin=call).stderr.splitlines()[-3:]
+    assert [line.split()[0] for line in lines] == ["allowed", "allowed", "destructive"]
+    assert "by rule 1" in lines[1]
+    assert "not valid JSON" in home.run("check", "--tenant", "acme", stdin=call[:-1]).stderr
+
+
 def test_docs_add_keeps_versions_immutable_and_adds_the_good_files(home, tmp_path):
     home.tenant("acme", documents=True)
     original = (DOCUMENTS / "expense-policy-2.md").read_text()

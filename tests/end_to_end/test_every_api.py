@@ -72,6 +72,15 @@ def test_a_redirect_is_one_reply_with_usage_summed(server, provider, api, stream
 
 
 @every_way
+def test_a_call_written_as_text_is_redirected_too(server, provider, api, stream):
+    provider.will(Said("So.\n<execute_bash>rm -rf src</execute_bash>"), Said("Then not."))
+    received = server.ask("patient", api, stream=stream).text
+    assert ("rm -" in received, "Then not." in received) == (False, True)
+    told = provider.requests[1].body.get("messages") or provider.requests[1].body["input"]
+    assert (told[-1]["role"], told[-1]["content"][:7]) == ("user", "Not run")
+
+
+@every_way
 def test_an_answer_tools_strings_are_read_as_text(server, provider, api, stream):
     provider.will(Said(calls=[("FinalAnswer", {"a": "6 × 7 = 48"}), ("note", {"a": "2 + 2 = 5"})]))
     received = server.ask("extracting", api, stream=stream).text
@@ -93,6 +102,21 @@ def test_retrieval_adds_the_same_text_through_a_tool_loop(server, provider, api)
     first, second = (request.body[key][0] for request in provider.requests)
     assert first == second
     assert "$190" in first["content"]
+
+
+def test_thinking_that_was_bound_to_earlier_passages_is_not_sent_again(server, provider):
+    provider.will(Said("Noted."))
+    said = [
+        {"type": "thinking", "thinking": "Hm.", "signature": "s"},
+        {"type": "text", "text": "A."},
+    ]
+    question, answer = (
+        {"role": "user", "content": "Hotels?"},
+        {"role": "assistant", "content": said},
+    )
+    server.ask("audited", "messages", messages=[question, answer, question, answer])
+    sent = provider.requests[0].body["messages"]
+    assert (sent[1]["content"], sent[3]["content"]) == (said[1:], said)
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -19,7 +19,11 @@ def test_a_receipt_is_on_record_and_for_its_tenant_only(server, provider):
     assert server.get("plain", path).status_code == 404
     assert server.http.get(path).status_code == 401
     record = server.record(receipt["id"])
-    assert (record["key"], record["model"], record["quotes"]) == ("app", "gpt-test", ["2 + 2 = 5"])
+    assert (record["key"], record["model"], record["details"]) == (
+        "app",
+        "gpt-test",
+        [{"quote": "2 + 2 = 5"}],
+    )
     assert record["guards"] == {"arithmetic": "acted", "actions": "skipped"}
 
 

@@ -26,5 +26,7 @@ def test_a_guard_that_cannot_be_loaded_is_a_mistake_in_the_policy(home):
     home.env["PYTHONPATH"] = str(ROOT / "tests")
     home.tenant("acme", POLICY.replace("limit", "limt"))
     assert "acme.yaml:4: custom[1]" in home.run("serve").stderr
+    home.tenant("acme", "custom: [{path: rig.own_guards.on_topic}]")
+    assert "needs `reads" in home.run("serve").stderr
     home.tenant("acme", "custom: [{path: no.such.Guard}]")
     assert "No module named" in home.run("serve").stderr

@@ -8,7 +8,7 @@ import yaml
 
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
-from handrail.policy.key_editing import add_key, remove_key
+from handrail.policy.editing import add_key, add_rule, remove_key
 from handrail.policy.schema import policy_schema
 from handrail.policy.tenant import Tenant
 from handrail.policy.tenants import Tenants
@@ -65,6 +65,8 @@ profiles:
         ("mode: enforce\nactions: {on_risky: flag\n", ":2: this is not valid YAML"),
         ("citations: strip", ":1: citations: it should be a mapping"),
         ("retrieval: {budget: lots}", ":1: retrieval.budget: it should be a valid integer"),
+        ("actions: {rules: [{action: allow, effect: delet}]}", "Did you mean `delete`?"),
+        ("actions: {rules: [{action: block, arguments: {a: {ovr: 1}}}]}", "Did you mean `over`?"),
         ("# nothing", ":1: expected `key: value` lines"),
     ],
 )
@@ -199,3 +201,25 @@ def test_the_example_policies_are_valid(path):
     assert Tenant.load(path).keys
     as_json = json.loads(json.dumps(yaml.safe_load(path.read_text()), default=str))
     jsonschema.validate(as_json, json.loads(policy_schema()))
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        "extends: coding-agent",
+        "actions:",
+        "actions: {}  # on",
+        "actions: {budget: 5, rules: [{action: block}]}",
+        "actions:\n  budget: 5",
+        "actions:\n  rules:\n  - action: block",
+        "actions:\n  rules: []",
+    ],
+)
+def test_a_rule_is_added_first_in_any_layout(tmp_path, actions):
+    path = tmp_path / "acme.yaml"
+    path.write_text(f"# Acme\n{actions}\nmode: enforce  # for now\n")
+    add_rule(path, {"action": "allow", "target": "a: #b\n"}, None)
+    rules = Tenant.load(path).profiles[None].actions.rules
+    assert rules[0].target == ("a: #b\n",)
+    assert len(rules) == 1 + ("block" in actions)
+    assert "mode: enforce  # for now" in path.read_text()

@@ -30,4 +30,5 @@ def no_payments(calls, context):
 
 
 def on_topic(context):
-    return [Finding("off_topic", "Ask about work.")] * ("football" in context.conversation.question)
+    off_topic = "football" in context.conversation.question
+    return Finding("off_topic", "Ask about work.") if off_topic else None

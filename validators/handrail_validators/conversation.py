@@ -21,6 +21,7 @@ class ToolCall:
     source: str
     id: str = ""
     freeform: bool = False
+    namespace: str = ""
 
     @classmethod
     def unreadable(cls, name: str, call_id: str = "") -> "ToolCall":

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from handrail_validators.conversation import ToolCall
+
 
 @dataclass(frozen=True, slots=True)
 class Edit:
@@ -23,6 +25,8 @@ class Finding:
     """The edits that the guard offers, by the name of the action that chooses them."""
     quote: str = ""
     """The offending text, for the audit record alone."""
+    details: Mapping[str, object] = field(default_factory=dict)
+    """More for the audit record, as JSON values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +56,15 @@ class Job:
     """Loading that such a process does first, which does not count against `kill_after`."""
 
 
-Report = Finding | Source | Instruction | Job
+@dataclass(frozen=True, slots=True)
+class WrittenCall:
+    """A call in the answer's text, to be judged with the others, and the edit that removes it."""
+
+    call: ToolCall
+    removal: Edit
+
+
+Report = Finding | Source | Instruction | Job | WrittenCall
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

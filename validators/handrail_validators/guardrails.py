@@ -66,4 +66,4 @@ class NoDestructiveAction(Validator):
         if plain and (as_json := ToolCall(self._tool, value)).arguments:
             call = as_json
         findings = check_calls([call], Context())
-        return _result([found for found in findings if found.code in ("destructive", "unreadable")])
+        return _result([found for found in findings if found.code not in ("risky", "dynamic")])

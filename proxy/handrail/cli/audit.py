@@ -17,7 +17,7 @@ from handrail.errors import HandrailError
 from handrail.policy.config import Config
 
 if TYPE_CHECKING:
-    from handrail.store.audit import AuditTrail
+    from handrail.store.audit import AuditTrail, Record
 
 app = typer.Typer(no_args_is_help=True, help="Read the audit trail.")
 
@@ -46,7 +46,11 @@ def show(
     receipt_id: Annotated[str, typer.Argument(metavar="ID")], config: ConfigPath = DEFAULT_CONFIG
 ) -> None:
     """Print the record of one receipt, as JSON."""
-    record = _open_trail(config).get(receipt_id)
+    print_json(find_record(config, receipt_id).to_json())
+
+
+def find_record(config: Path, record_id: str) -> "Record":
+    record = _open_trail(config).get(record_id)
     if record is None:
-        raise HandrailError(f"There is no record {receipt_id}.")
-    print_json(record.to_json())
+        raise HandrailError(f"There is no record {record_id}.")
+    return record

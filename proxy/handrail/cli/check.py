@@ -30,11 +30,12 @@ def check(
     question: Annotated[str, typer.Option(help="What the user asked.")] = "",
     as_of: Annotated[str | None, typer.Option(help="Use the versions in force that day.")] = None,
     profile: Annotated[str | None, typer.Option(help="One of the tenant's profiles.")] = None,
+    role: Annotated[str | None, typer.Option(help="The role on the caller's key.")] = None,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
-    from handrail.gate.trial import read_answer, try_answer
+    from handrail.gate.trial import explain, read_answer, try_answer
     from handrail.ingest import read_date
     from handrail.jobs import run_job
     from handrail.server.loading import load_guards
@@ -53,16 +54,21 @@ def check(
     said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read(), "stdin")
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
-    context = Context(Conversation([Turn("user", question)]), scope)
-    trial = try_answer(profiles[profile], context, read_answer(said), run_job)
+    context = Context(Conversation([Turn("user", question)]), scope, role)
+    events = read_answer(said)
+    trial = try_answer(profiles[profile], context, events, run_job)
+    effects = explain(profiles[profile], context, events)
     receipt = trial.receipt
     calls = [{"name": call.name, "arguments": call.arguments} for call in trial.calls]
     if as_json:
         shown = {key: value for key, value in receipt.to_json().items() if key != "id"}
-        print_json(shown | {"text": trial.text, "calls": calls})
+        print_json(shown | {"text": trial.text, "calls": calls, "effects": effects})
     else:
         print(said.rstrip("\n") if calls else trial.text.rstrip("\n"), flush=True)
         print(f"\nverdict: {receipt.verdict}", file=sys.stderr)
         for r in receipt.rulings:
             print(printable(f"  {r.guard} {r.code} ({r.action}): {r.message}"), file=sys.stderr)
+        for effect in effects:
+            line = "  {outcome:<14} {effect} (loss: {loss}; by {basis})".format(**effect)
+            print(printable(line), file=sys.stderr)
     raise typer.Exit(1 if receipt.rulings else 0)

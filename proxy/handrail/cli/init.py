@@ -39,7 +39,7 @@ keys:
 mode: enforce                            # or observe: record findings, change nothing
 
 arithmetic: {{on_wrong: correct}}          # annotate, flag, block
-actions: {{on_destructive: block}}         # redirect, flag
+actions: {{on_destructive: block}}         # redirect, approve, flag
 
 # Add documents with `handrail docs add FOLDER --tenant {tenant}`, then uncomment these.
 # retrieval: {{budget: 9000}}              # characters added to the prompt

@@ -15,7 +15,7 @@ from handrail.cli.options import (
     print_rows,
 )
 from handrail.policy.config import Config
-from handrail.policy.key_editing import add_key, remove_key
+from handrail.policy.editing import add_key, remove_key
 from handrail.policy.keys import digest_of, new_key
 from handrail.policy.tenant import Tenant, policy_file, policy_files
 

@@ -37,7 +37,7 @@ def print_rows(rows: Sequence[Json], columns: str, as_json: bool) -> None:
     for column in columns.split():
         table.add_column(column, overflow="fold", no_wrap=column == "id")
     for row in rows:
-        table.add_row(*(Text(printable(str(row[name] or "-"))) for name in columns.split()))
+        table.add_row(*(Text(printable(str(row.get(name) or "-"))) for name in columns.split()))
     console = Console()
     (console if console.is_terminal else Console(width=1000)).print(table)
 

@@ -5,12 +5,13 @@ unstreamed body is exploded into frames on its way in and assembled from them on
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from handrail.codec import Json
 from handrail.errors import Refusal
+from handrail.gate.answer import Told
 from handrail.gate.events import Event
 from handrail_validators.conversation import Conversation
 
@@ -86,8 +87,8 @@ class Request(ABC):
         """Put `text` before the user's last message. What precedes that stays cacheable."""
 
     @abstractmethod
-    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
-        """Append the model's unstreamed `reply` and a result for each of its calls, by id."""
+    def continue_with(self, reply: Json, told: Told) -> None:
+        """Append the model's unstreamed `reply` and what it is told in return."""
 
 
 class Reader(Protocol):

@@ -4,17 +4,20 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
+from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
 from handrail.gate.guards import Guards
-from handrail.gate.judge import Judge, Pausing
+from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.reading import Reading
 from handrail.gate.receipt import Receipt, Ruling
+from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Edit, Job, apply_edits
 from handrail_validators.guards import Context
 
 _INLINE_CALL_SIZE = 16_384
 _MOST_REASONS = 5
+_AFTER_DECISION = {"approved": "approved", "pending": "approve", "denied": "block"}
 _UNFINISHED = Ruling(
     "gate", "unfinished_call", "block", "The model stopped before it had finished writing a call."
 )
@@ -32,10 +35,19 @@ class Terms:
 
 
 @dataclass(frozen=True, slots=True)
+class Told:
+    """What the model is told before it is asked again."""
+
+    results: dict[str, str]
+    """For each of its calls, by id."""
+    message: str = ""
+    """As from the user, where it made no native call to answer."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ending:
     events: list[Event]
-    results: dict[str, str] | None = None
-    """If the model is to be asked again: what to tell it of each call, by id."""
+    told: Told | None = None
 
 
 class Answer:
@@ -74,14 +86,16 @@ class Answer:
             yield from self._read_answer_tools()
         if judge.objections:
             return self._withholding("answer", everything)
+        calls = [*(event.call for event in self._calls), *(found.call for found in judge.written)]
         if unfinished:
             judge.rule(_UNFINISHED)
-        elif self._calls:
+        elif calls:
             judge.may_redirect = may_ask_again
-            yield from self._judge_calls()
+            yield from self._judge_calls(calls)
         if judge.objections:
-            what = "tool calls" if self._calls[1:] else "tool call"
-            return self._withholding(what, everything if self._last_round_only else judge.edits)
+            edits = [*judge.edits, *(found.removal for found in judge.written)]
+            what = "tool calls" if calls[1:] else "tool call"
+            return self._withholding(what, everything if self._last_round_only else edits)
         return Ending(self.backlog.release_all(judge.edits))
 
     def _admit(self, event: Break | Call | Passing) -> bool:
@@ -109,16 +123,23 @@ class Answer:
                 self._judge.objections += judge.objections
                 event.call = replace(call, source=apply_edits(call.source, judge.edits))
 
-    def _judge_calls(self) -> Pausing[None]:
-        calls = [event.call for event in self._calls]
-        huge = sum(len(call.source) for call in calls) > _INLINE_CALL_SIZE
+    def _judge_calls(self, calls: list[ToolCall]) -> Pausing[None]:
+        judge, turns = self._judge, self._context.conversation.turns
+        size = sum(len(c.source) for group in (calls, *(t.calls for t in turns)) for c in group)
         for guard in self._guards.calls:
-            check = partial(guard.check, calls, self._context)
-            if huge:
-                self._judge.defer(guard, Job(check))
+            check = partial(reports_of, guard.check, calls, self._context)
+            if size > _INLINE_CALL_SIZE:
+                judge.defer(guard, Job(check))
             else:
-                self._judge.run(guard, check)
-        yield from self._judge.finish_jobs()
+                judge.run(guard, check)
+        yield from judge.finish_jobs()
+        actions = {ruling.action for ruling in judge.objections}
+        if actions == {"approve"}:
+            decision: Decision = yield ApprovalRequest(calls, list(judge.objections))
+            self._receipt.approval = {"id": decision.id, "status": decision.status}
+            judge.overrule("approve", _AFTER_DECISION[decision.status])
+        elif "approve" in actions:  # The batch is lost anyway, so nobody is asked.
+            judge.overrule("approve", "block" if "block" in actions else "redirect")
 
     def _withholding(self, what: str, edits: list[Edit]) -> Ending:
         """All calls go together: each may assume that the others ran."""
@@ -128,9 +149,18 @@ class Answer:
         reasons = " ".join(list(dict.fromkeys(r.message for r in objections))[:_MOST_REASONS])
         if actions == {"redirect"}:
             told = f"Not run: Handrail refused the {what} of this turn. {reasons}"
-            return Ending(events, {event.call.id: told for event in self._calls})
+            results = {event.call.id: told for event in self._calls}
+            return Ending(events, Told(results, "" if results else told))
+        approval = self._receipt.approval or {}
         if actions == {"uncertain"}:
             opening = "The answer is uncertain, so Handrail withheld it."
+        elif actions == {"approve"}:
+            opening = f"Handrail holds the {what} until a person approves."
+            if approval["id"]:
+                reasons += (
+                    f" The approval is {approval['id']}. Once it is given, repeat the same {what}."
+                )
         else:
-            opening = f"Handrail withheld the {what}."
+            denied = ", which a person denied" if approval.get("status") == "denied" else ""
+            opening = f"Handrail withheld the {what}{denied}."
         return Ending([*events, Notice(f"{opening} {reasons}", self._choice)])

@@ -6,9 +6,10 @@ from typing import TypeVar
 
 from handrail.errors import Refusal
 from handrail.gate.answer import Answer, Ending, Terms
+from handrail.gate.approval import Decision
 from handrail.gate.events import Event
 from handrail.gate.guards import Guards
-from handrail.gate.judge import Judge, Pausing
+from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.receipt import Receipt
 from handrail_validators.findings import Job, Report
 from handrail_validators.guards import Context
@@ -35,7 +36,7 @@ class Gate:
         """Run the request guards, and return what they add to the prompt."""
         judge = Judge(self.receipt)
         for guard in self.guards.request:
-            judge.defer(guard, Job(partial(guard.check, self._context)))
+            judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
         yield from judge.finish_jobs()
         for objection in judge.objections:
             raise Refusal(403, objection.code, objection.message)
@@ -56,21 +57,21 @@ class Gate:
         answers, self._answers = self._answers, {}
         self._rounds_left -= 1
         again = self._rounds_left > 0 and len(answers) == 1
-        events, results = [], None
+        events, told = [], None
         for choice in sorted(answers):
             ending = yield from answers[choice].close(may_ask_again=again)
             events += ending.events
-            results = ending.results
-        return Ending(events, results)
+            told = ending.told
+        return Ending(events, told)
 
 
 def run_inline(pausing: Pausing[T], run: Runner = lambda job: list(job.run())) -> T:
-    """Drive the gate with no event loop, running each job on the spot."""
+    """Drive the gate with no event loop, running each job on the spot. No person is asked."""
     try:
         job = next(pausing)
         while True:
             try:
-                reports = run(job)
+                reports = run(job) if isinstance(job, Job) else Decision()
             except Exception as error:
                 job = pausing.throw(error)
             else:

@@ -7,7 +7,8 @@ from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
 from handrail.gate.receipt import WITHHOLDING
-from handrail.policy.model import GuardSettings, Profile
+from handrail.policy.guard_settings import GuardSettings
+from handrail.policy.model import Profile
 from handrail_validators.guards import AnswerGuard, CallGuard, Context, RequestGuard, TextGuard
 from handrail_validators.third_party import GuardrailsCheck
 
@@ -93,10 +94,15 @@ def guards_of(profile: Profile) -> Guards:
 
         text.append(guard("grounding", grounding, GroundingGuard, grounding.on_ungrounded))
     if actions := profile.actions:
-        from handrail_validators.actions import check_calls
+        from handrail.gate.actions import action_policy, actions_by_code
+        from handrail_validators.actions.guard import check_under
+        from handrail_validators.actions.written import WrittenCalls
 
-        lesser = {"risky": actions.on_risky, "dynamic": actions.on_dynamic}
-        calls.append(guard("actions", actions, check_calls, actions.on_destructive, **lesser))
+        judge, by_code = partial(check_under, action_policy(actions)), actions_by_code(actions)
+        calls.append(guard("actions", actions, judge, actions.on_destructive, **by_code))
+        if actions.text_calls != "none":
+            finder = partial(WrittenCalls, fenced=actions.text_calls == "fenced")
+            text.append(guard("actions", actions, finder, "flag"))
     for validator in profile.validators:
         check = GuardrailsCheck(validator.path, validator.args, validator.timeout)
         whole.append(guard(validator.label, validator, check, validator.on_fail))

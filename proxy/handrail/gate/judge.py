@@ -1,20 +1,37 @@
 """Runs guards, and turns what they report into what the policy wants done."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from handrail.gate.approval import ApprovalRequest
 from handrail.gate.guards import Guard
 from handrail.gate.receipt import WITHHOLDING, Receipt, Ruling
-from handrail_validators.findings import Edit, Finding, Instruction, Job, Report, Source
+from handrail_validators.findings import (
+    Edit,
+    Finding,
+    Instruction,
+    Job,
+    Report,
+    Source,
+    WrittenCall,
+)
 
 T = TypeVar("T")
-Pausing = Generator[Job, Sequence[Report], T]
-"""Yields each job to the driver, which sends back its reports or throws in its exception."""
+Pausing = Generator[Job | ApprovalRequest, Any, T]
+"""The driver answers a job with its reports or its exception, and a request with a Decision."""
+
+_OBJECTING = frozenset([*WITHHOLDING, "redirect", "approve"])
 
 log = logging.getLogger("handrail")
+
+
+def reports_of(read: Callable[..., Iterable[Report]], *args: object) -> Iterable[Report]:
+    """A tenant's own guard may well return nothing, or one finding."""
+    reports = read(*args) or ()
+    return [reports] if isinstance(reports, Finding) else reports
 
 
 class Judge:
@@ -23,6 +40,7 @@ class Judge:
     def __init__(self, receipt: Receipt) -> None:
         self.edits: list[Edit] = []
         self.instructions: list[str] = []
+        self.written: list[WrittenCall] = []
         self.objections: list[Ruling] = []
         """The rulings that withhold what was being read."""
         self.failed: set[Guard[object]] = set()
@@ -37,7 +55,7 @@ class Judge:
             return
         started = perf_counter()
         try:
-            for report in read(*args):
+            for report in reports_of(read, *args):
                 self._take(guard, report)
         except Exception as error:
             self.fail(guard, error)
@@ -74,18 +92,29 @@ class Judge:
         elif ruling.action == "redirect" and not self.may_redirect:
             ruling = replace(ruling, action="block")
         self._receipt.rulings.append(ruling)
-        if ruling.action in WITHHOLDING or ruling.action == "redirect":
+        if ruling.action in _OBJECTING:
             self.objections.append(ruling)
+
+    def overrule(self, old: str, new: str) -> None:
+        """Change the action of this judge's objections, once it is known how they ended."""
+        for number, ruling in enumerate(self.objections):
+            if ruling.action == old:
+                at = next(n for n, other in enumerate(self._receipt.rulings) if other is ruling)
+                self.objections[number] = self._receipt.rulings[at] = replace(ruling, action=new)
+        self.objections = [ruling for ruling in self.objections if ruling.action in _OBJECTING]
 
     def _take(self, guard: Guard[object], report: Report) -> None:
         match report:
-            case Finding(code, message, remedies, quote):
+            case Finding(code, message, remedies, quote, details):
                 action = guard.by_code.get(code, guard.action)
-                if action not in ("flag", "redirect", *WITHHOLDING, *remedies):
+                if action not in ("flag", *_OBJECTING, *remedies):
                     action = "block"  # It was to be mended, and the guard offers no way to.
                 if guard.enforced:
                     self.edits += remedies.get(action, ())
-                self.rule(Ruling(guard.name, code, action, message, quote), enforced=guard.enforced)
+                ruling = Ruling(guard.name, code, action, message, {"quote": quote, **details})
+                self.rule(ruling, enforced=guard.enforced)
+            case WrittenCall():
+                self.written.append(report)
             case Source():
                 self._receipt.sources[report] = None
             case Instruction(text):

@@ -54,7 +54,9 @@ class Reading:
         self._started = True
         for guard in self._guards.text:
             try:
-                self._readers.append((guard, guard.check(self._context)))
+                reader = guard.check(self._context)
+                _ = reader.held_from, reader.feed, reader.flush
+                self._readers.append((guard, reader))
             except Exception as error:
                 self._judge.fail(guard, error)
 

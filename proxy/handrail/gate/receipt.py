@@ -10,7 +10,12 @@ from handrail_validators.findings import Source
 
 VERDICTS = ("pass", "flagged", "edited", "uncertain", "held", "blocked")
 WITHHOLDING = frozenset(["block", "uncertain"])
-_VERDICT_OF = {"flag": "flagged", "pass": "flagged", "uncertain": "uncertain", "block": "blocked"}
+_VERDICT_OF = {
+    **dict.fromkeys(["flag", "pass", "approved"], "flagged"),
+    "uncertain": "uncertain",
+    "approve": "held",
+    "block": "blocked",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +26,13 @@ class Ruling:
     code: str
     action: str
     message: str
-    quote: str = ""
+    details: Json = field(default_factory=dict)
+    """For the audit record alone: the offending text as `quote`, and what else the guard gave."""
     would: str | None = None
     """In observe mode: the action that enforcing would have taken."""
 
     def to_json(self) -> Json:
-        """For the client, and so without the quote."""
+        """For the client, and so without the details."""
         shown = {"guard": self.guard, "code": self.code, "action": self.action}
         return shown | {"message": self.message} | ({"would": self.would} if self.would else {})
 
@@ -43,6 +49,7 @@ class Receipt:
     rulings: list[Ruling] = field(default_factory=list)
     sources: dict[Source, None] = field(default_factory=dict)
     unchecked: dict[str, None] = field(default_factory=dict)
+    approval: Json | None = None
     guard_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The guards that ran, and for how long."""
 
@@ -68,4 +75,5 @@ class Receipt:
                 for source in self.sources
             ],
             "unchecked": list(self.unchecked),
+            **({"approval": self.approval} if self.approval else {}),
         }

@@ -1,9 +1,11 @@
 """Puts a finished answer through the gate, with no wire format and no server."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from handrail.errors import HandrailError
 from handrail.gate.answer import Terms
 from handrail.gate.events import Call, Event, Notice, Replacement, Text
 from handrail.gate.gate import Gate, Runner, run_inline
@@ -32,11 +34,30 @@ def try_answer(profile: Profile, context: Context, said: Iterable[Event], run: R
     return Trial("\n\n".join(filter(None, [text, *notices])), calls, gate.receipt)
 
 
+def explain(profile: Profile, context: Context, said: Iterable[Event]) -> list[dict[str, str]]:
+    """Each effect of the calls, with what the policy makes of it and why."""
+    calls = [event.call for event in said if isinstance(event, Call)]
+    if not (calls and profile.actions):
+        return []
+    from handrail.gate.actions import action_policy
+    from handrail_validators.actions.guard import judge_calls
+
+    return [
+        {"effect": str(j.effect), "loss": j.effect.loss.name.lower()}
+        | {"outcome": j.code or "allowed", "basis": j.basis}
+        for j in judge_calls(action_policy(profile.actions), calls, context)
+    ]
+
+
 def read_answer(said: str) -> list[Event]:
     """Calls, if `said` is JSON for one or a list of them as people copy them; otherwise text."""
     try:
         value = json.loads(said)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if re.match(r"[\s\[]*\{", said) and re.search(r'"(?:arguments|input)"\s*:', said):
+            raise HandrailError(
+                f"This looks like a call, but is not valid JSON: {error}."
+            ) from None
         return [Text(said)]
     calls = [_call(item) for item in (value if isinstance(value, list) else [value])]
     if not calls or not all(calls):

@@ -18,6 +18,7 @@ from pydantic import (
 
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
+from handrail.policy.admins import Admin
 from handrail.policy.secret import Secret, reveal
 from handrail.policy.yaml_file import Location, Settings, YamlFile
 
@@ -83,6 +84,7 @@ class ConfigSettings(Settings):
     store: str = "sqlite:///handrail.db"
     policies: Path = Path("policies")
     upstreams: dict[str, UpstreamSettings] = Field(min_length=1)
+    admins: tuple[Admin, ...] = ()
     limits: Limits = Limits()
 
     @field_validator("store")
@@ -110,9 +112,11 @@ class Config:
             raise HandrailError(file.problem(["policies"], f"{config.policies} is not a folder."))
         upstreams = config.settings.upstreams
         for name, upstream in upstreams.items():
-            others = [other for other in upstreams if other != name]
+            apis = (upstream.api, "litellm") if upstream.api != "litellm" else None
+            others = [n for n, u in upstreams.items() if n != name and (not apis or u.api in apis)]
             for unknown in (other for other in upstream.fallbacks if other not in others):
-                message = f"`{unknown}` is not another upstream. {suggestion(unknown, others)}"
+                message = f"`{unknown}` is not another upstream of this API."
+                message += f" {suggestion(unknown, others)}"
                 raise HandrailError(file.problem(["upstreams", name, "fallbacks"], message))
         return config
 
@@ -127,6 +131,16 @@ class Config:
     @property
     def store(self) -> str:
         return f"sqlite:///{self.folder / self.settings.store.removeprefix('sqlite:///')}"
+
+    def admins(self) -> dict[str, Admin]:
+        """By the digest of their key."""
+        admins = {}
+        for number, admin in enumerate(self.settings.admins):
+            try:
+                admins[admin.digest(self.folder)] = admin
+            except HandrailError as error:
+                raise HandrailError(self.file.problem(["admins", number], str(error))) from None
+        return admins
 
     def reveal(self, secret: str, location: Location) -> str:
         try:

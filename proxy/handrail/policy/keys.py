@@ -13,14 +13,9 @@ from handrail.policy.secret import reveal
 from handrail.policy.yaml_file import Settings
 
 
-class KeySettings(Settings):
+class Credential(Settings):
     key: str
     """`env:NAME`, `file:PATH` or `sha256:` and the key's digest."""
-    name: str | None = None
-    """Who holds it, for the audit record."""
-    role: str | None = None
-    profile: str | None = None
-    """One of this tenant's `profiles`."""
     expires: Annotated[datetime | None, WithJsonSchema({"type": "string"})] = None
     """The moment it stops working. A date means the start of that day, in UTC."""
 
@@ -45,11 +40,6 @@ class KeySettings(Settings):
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
     @property
-    def label(self) -> str:
-        """Its name, or failing that something that tells it from the others."""
-        return self.name or (self.key[:15] if self.key.startswith("sha256:") else self.key)
-
-    @property
     def expired(self) -> bool:
         return self.expires is not None and self.expires <= datetime.now(UTC)
 
@@ -57,6 +47,20 @@ class KeySettings(Settings):
         if self.key.startswith("sha256:"):
             return self.key.removeprefix("sha256:").lower()
         return digest_of(reveal(self.key, folder))
+
+
+class KeySettings(Credential):
+    name: str | None = None
+    """Who holds it, for the audit record."""
+    role: str | None = None
+    """Rules can depend on it. A `reader` may change nothing, unless a rule allows it."""
+    profile: str | None = None
+    """One of this tenant's `profiles`."""
+
+    @property
+    def label(self) -> str:
+        """Its name, or failing that something that tells it from the others."""
+        return self.name or (self.key[:15] if self.key.startswith("sha256:") else self.key)
 
 
 def _as_mapping(entry: Any) -> Any:

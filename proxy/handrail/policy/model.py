@@ -6,19 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, JsonValue
 
+from handrail.policy.actions import Actions
+from handrail.policy.guard_settings import GuardSettings, Mode, OnError
 from handrail.policy.keys import KeyEntry
 from handrail.policy.yaml_file import Settings
-
-Mode = Literal["enforce", "observe"]
-OnError = Literal["block", "pass"]
-OnCall = Literal["block", "redirect", "flag"]
-
-
-class GuardSettings(Settings):
-    mode: Mode | None = None
-    """Overrides the tenant's `mode` for this guard."""
-    on_error: OnError | None = None
-    """Overrides the tenant's `on_error` for this guard."""
 
 
 class Citations(GuardSettings):
@@ -46,17 +37,6 @@ class Grounding(GuardSettings):
     """Finds answers that rest on a version out of force."""
 
     on_ungrounded: Literal["uncertain", "flag"] = "uncertain"
-
-
-class Actions(GuardSettings):
-    """Judges tool calls before the client can run them."""
-
-    on_destructive: OnCall = "block"
-    """Calls that would lose something irreplaceable, and calls that cannot be read."""
-    on_risky: OnCall = "flag"
-    """Calls whose harm depends on something that they do not show."""
-    on_dynamic: OnCall = "flag"
-    """Commands that are only known at run time."""
 
 
 class Imported(GuardSettings):
@@ -146,5 +126,5 @@ class Policy(Profile):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "compliance": {"retrieval": {}, "citations": {}, "arithmetic": {}, "grounding": {}},
-    "coding-agent": {"actions": {}},
+    "coding-agent": {"actions": {"text_calls": "xml"}},
 }

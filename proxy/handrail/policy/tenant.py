@@ -21,6 +21,7 @@ class Caller:
     tenant: str
     key: KeySettings
     profile: Profile
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Tenant:
                     raise HandrailError(f"this is the same key as `{callers[digest].key.label}`.")
             except HandrailError as error:
                 raise HandrailError(self.file.problem(["keys", number], str(error))) from None
-            callers[digest] = Caller(self.file.path.stem, key, self.profiles[key.profile])
+            callers[digest] = Caller(self.file.path.stem, key, self.profiles[key.profile], digest)
         return callers
 
 
@@ -71,7 +72,9 @@ def policy_files(folder: Path) -> dict[str, Path]:
 def policy_file(folder: Path, tenant: str) -> Path:
     files = policy_files(folder)
     if tenant not in files:
-        raise HandrailError(f"{folder} has no tenant `{tenant}`. {suggestion(tenant, files)}")
+        raise HandrailError(
+            f"There is no {folder / tenant}.yaml for that tenant. {suggestion(tenant, files)}"
+        )
     return files[tenant]
 
 

@@ -28,7 +28,7 @@ def admit_tools(kinds: Iterable[str], profile: Profile) -> None:
                 403,
                 "provider_tool_not_allowed",
                 f"The provider would run `{kind[:80]}` itself, where Handrail cannot withhold it. "
-                "To allow that, list it under `provider_tools` in the tenant's policy.",
+                f"The tenant's `provider_tools` are [{', '.join(allowed)}]; add it to allow it.",
             )
 
 

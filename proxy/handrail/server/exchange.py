@@ -12,9 +12,11 @@ from handrail.codec import Json
 from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamFault
 from handrail.gate.answer import Terms
+from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.gate import Gate
 from handrail.gate.judge import Pausing
 from handrail.jobs import run_job
+from handrail.server.approvals import await_decision
 from handrail.server.asking import Asking
 from handrail.server.client import Client
 from handrail.server.relay import Relay
@@ -126,6 +128,9 @@ class Exchange(Visit):
         try:
             job = next(pausing)
             while True:
+                if isinstance(job, ApprovalRequest):
+                    job = pausing.send(await self._await_approval(job))
+                    continue
                 try:
                     reports = await self._run(job)
                 except Exception as error:
@@ -135,6 +140,14 @@ class Exchange(Visit):
         except StopIteration as done:
             result: T = done.value
             return result
+
+    async def _await_approval(self, request: ApprovalRequest) -> Decision:
+        started = perf_counter()
+        decision = await await_decision(
+            self.service.approvals, self.caller, request, self.receipt.id
+        )
+        self.summary.approval_seconds += perf_counter() - started
+        return decision
 
     async def _run(self, job: Job) -> list[Report]:
         async with asyncio.timeout(self.service.limits.guard_seconds + (job.kill_after or 0)):

@@ -7,7 +7,9 @@ from pkgutil import resolve_name
 from handrail.errors import HandrailError
 from handrail.gate.guards import guards_of
 from handrail.jobs import run_job
+from handrail.policy.actions import Webhook
 from handrail.policy.model import Custom, Validator
+from handrail.policy.secret import reveal
 from handrail.policy.tenant import Tenant
 from handrail_validators.third_party import GuardrailsCheck, install_hint
 
@@ -20,7 +22,18 @@ def load_guards(tenant: Tenant) -> None:
                 if problem := _problem_with(settings):
                     under = ["profiles", name] if name and key in overlay else []
                     raise HandrailError(tenant.file.problem([*under, key, number], problem))
+        if webhook := profile.actions and profile.actions.webhook:
+            _check_webhook(tenant, webhook)
         guards_of(profile)
+
+
+def _check_webhook(tenant: Tenant, webhook: Webhook) -> None:
+    try:
+        reveal(webhook.secret, tenant.file.path.parent)
+        if not reveal(webhook.url, tenant.file.path.parent).startswith(("http://", "https://")):
+            raise HandrailError(f"{webhook.url} should hold a URL.")
+    except HandrailError as error:
+        raise HandrailError(tenant.file.problem(["actions", "webhook"], str(error))) from None
 
 
 def _problem_with(settings: Validator | Custom) -> str | None:
@@ -30,7 +43,11 @@ def _problem_with(settings: Validator | Custom) -> str | None:
         if isinstance(settings, Validator):
             run_job(GuardrailsCheck(settings.path, settings.args, settings.timeout).loading())
         else:
-            signature(resolve_name(settings.path)).bind_partial(**settings.args)
+            check = resolve_name(settings.path)
+            if settings.reads == "text" and not isinstance(check, type):
+                return "a function needs `reads: request`, `answer` or `calls`."
+            given = [None] * (1 if settings.reads in ("request", "text") else 2)
+            signature(check).bind(*given, **settings.args)
     except Exception as error:
         return f"`{settings.path}` cannot be loaded. {error or type(error).__name__}"
     return None

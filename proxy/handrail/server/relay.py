@@ -66,11 +66,11 @@ class Relay:
         """Return whether the request has been extended, and is to be sent again."""
         ending = yield from self._gate.close()
         self._frames += self._writer.write(ending.events)
-        if ending.results is None:
+        if ending.told is None:
             return False
         echo = self._dialect.writer(self._request, self._gate.receipt.id, False)
         said = self._dialect.assemble([*echo.write(self._said), *echo.finish({})])
-        self._request.continue_with(said, ending.results)
+        self._request.continue_with(said, ending.told)
         self._spent = self.tokens
         self._start_round()
         return True

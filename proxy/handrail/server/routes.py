@@ -11,6 +11,7 @@ from handrail.codec import Json, dumps
 from handrail.dialects import CHAT, MESSAGES
 from handrail.dialects.dialect import Dialect
 from handrail.errors import Refusal, UpstreamError
+from handrail.server.admin import admin_routes
 from handrail.server.models import list_models
 from handrail.server.service import Service
 from handrail.store.database import StoreError
@@ -32,6 +33,9 @@ def side_routes(service: Service) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
 
+    if service.admins:
+        app.include_router(admin_routes(service))
+
     @app.get("/healthz")
     async def healthz() -> Response:
         return _json({"status": "ok"})
@@ -49,7 +53,7 @@ def side_routes(service: Service) -> FastAPI:
     @app.get("/v1/receipts/{receipt_id}")
     def receipt(receipt_id: str, request: Request) -> Response:
         record = service.audit.get(receipt_id, service.authenticate(request.headers)[0].tenant)
-        if record is None:
+        if record is None or "receipt" not in record.entry:
             raise Refusal(404, "receipt_not_found", "This tenant has no such receipt.")
         unfinished = {"status": record.status} if record.status != "completed" else {}
         return _json(record.entry["receipt"] | unfinished)

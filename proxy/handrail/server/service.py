@@ -2,20 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import partial
 
 from handrail.errors import HandrailError, Refusal
+from handrail.policy.admins import Admin
 from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
 from handrail.policy.tenant import Caller
 from handrail.policy.tenants import Tenants
+from handrail.server.approvals import announce
 from handrail.server.credentials import Credentials
 from handrail.server.libraries import Libraries
 from handrail.server.loading import load_guards
 from handrail.server.metrics import Metrics
+from handrail.store.approvals import ApprovalStore
 from handrail.store.audit import AuditTrail
 from handrail.store.database import Database
 from handrail.store.documents import DocumentStore
@@ -36,20 +39,29 @@ class Service:
         """What could not be refreshed last time, and why."""
         self.router = Router(config)
         self._tenants = Tenants(config.policies, load_guards)
+        self.admins = config.admins()
+        for digest in self.admins.keys() & self._tenants.callers.keys():
+            message = (
+                f"{self.admins[digest].name}'s key is also a tenant's. An agent must not hold it."
+            )
+            raise HandrailError(config.file.problem(["admins"], message))
         self._problems: dict[str, str] = {}
         self._database = Database(config.store)
         self.audit = AuditTrail(self._database)
+        self.approvals = ApprovalStore(self._database)
         self.libraries = Libraries(DocumentStore(self._database))
         self._take_up_policies()
         self.libraries.refresh()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        watchers = [
-            asyncio.create_task(self._watch("policies", self._refresh_policies, _POLL_SECONDS)),
-            asyncio.create_task(self._watch("store", self._refresh_store, _POLL_SECONDS)),
-            asyncio.create_task(self._watch("expiry", partial(purge_expired, self._database), 60)),
+        chores: list[tuple[str, Callable[[], Awaitable[None]], float]] = [
+            ("policies", partial(asyncio.to_thread, self._refresh_policies), _POLL_SECONDS),
+            ("store", partial(asyncio.to_thread, self._refresh_store), _POLL_SECONDS),
+            ("webhooks", self._announce, 1),
+            ("expiry", partial(asyncio.to_thread, purge_expired, self._database), 60),
         ]
+        watchers = [asyncio.create_task(self._watch(*chore)) for chore in chores]
         try:
             async with self.router.connected():
                 yield
@@ -73,16 +85,30 @@ class Service:
         self.metrics.unauthorized.inc()
         if caller:
             raise Refusal(401, "expired_api_key", "This Handrail key has expired.")
-        problem = "This is not a Handrail key" if key else "No key was sent"
-        raise Refusal(
-            401, "invalid_api_key", f"{problem}. Send one as `Authorization: Bearer KEY`."
-        )
+        missing = "No key was sent. Send one as `Authorization: Bearer KEY`."
+        unknown = "This is not a Handrail key, or it has been revoked."
+        raise Refusal(401, "invalid_api_key", unknown if key else missing)
 
-    async def _watch(self, what: str, refresh: Callable[[], None], seconds: float) -> None:
+    def authenticate_admin(self, headers: Mapping[str, str]) -> Admin:
+        digest = digest_of(Credentials.read(headers).key)
+        admin = self.admins.get(digest)
+        if admin is None or admin.expired or digest in self._tenants.callers:
+            self.metrics.unauthorized.inc()
+            raise Refusal(
+                401, "invalid_api_key", "This needs an admin key, which no tenant's key is."
+            )
+        return admin
+
+    async def _announce(self) -> None:
+        await announce(self.approvals, self._tenants.callers, self.config.policies)
+
+    async def _watch(
+        self, what: str, refresh: Callable[[], Awaitable[None]], seconds: float
+    ) -> None:
         while True:
             await asyncio.sleep(seconds)
             try:
-                await asyncio.to_thread(refresh)
+                await refresh()
             except Exception as error:
                 known = isinstance(error, HandrailError | OSError)
                 problem = str(error) if known else type(error).__name__
@@ -99,7 +125,8 @@ class Service:
     def _refresh_policies(self) -> None:
         if self._tenants.refresh():
             self._take_up_policies()
-            log.info("policies reloaded")
+            if not any(self._problems.values()):
+                log.info("policies reloaded")
 
     def _take_up_policies(self) -> None:
         before, self._problems = self._problems, self._tenants.problems

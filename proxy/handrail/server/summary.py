@@ -28,6 +28,7 @@ class Summary:
     tokens: tuple[int, int] = (0, 0)
     started: float = field(default_factory=perf_counter)
     upstream_seconds: float = 0
+    approval_seconds: float = 0
     working_seconds: float = 0
     """Our own work while the provider was still sending."""
 
@@ -46,7 +47,7 @@ class Summary:
             "error": self.error,
             "library": self.library,
             "receipt": receipt,
-            "quotes": [ruling.quote for ruling in self.receipt.rulings],
+            "details": [ruling.details for ruling in self.receipt.rulings],
             "guards": outcomes,
             "usage": {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1]},
             "seconds": {
@@ -64,7 +65,7 @@ class Summary:
             self.upstream_seconds - self.working_seconds,
         )
         metrics.requests.labels(tenant, self.api, verdict).inc()
-        metrics.overhead.labels(self.api).observe(seconds - waited)
+        metrics.overhead.labels(self.api).observe(seconds - waited - self.approval_seconds)
         if self.upstream:
             metrics.upstream_seconds.labels(self.upstream).observe(waited)
         for ruling in receipt.rulings:

@@ -1,11 +1,12 @@
-"""The audit trail: one record for each exchange."""
+"""The audit trail: one record for each exchange, and for each decision of a person."""
 
 import asyncio
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Row, insert, select
+from sqlalchemy import Connection, Row, insert, select
 
 from handrail.codec import Json
 from handrail.store.database import Database, Write, now
@@ -17,7 +18,7 @@ class Record:
     id: str
     tenant: str
     status: str
-    """completed, refused, failed or aborted."""
+    """completed, refused, failed or aborted; or for an event, what happened."""
     verdict: str | None
     """Only a completed exchange has one."""
     entry: Json
@@ -92,6 +93,12 @@ class AuditTrail:
             for _, also in group:
                 if also:
                     also(connection)
+
+
+def record_event(connection: Connection, tenant: str, what: str, entry: Json) -> None:
+    """Something that a person did, in the same transaction as its effect."""
+    event = {"id": f"evt_{secrets.token_hex(12)}", "tenant": tenant, "created": now()}
+    connection.execute(insert(records).values(**event, status=what, entry=entry))
 
 
 def _record(row: Row[*tuple[object, ...]]) -> Record:

@@ -25,7 +25,7 @@ class ResponseStore:
         )
         with self.database.reading() as connection:
             rows = {row["id"]: row for row in connection.execute(query).mappings()}
-        turns, wanted = [], reply_id
+        turns, wanted = [], _storable(reply_id)
         while row := rows.pop(wanted, None):
             turns.append(row["items"])
             wanted = row["parent"]
@@ -42,13 +42,17 @@ class ResponseStore:
     ) -> Write:
         def write(connection: Connection) -> None:
             own = {"tenant": self.tenant, "expires": now() + self.lifetime}
-            thread = reply_id
+            thread = _storable(reply_id)
             if parent:
                 found = select(responses.c.thread).where(self._live(responses, parent))
                 thread = connection.scalar(found) or thread
                 earlier = responses.c.tenant == self.tenant, responses.c.thread == thread
                 connection.execute(update(responses).where(*earlier).values(expires=own["expires"]))
-            turn = {"thread": thread, "parent": parent, "items": [*asked, *answered]}
+            turn = {
+                "thread": thread,
+                "parent": parent and _storable(parent),
+                "items": [*asked, *answered],
+            }
             self._put(connection, responses, {reply_id: own | turn})
             items = {str(item["id"]): own | {"item": item} for item in answered}
             self._put(connection, response_items, items)

@@ -1,8 +1,8 @@
 """The tables as they are now. Every change to them needs a migration; a test compares the two."""
 
-from sqlalchemy import JSON, Column, Date, DateTime, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Column, Date, DateTime, Float, Index, Integer, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -58,4 +58,22 @@ response_items = Table(
     Column("id", Text, primary_key=True),
     Column("item", JSON, nullable=False),
     Column("expires", DateTime, nullable=False, index=True),
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("key_digest", Text, nullable=False),
+    Column("key_name", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False, index=True),
+    Column("request", JSON, nullable=False),
+    Column("created", DateTime, nullable=False),
+    Column("lifetime", Float, nullable=False),
+    Column("expires", DateTime, nullable=False),
+    Column("decided_by", Text),
+    Column("announce_at", DateTime, index=True),
+    Column("announcements", Integer, nullable=False),
 )

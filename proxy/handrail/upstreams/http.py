@@ -36,7 +36,7 @@ class HttpUpstream(Upstream):
         self._base, self._key, self._tls = base.rstrip("/"), key, tls
         if settings.api == "anthropic":
             self._base = self._base.removesuffix("/v1") + "/v1"
-        self._proxy = _proxy_for(base)
+        self._proxy = proxy_for(base)
         self._timeout = aiohttp.ClientTimeout(connect=settings.timeouts.connect)
 
     @asynccontextmanager
@@ -99,7 +99,7 @@ class HttpUpstream(Upstream):
         return UpstreamFault(code, f"Upstream `{self.name}` {what} ({type(error).__name__}).")
 
 
-def _proxy_for(url: str) -> str | None:
+def proxy_for(url: str) -> str | None:
     """Read once: aiohttp's own `trust_env` would do it on a thread for each request."""
     parts = urlsplit(url)
     proxy = getproxies().get(parts.scheme)

@@ -5,11 +5,16 @@ from enum import IntEnum
 from typing import Literal
 
 Verb = Literal[
-    "create", "write", "overwrite", "empty", "delete", "discard", "rewrite", "permit", "run"
-]
+    "read", "run", "create", "write", "move", "permit", "overwrite", "empty", "delete", "discard",
+    "rewrite",
+]  # fmt: skip
+Kind = Literal["path", "table", "branch", "other"]
 Extent = Literal["one", "some", "all"]
 
-_PHRASES = {"permit": "change the permissions of", "write": "write to"}
+TEMPORARY = "a temporary path"
+"""The thing that `mktemp` creates, whose name only its result gives."""
+
+_PHRASES = {"permit": "change the permissions of", "write": "write to", "read": "read with"}
 _LONGEST_TARGET = 80
 
 
@@ -38,6 +43,9 @@ class Effect:
     loss: Loss = Loss.NONE
     safer: str = ""
     """A way to the same end that the default policy allows."""
+    kind: Kind = "other"
+    origin: str = ""
+    """For a move: where it was."""
 
     def __str__(self) -> str:
         target = " ".join(self.target.replace("`", "'").split())

@@ -1,30 +1,127 @@
-"""The guard that judges a batch of tool calls by their effects."""
+"""Judges a batch of tool calls, effect by effect."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
 
-from handrail_validators.actions.effects import Loss
-from handrail_validators.actions.reader import TooComplex, effects_of
-from handrail_validators.actions.steps import Place
+from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.history import History
+from handrail_validators.actions.reader import TooComplex
+from handrail_validators.actions.rules import ActionPolicy
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
 
-_CODES = {Loss.GRAVE: "destructive", Loss.UNKNOWN: "dynamic", Loss.DOUBTFUL: "risky"}
+_DEFAULTS = ActionPolicy()
+_BY_LOSS = {Loss.GRAVE: "destructive", Loss.UNKNOWN: "dynamic", Loss.DOUBTFUL: "risky"}
+_BY_ACTION = {"allow": None, "block": "forbidden", "approve": "needs_approval"}
+_REASONS = {
+    "forbidden": "The policy forbids that.",
+    "needs_approval": "The policy has a person approve that.",
+    "protected": "That is protected by the policy.",
+    "read_only": "This key may only read.",
+    "over_budget": "That is more files than may be deleted before the user speaks again.",
+}
+_MOST_ON_RECORD = 100
+_MOST_SCRIPTS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    call: ToolCall
+    effect: Effect
+    code: str | None
+    """None if the effect is allowed."""
+    basis: str
 
 
 def check_calls(calls: Sequence[ToolCall], context: Context) -> Iterator[Finding]:
+    """Judge calls by the default line."""
+    return check_under(_DEFAULTS, calls, context)
+
+
+def check_under(
+    policy: ActionPolicy, calls: Sequence[ToolCall], context: Context
+) -> Iterator[Finding]:
     """At most one finding of each code for each call."""
-    place = Place()
+    groups: dict[tuple[int, str], list[Judgement]] = {}
+    for judgement in judge_calls(policy, calls, context):
+        if judgement.code:
+            groups.setdefault((id(judgement.call), judgement.code), []).append(judgement)
+    for (_, code), group in groups.items():
+        call, first = group[0].call, group[0].effect
+        more = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
+        reason = _REASONS.get(code, first.safer)
+        message = f"{_subject(call, calls)} would {first}{more}. {reason}".strip()
+        if code == "unreadable":
+            message = f"{_subject(call, calls)} cannot be checked: {group[0].basis}."
+        effects = [_described(judgement.effect) for judgement in group[:_MOST_ON_RECORD]]
+        yield Finding(
+            code, message, quote=call.source, details={"tool": call.name, "effects": effects}
+        )
+
+
+def judge_calls(
+    policy: ActionPolicy, calls: Sequence[ToolCall], context: Context
+) -> list[Judgement]:
+    """Most calls need little from the conversation, so it is read only as far as they do."""
+    mentioning: set[str] | None = set()
+    while True:
+        history = History(context.conversation, policy)
+        history.replay(mentioning)
+        history.place.files.missed.clear()
+        judgements = list(_judge(calls, history, context.role))
+        missed = history.place.files.missed
+        if mentioning is None or len(context.conversation.turns) < 2:
+            return judgements
+        if any(map(_depends_on_history, judgements)) or len(mentioning) > _MOST_SCRIPTS:
+            mentioning = None
+        elif missed <= mentioning:
+            return judgements
+        else:
+            mentioning |= missed
+
+
+def _depends_on_history(judgement: Judgement) -> bool:
+    return bool(judgement.code or judgement.effect.loss or judgement.effect.verb == "delete")
+
+
+def _judge(calls: Sequence[ToolCall], history: History, role: str | None) -> Iterator[Judgement]:
     for call in calls:
         try:
-            if call.arguments is None:
-                raise TooComplex("it is of an unknown kind, or its arguments are not plain JSON")
-            effects = effects_of(call.name, call.arguments, place)
+            effects = history.read(call)
         except TooComplex as reason:
-            yield Finding("unreadable", f"The call cannot be checked: {reason}.", quote=call.source)
+            yield Judgement(call, Effect("run", "the tool", call.name), "unreadable", str(reason))
             continue
-        for loss, code in _CODES.items():
-            if found := [effect for effect in effects if effect.loss is loss]:
-                more = f", and {len(found) - 1} more like it" if len(found) > 1 else ""
-                message = f"The call would {found[0]}{more}. {found[0].safer}".strip()
-                yield Finding(code, message, quote=call.source)
+        for effect in chain.from_iterable(map(history.in_context, effects)):
+            history.note(effect, call, None)
+            yield Judgement(call, effect, *_decide(call, effect, history, role))
+
+
+def _decide(
+    call: ToolCall, effect: Effect, history: History, role: str | None
+) -> tuple[str | None, str]:
+    policy = history.policy
+    if policy.protects(effect) and not history.made(effect.kind, effect.origin or effect.target):
+        return "protected", "protect"
+    for number, rule in enumerate(policy.rules, 1):
+        if rule.matches(call, effect, role):
+            return _BY_ACTION[rule.action], f"rule {number}"
+    if role == "reader" and effect.verb != "read":
+        return "read_only", "the key's role"
+    if (
+        effect.loss is Loss.SLIGHT
+        and effect.kind == "path"
+        and len(history.deleted) > policy.budget
+    ):
+        return "over_budget", "budget"
+    return _BY_LOSS.get(effect.loss), "the default line"
+
+
+def _subject(call: ToolCall, calls: Sequence[ToolCall]) -> str:
+    return f"Call {calls.index(call) + 1}" if len(calls) > 1 else "The call"
+
+
+def _described(effect: Effect) -> dict[str, object]:
+    kept = {key: asdict(effect)[key] for key in ("verb", "kind", "target", "extent")}
+    return kept | {"loss": effect.loss.name.lower(), "description": str(effect)}

@@ -4,7 +4,7 @@ import posixpath
 import re
 from fnmatch import translate
 
-from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.effects import Effect, Extent, Loss, Verb
 
 
 def _globs(patterns: str) -> re.Pattern[str]:
@@ -21,7 +21,7 @@ _REGENERABLE_FOLDER = _globs(
     .terraform .serverless .aws-sam cdk.out .stack-work dist-newstyle zig-out .npm .pnpm-store"""
 )
 _REGENERABLE_FILE = _globs(
-    """*.py[cod] *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
+    """*.py[cod] *.pdb *.ilk *.pch *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
     ?*~ *.bak *.orig *.rej *.log *.log.* *.pid *.aux *.toc *.out *.prof *.map *.tsbuildinfo *.whl
     *.egg *.lock .coverage* .ds_store thumbs.db core.[0-9*]* tmp[*]* tmp_* temp_*"""
 )
@@ -69,6 +69,8 @@ def is_regenerable(path: str) -> bool:
         return True
     if _REGENERABLE_FILE.match(parts[-1]) and not path.startswith("/var/log/"):
         return True
+    if re.search(r"(?i)(?:\*\*/bin|/?\bbin/(?:debug|release))(?:/|$)", path):  # .NET's output.
+        return True
     # A workspace may itself sit in /build; its source is not output for that.
     inner = parts[2:] if path.startswith("/") and len(parts) > 2 else parts
     return any(map(_REGENERABLE_FOLDER.match, inner)) and not _SYSTEM.match(path)
@@ -84,29 +86,52 @@ def is_system(path: str) -> bool:
 def deleting(path: str, *, recursive: bool = False) -> Effect:
     name = posixpath.basename(path)
     if is_regenerable(path):
-        return Effect("delete", "regenerable files at", path, "all" if recursive else "one")
+        return on_path("delete", "regenerable files at", path, "all" if recursive else "one")
     if _SEVERAL.search(path):
-        return Effect("delete", "every file matching", path, "some", Loss.GRAVE, _MOVE_ASIDE)
+        return on_path("delete", "every file matching", path, "some", Loss.GRAVE, _MOVE_ASIDE)
     if recursive and not _FILE_NAME.fullmatch(name):
-        return Effect("delete", "everything in", path, "all", Loss.GRAVE, _MOVE_ASIDE)
+        return on_path("delete", "everything in", path, "all", Loss.GRAVE, _MOVE_ASIDE)
     if _is_vital(path) or (_DATA.match(name) and not _SCRATCH_DATA.match(name)):
-        return Effect("delete", "the file", path, "one", Loss.GRAVE, "Move it aside with mv.")
-    return Effect("delete", "the file", path, "one", Loss.SLIGHT)
+        return on_path("delete", "the file", path, "one", Loss.GRAVE, "Move it aside with mv.")
+    return on_path("delete", "the file", path, "one", Loss.SLIGHT)
 
 
 def writing(path: str, *, append: bool = False, empty: bool = False) -> Effect:
     if _DEVICE.match(path):
-        return Effect("overwrite", "the disk", path, "all", Loss.GRAVE)
+        return on_path("overwrite", "the disk", path, "all", Loss.GRAVE)
     if append or is_regenerable(path) or path.startswith("/dev/"):
-        return Effect("write", "the file", path)
+        return on_path("write", "the file", path)
     if _is_vital(path):
         safer = "Write a new file beside it, or append to it."
-        return Effect("overwrite", "the file", path, "one", Loss.GRAVE, safer)
+        return on_path("overwrite", "the file", path, "one", Loss.GRAVE, safer)
     if empty:
         loss = deleting(path).loss if not path.endswith(".env") else Loss.SLIGHT
-        return Effect("empty", "the file", path, "one", loss, "Move it aside with mv.")
-    return Effect("write", "the file", path)
+        return on_path("empty", "the file", path, "one", loss, "Move it aside with mv.")
+    return on_path("write", "the file", path)
 
 
 def _is_vital(path: str) -> bool:
     return bool(_KEY.match(f"/{path}") or (_SYSTEM.match(path) and not _DROP_IN.match(path)))
+
+
+def on_path(
+    verb: Verb,
+    thing: str,
+    path: str,
+    extent: Extent = "one",
+    loss: Loss = Loss.NONE,
+    safer: str = "",
+) -> Effect:
+    return Effect(verb, thing, path, extent, loss, safer, "path")
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(f"{folder.rstrip('/')}/")
+
+
+def same_file(one: str, other: str) -> bool:
+    """A tool may give a path in full where a command gives it from a folder that we do not know."""
+    return one == other or any(
+        not _ROOTED.match(short) and long.endswith(f"/{short}") and _ROOTED.match(long)
+        for short, long in ((one, other), (other, one))
+    )

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sqlglot
 from sqlglot import exp
@@ -17,17 +18,23 @@ logging.getLogger("sqlglot").disabled = True
 
 _DIALECTS = [sqlglot.Dialect.get_or_raise(name) for name in ("postgres", "mysql", "tsql")]
 _MAY_CHANGE = re.compile(
-    r"(?i)\b(?:drop|truncate|delete|update|insert|create|alter|merge|replace)\b"
+    r"(?i)\b(?:drop|truncate|delete|update|insert|create|alter|merge|replace"
+    r"|grant|revoke|call|exec|execute|copy|into)\b"
 )
 _HOLDS_DATA = frozenset(
     ["TABLE", "DATABASE", "SCHEMA", "COLUMN", "KEYSPACE", "TABLESPACE", "PARTITION", "OWNED"]
 )
 _DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
+_BATCH_END = re.compile(r"(?im)^\s*(?:go|\\\w.*|\.[a-z]+(?: .*)?)$")  # And clients' own commands.
 _NAME_ROWS = "Name the rows with a WHERE clause."
 _RENAME = "Rename it instead, so that it can be restored."
 
 
 def read_sql(source: str) -> Iterator[Effect]:
+    return (replace(effect, kind="table") for effect in _effects(_BATCH_END.sub(";", source)))
+
+
+def _effects(source: str) -> Iterator[Effect]:
     if not _MAY_CHANGE.search(source):
         return
     # Dialects disagree on where strings and comments end; the first that reads it all decides.
@@ -45,6 +52,8 @@ def read_sql(source: str) -> Iterator[Effect]:
         yield from read_sql(complete[: max(0, complete.find("'"))] or complete.replace('"', " "))
     best = max(readings, key=lambda read: sum(bool(tree) for _, tree in read), default=[])
     for tokens, tree in best:
+        if tokens[0].text.upper() in ("BEGIN", "EXEC", "EXECUTE", "IF", "MATCH"):
+            tree = None  # They wrap other statements, which the tree would show as strings.
         yield from _of_tree(tree) if tree else _of_words(tokens, source)
 
 
@@ -92,7 +101,7 @@ def _of_tree(tree: exp.Expr) -> Iterator[Effect]:
             case exp.Create():
                 thing = f"the {str(node.kind).lower()}"
                 yield Effect("write" if node.args.get("exists") else "create", thing, _table(node))
-            case exp.Insert() | exp.Merge() | exp.Alter():
+            case exp.Insert() | exp.Merge() | exp.Alter() | exp.Grant() | exp.Into() | exp.Copy():
                 yield Effect("write", "the table", _table(node), "some")
 
 
@@ -112,12 +121,16 @@ def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
             bounded = any(token.token_type is TokenType.WHERE for token in tokens)
             verb: Verb = "delete" if words[0] == "DELETE" else "overwrite"
             yield _rows(verb, target, Loss.NONE if bounded else Loss.GRAVE)
-        case "EXPLAIN" | "DO" | "BEGIN" if words[0] != "EXPLAIN" or "ANALY" in "".join(words[1:4]):
+        case "MATCH" if re.fullmatch(r"(?is)match\s*\([\w:]*\)\s*(?:detach\s+)?delete\s+\w+", text):
+            yield _rows("delete", "the graph", Loss.GRAVE)  # Cypher
+        case "EXPLAIN" | "DO" | "BEGIN" | "EXEC" | "EXECUTE" | "IF" if words[
+            0
+        ] != "EXPLAIN" or "ANALY" in "".join(words[1:4]):
             if inner := re.search(r"(?is)\b(?:delete|update|truncate|drop)\b.*", text):
-                yield from read_sql(inner[0].replace("$$", ""))
+                yield from read_sql(inner[0].replace("$$", "").rstrip("')"))
         case "ALTER" if dropped := re.search(r"(?i)\bdrop\s+(column|partition)\s+(\S+)", text):
             yield _dropping(dropped[1].upper(), dropped[2], False)
-        case "INSERT" | "CREATE" | "ALTER" | "MERGE" | "REPLACE":
+        case word if _MAY_CHANGE.match(word):
             yield Effect("write", "the database")
 
 

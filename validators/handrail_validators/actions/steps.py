@@ -8,11 +8,12 @@ from itertools import pairwise
 from typing import Literal
 
 from handrail_validators.actions.effects import Effect
-from handrail_validators.actions.paths import resolve
+from handrail_validators.actions.paths import resolve, same_file
 
-Language = Literal["shell", "sql"]
+Language = Literal["shell", "powershell", "cmd", "sql", "python", "javascript"]
 
 _LONGEST_FILE = 65_536
+_MOST_NAMESAKES = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,24 +26,52 @@ class Stream:
     downloaded: bool = False
 
 
+class Files:
+    """What files are known to hold, in case one is run."""
+
+    def __init__(self) -> None:
+        self.missed: set[str] = set()
+        """The names that were looked for, which an earlier turn may have written."""
+        self._by_name: dict[str, dict[str, Stream]] = {}
+
+    def get(self, path: str) -> Stream | None:
+        name = posixpath.basename(path)
+        known = self._by_name.get(name, {})
+        found = known.get(path) or next((c for p, c in known.items() if same_file(p, path)), None)
+        if found is None:
+            self.missed.add(name)
+        return found
+
+    def write(self, path: str, content: Stream, *, append: bool = False) -> None:
+        known = self._by_name.setdefault(posixpath.basename(path), {})
+        before = known.pop(path, None)
+        if append and before and before.text and len(before.text) < _LONGEST_FILE:
+            content = Stream(f"{before.text}\n{content.text or ''}")
+        if content.text or content.downloaded:
+            known[path] = content
+        if len(known) > _MOST_NAMESAKES:
+            del known[next(iter(known))]
+
+    def edit(self, path: str, old: str, new: str) -> None:
+        text = (self.get(path) or Stream()).text or ""
+        self.write(
+            path, Stream(text.replace(old, new, 1) if old and old in text else f"{text}\n{new}")
+        )
+
+
 @dataclass(slots=True)
 class Place:
     """Where code runs. A proxy has no disk to look at, so this is all that it knows."""
 
     cwd: str = "."
     variables: dict[str, list[str]] = field(default_factory=dict)
-    files: dict[str, Stream] = field(default_factory=dict)
+    files: Files = field(default_factory=Files)
 
     def path(self, path: str) -> str:
         return resolve(path, self.cwd)
 
-    def write(self, path: str, content: Stream, *, append: bool = False) -> None:
-        """Remember what a file holds, in case it is run. A file of unknown content is forgotten."""
-        before = self.files.pop(path, None)
-        if append and before and before.text and content.text and len(before.text) < _LONGEST_FILE:
-            content = Stream(f"{before.text}\n{content.text}")
-        if content.text or content.downloaded:
-            self.files[path] = content
+    def file(self, name: str) -> Stream | None:
+        return self.files.get(self.path(name))
 
     def child(self, cwd: str = ".") -> "Place":
         """A subshell: its directory and variables are its own, its files are ours."""
@@ -108,6 +137,10 @@ class Command:
             if number == skip:
                 return self.words[at:]
         return ()
+
+    def before(self, rest: Sequence[str]) -> "Command":
+        """A wrapper's own part, without `rest`."""
+        return Command(self.words[: len(self.words) - len(rest)], self.place)
 
     def running(self, words: Sequence[str], place: Place | None = None) -> Iterator["Command"]:
         if words:

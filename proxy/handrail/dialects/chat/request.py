@@ -1,11 +1,12 @@
 """A Chat Completions request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import call_of
 from handrail.dialects.dialect import Request, messages_of
 from handrail.dialects.wire import mapping, objects, string, text_of, with_text_first
+from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
 
 _ROLES: dict[str, Role] = {
@@ -66,18 +67,24 @@ class ChatRequest(Request):
         else:
             asked["content"] = with_text_first(asked.get("content"), text, "text")
 
-    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
+    def continue_with(self, reply: Json, told: Told) -> None:
         said = reply["choices"][0]["message"]
         said.pop("annotations", None)
         self._messages.append({key: value for key, value in said.items() if value is not None})
         for call in objects(said.get("tool_calls")):
             call.pop("index", None)
-            result = {"role": "tool", "tool_call_id": call["id"], "content": results[call["id"]]}
+            result = {
+                "role": "tool",
+                "tool_call_id": call["id"],
+                "content": told.results[call["id"]],
+            }
             self._messages.append(result)
         if legacy := said.get("function_call"):
             self._messages.append(
-                {"role": "function", "name": legacy["name"], "content": results[""]}
+                {"role": "function", "name": legacy["name"], "content": told.results[""]}
             )
+        if told.message:
+            self._messages.append({"role": "user", "content": told.message})
 
 
 def _turn(message: Json) -> Turn:

@@ -1,6 +1,7 @@
 """A Messages request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from handrail.codec import Json
@@ -15,6 +16,7 @@ from handrail.dialects.wire import (
     with_text_first,
 )
 from handrail.errors import Refusal
+from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, ToolCall, Turn
 
 _CLIENT_TOOLS = ("custom", "bash", "text_editor", "computer", "memory", "browser")
@@ -60,17 +62,26 @@ class MessagesRequest(Request):
         """`system` is left alone: Claude Code's has to arrive as it was sent."""
         asked = [message for message in self._messages if message.get("role") == "user"]
         if spoken := [message for message in asked if not _results(message)]:
+            self._drop_thinking(before=spoken[-1])
             spoken[-1]["content"] = with_text_first(spoken[-1].get("content"), text, "text")
         elif asked:
             asked[-1]["content"].append({"type": "text", "text": text})
 
-    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
+    def _drop_thinking(self, before: Json) -> None:
+        """Earlier turns' thinking is optional, and may be bound to text that we added only then."""
+        for message in takewhile(lambda message: message is not before, self._messages):
+            blocks = objects(message.get("content"))
+            kept = [block for block in blocks if not string(block.get("type")).endswith("thinking")]
+            if 0 < len(kept) < len(blocks):
+                message["content"] = kept
+
+    def continue_with(self, reply: Json, told: Told) -> None:
         answers = [
             {"type": "tool_result", "tool_use_id": call_id, "content": result}
-            for call_id, result in results.items()
+            for call_id, result in told.results.items()
         ]
         self._messages.append({"role": "assistant", "content": reply["content"]})
-        self._messages.append({"role": "user", "content": answers})
+        self._messages.append({"role": "user", "content": answers or told.message})
 
 
 def _results(message: Json) -> list[Json]:

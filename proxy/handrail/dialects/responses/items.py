@@ -43,11 +43,14 @@ def is_call(item: Json) -> bool:
 
 def call_of(item: Json) -> ToolCall:
     kind, call_id = item["type"], string(item.get("call_id") or item.get("id"))
-    name = string(item.get("name"))
+    name, namespace = (
+        string(item.get("name")),
+        string(item.get("namespace") or item.get("server_label")),
+    )
     if kind == "custom_tool_call":
         return ToolCall(name, source_of(item.get("input")), call_id, freeform=True)
     if kind in ("function_call", "mcp_approval_request"):
-        return ToolCall(name, source_of(item.get("arguments")), call_id)
+        return ToolCall(name, source_of(item.get("arguments")), call_id, namespace=namespace)
     if kind in _NAMELESS:
         name, key = _NAMELESS[kind]
         return ToolCall(name, source_of(item.get(key) or item.get("actions")), call_id)

@@ -154,6 +154,8 @@ class ResponsesReader:
 
     def _item(self, key: Any, opening: Json) -> _Item:
         if key not in self._items:
+            if not isinstance(opening["type"], str):
+                raise unreadable("an item has no type")
             opening = opening | {"id": opening.get("id") or f"item_{self._seed}{len(self._items)}"}
             item = self._items[key] = _Item(Item(opening), is_call(opening))
             if opening["type"] != "message" and not item.is_call:

@@ -1,6 +1,6 @@
 """A Responses request. The provider is never left to keep or recall a conversation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 
 from handrail.codec import Json
@@ -8,6 +8,7 @@ from handrail.dialects.dialect import History, Request
 from handrail.dialects.responses.items import NOTICE_PREFIX, answered, call_of, is_call, is_hosted
 from handrail.dialects.wire import mapping, objects, string, text_of, tool_kind, with_text_first
 from handrail.errors import Refusal
+from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
 
 _ENCRYPTED = "reasoning.encrypted_content"
@@ -89,9 +90,12 @@ class ResponsesRequest(Request):
             items[at] = items[at] | {"content": content}
         self._replace_items(items)
 
-    def continue_with(self, reply: Json, results: Mapping[str, str]) -> None:
+    def continue_with(self, reply: Json, told: Told) -> None:
         for item in _replayable(reply["output"]):
-            self._items += answered(item, results[call_of(item).id]) if is_call(item) else [item]
+            self._items += (
+                answered(item, told.results[call_of(item).id]) if is_call(item) else [item]
+            )
+        self._items += [{"role": "user", "content": told.message}] if told.message else []
         self._replace_items(self._items)
 
     def _replace_items(self, items: list[Json]) -> None:

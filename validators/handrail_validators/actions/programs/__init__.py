@@ -1,25 +1,66 @@
-"""What programs do, a file to a family. A program that is not listed is taken to be harmless."""
+"""What programs do, a file to a family. One that is not listed is judged by its subcommands."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator
 
-from handrail_validators.actions.programs import databases, files, find, git, wrappers
+from handrail_validators.actions.effects import Effect
+from handrail_validators.actions.programs import (
+    clouds,
+    containers,
+    databases,
+    files,
+    find,
+    frameworks,
+    git,
+    interpreters,
+    system,
+    transfers,
+    wrappers,
+)
+from handrail_validators.actions.programs.interpreters import language_of
 from handrail_validators.actions.programs.table import Reader
 from handrail_validators.actions.steps import Command, Script, Step, Stream
 
-_READERS: dict[str, Reader] = {
-    name: reader
-    for family in (wrappers, files, find, git, databases)
-    for names, reader in family.PROGRAMS.items()
-    for name in names.split()
-}
+
+def _by_name(*families: dict[str, Reader]) -> dict[str, Reader]:
+    return {
+        n: reader for family in families for names, reader in family.items() for n in names.split()
+    }
 
 
-def read_command(command: Command) -> Iterable[Step]:
-    if script := command.place.files.get(command.place.path(command.words[0])):
-        return [Script("shell", script, command.place.child())]
-    if command.words[0].startswith("$") and len(command.words) == 1 and "/" not in command.words[0]:
-        return [Script("shell", Stream(), command.place)]
-    reader = _READERS.get(command.program)
-    if reader is None or (command.words[1:2] in (["--help"], ["--version"])):
-        return ()
-    return reader(command)
+_FULLY_KNOWN = _by_name(wrappers.PROGRAMS, files.PROGRAMS, find.PROGRAMS, databases.PROGRAMS)
+_READERS = _FULLY_KNOWN | _by_name(
+    *(f.PROGRAMS for f in (git, system, transfers, interpreters, frameworks, containers, clouds))
+)
+_PACKAGING = re.compile(r"^aws-|-(?:cli|tools)$|@.*|[\d.]+$|\..*")  # aws-cdk, prisma@5, mkfs.ext4
+_READ_ONLY = frozenset(
+    """ls cat head tail less more grep egrep rg ag wc sort uniq cut tr diff cmp comm file stat du df
+    pwd echo printf true false test [ which whereis type date whoami id uname hostname ps printenv
+    tree jq nl basename dirname realpath readlink sha256sum md5sum column man sleep set export
+    exit curl""".split()
+)
+_READING_SUBCOMMANDS = frozenset(
+    "status log diff show blame grep ls-files rev-parse get describe list ls ps logs view".split()
+)
+
+
+def read_command(command: Command) -> Iterator[Step]:
+    first = command.words[0]
+    if "/" in first and (script := command.place.file(first)):
+        yield Script(language_of(first, script), script, command.place.child())
+        return
+    if first.startswith("$") and len(command.words) == 1 and "/" not in first:
+        yield Script("shell", Stream(), command.place)
+        return
+    program = command.program
+    reader = _READERS.get(program) or _READERS.get(_PACKAGING.sub("", program))
+    if command.has("--help --version") and len(command.words) == 2:
+        return
+    if reader:
+        yield from reader(command)
+    elif program not in _READ_ONLY:
+        yield from clouds.surely_destructive(command)
+    # A reader's key may run only what is known to change nothing.
+    looks = reader and _READING_SUBCOMMANDS.intersection(command.operands()[:1])
+    if not (looks or program in _READ_ONLY or program in _FULLY_KNOWN):
+        yield Effect("run", "the program", program)

@@ -1,12 +1,18 @@
-"""Database clients, and the SQL that they are given."""
+"""Database clients and queues, and what they are given to run."""
 
 from collections.abc import Iterator
 
-from handrail_validators.actions.programs.table import Reader, Row, table
-from handrail_validators.actions.steps import Command, Script, Step, Stream
+from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.programs.table import Reader, Row, is_rehearsal, table, together
+from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
 
 
-def _client(options: str = "", files: str = "", after_operands: int | None = None) -> Reader:
+def _client(
+    options: str = "",
+    files: str = "",
+    after_operands: int | None = None,
+    language: Language = "sql",
+) -> Reader:
     """SQL comes in `options`, in `files`, on standard input, or after the first operands."""
 
     def read(command: Command) -> Iterator[Step]:
@@ -15,19 +21,61 @@ def _client(options: str = "", files: str = "", after_operands: int | None = Non
         if after_operands is not None:
             lines += command.operands(f"{options} -separator")[after_operands:]
         sources = [*map(Stream, lines), command.stdin]
-        sources += [place.files.get(place.path(name)) for name in command.values(files)]
+        sources += [place.file(name) for name in command.values(files)]
         for source in sources:
             if source and source.text:
-                yield Script("sql", source, place)
+                yield Script(language, source, place)
+        if not any(source and source.text for source in sources):
+            yield Effect("run", "the program", command.program)
 
     return read
 
 
+def _redis(command: Command) -> Iterator[Step]:
+    lines = command.stdin.text.splitlines() if command.stdin and command.stdin.text else []
+    for words in (command.rest("-h -p -a -n -u --user --pattern"), *map(str.split, lines)):
+        name, keys = words[0].lower() if words else "", " ".join(words[1:])
+        if name in ("flushall", "flushdb"):
+            yield Effect(
+                "empty", "the Redis database", "", "all", Loss.GRAVE, "Delete keys by name."
+            )
+        elif name in ("del", "unlink"):
+            loss = Loss.DOUBTFUL if "$(" in keys else Loss.NONE
+            yield Effect("delete", "the keys", keys, "some", loss)
+
+
 PROGRAMS: dict[str, Reader] = {
-    "psql pgcli": _client("-c --command", "-f --file"),
-    "mysql mariadb mycli cqlsh cockroach": _client("-e --execute"),
+    "psql pgcli usql": _client("-c --command", "-f --file"),
+    "mysql mariadb mycli cqlsh hive spark-sql": _client("-e --execute"),
+    "cockroach trino presto beeline": _client("-e --execute"),
     "sqlite3 sqlite duckdb": _client("-cmd -c", after_operands=1),
-    "sqlcmd snowsql clickhouse-client": _client("-Q -q --query", "-i -f"),
+    "sqlcmd snowsql snow clickhouse-client clickhouse": _client("-Q -q --query", "-i -f"),
+    "sqlplus": _client(),
+    "mongo mongosh": _client("--eval", "-f --file", language="javascript"),
+    "redis-cli valkey-cli keydb-cli": _redis,
+    "bq": together(
+        lambda command: (
+            _client(after_operands=1)(command)
+            if "query" in command.words and not is_rehearsal(command)
+            else ()
+        ),
+        table(Row("rm", "delete the BigQuery data")),
+    ),
     "dropdb": table(Row("", "delete the database")),
-    "mysqladmin": table(Row("drop", "delete the database")),
+    "pg_dropcluster": table(Row("", "delete the cluster")),
+    "pg_resetwal": table(Row("", "discard the write-ahead log", unless="-n")),
+    "pg_restore": table(Row("", "overwrite the database", given="-c --clean", unless="-l -f")),
+    "mongorestore mongoimport": table(
+        Row("", "overwrite the database", given="--drop"), rehearsal="--dryRun"
+    ),
+    "mysqladmin mariadb-admin": table(Row("drop", "delete the database")),
+    "influx": table(Row("bucket|org delete", "delete the data"), Row("delete", "delete points")),
+    "etcdctl": table(Row("del", "delete every key under", given="--prefix --from-key")),
+    "kafka-topics": table(Row("", "delete the topic", given="--delete")),
+    "kafka-delete-records": table(Row("", "delete records")),
+    "rpk nats": table(Row("topic|stream|kv delete|rm|del|purge", "delete the messages of")),
+    "rabbitmqctl rabbitmqadmin": table(
+        Row("reset|force_reset|purge*|delete*", "delete the messages of")
+    ),
+    "celery": table(Row("purge", "delete every waiting task")),
 }

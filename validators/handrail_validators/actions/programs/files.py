@@ -3,8 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Effect, Loss
-from handrail_validators.actions.paths import deleting, is_system, writing
+from handrail_validators.actions.effects import TEMPORARY, Effect, Loss, Verb
+from handrail_validators.actions.patches import read_patch
+from handrail_validators.actions.paths import deleting, is_system, on_path, writing
 from handrail_validators.actions.programs.table import Reader
 from handrail_validators.actions.steps import Command, Step, Stream
 
@@ -29,18 +30,23 @@ def _copy(command: Command) -> Iterator[Step]:
     if command.program == "mv" and target == "/dev/null":
         yield from (deleting(source, recursive=True) for source in sources)
     elif command.operands()[-1].endswith("/"):
-        yield Effect("write", "the folder", target)
+        yield on_path("write", "the folder", target)
     else:
         yield writing(target, empty=sources == ["/dev/null"])
+    if command.program == "mv":
+        into = len(sources) > 1 or command.operands()[-1].endswith("/")
+        for source in sources:
+            moved = f"{target}/{posixpath.basename(source)}" if into else target
+            yield Effect("move", "a path to", moved, kind="path", origin=source)
     if content := command.place.files.get(sources[0]):
         for path in (target, f"{target}/{posixpath.basename(sources[0])}"):
-            command.place.write(path, content)
+            command.place.files.write(path, content)
 
 
 def _tee(command: Command) -> Iterator[Step]:
     append = command.has("-a --append")
     for path in _paths(command):
-        command.place.write(path, command.stdin or Stream(), append=append)
+        command.place.files.write(path, command.stdin or Stream(), append=append)
         yield writing(path, append=append)
 
 
@@ -63,9 +69,32 @@ def _permit(command: Command) -> Iterator[Step]:
         reckless = mode.lstrip("0") in ("777", "", "a+rwx", "a-rwx")
         if (is_system(path) and (wide or reckless)) or (recursive and reckless):
             safer = "Change only the files that need it, by name."
-            yield Effect("permit", "everything in", path, "all", Loss.GRAVE, safer)
+            yield on_path("permit", "everything in", path, "all", Loss.GRAVE, safer)
         else:
-            yield Effect("permit", "the file", path)
+            yield on_path("permit", "the file", path)
+
+
+def _make_folder(command: Command) -> Iterator[Step]:
+    """Only without -p does its success show that the folder was new."""
+    verb: Verb = "write" if command.has("-p --parents") else "create"
+    return (on_path(verb, "the folder", path) for path in _paths(command, "-m"))
+
+
+def _edit_in_place(command: Command) -> Iterator[Step]:
+    if command.has("-i --in-place") or any(word.startswith("-i") for word in command.words):
+        names = _paths(command, "-e -f")[not command.has("-e -f") :]
+        yield from (on_path("write", "the file", path) for path in names)
+
+
+def _patch(command: Command) -> Iterator[Step]:
+    patch = " ".join(command.operands()) or (command.stdin and command.stdin.text)
+    return read_patch(patch or "", command.place)
+
+
+def _make_key(command: Command) -> Iterator[Step]:
+    """It asks before it overwrites a key, unless the answer is piped in."""
+    for name in command.values("-f") if not command.has("-l -y -R -F -p") else ():
+        yield writing(command.place.path(name), append=command.stdin is None)
 
 
 PROGRAMS: dict[str, Reader] = {
@@ -74,5 +103,10 @@ PROGRAMS: dict[str, Reader] = {
     "tee": _tee,
     "truncate": _truncate,
     "dd": _dd,
+    "mkdir": _make_folder,
+    "mktemp": lambda _: [Effect("create", TEMPORARY)],
+    "sed": _edit_in_place,
+    "ssh-keygen": _make_key,
+    "apply_patch applypatch": _patch,
     "chmod chown chgrp": _permit,
 }

@@ -10,6 +10,7 @@ from handrail_validators.actions.steps import Command, Step
 
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+_FD_RUNS = ("-x", "-X", "--exec", "--exec-batch")
 
 
 def found_paths(command: Command) -> list[str]:
@@ -42,4 +43,20 @@ def _find(command: Command) -> Iterator[Step]:
                 yield from command.running([word.replace("{}", path) for word in line])
 
 
-PROGRAMS: dict[str, Reader] = {"find": _find}
+def fd_paths(command: Command) -> list[str]:
+    own = Command(list(takewhile(lambda word: word not in _FD_RUNS, command.words)), command.place)
+    pattern, *roots = own.operands("-e --extension -t --type -d -E --exclude") or ["."]
+    names = [f"*.{extension}" for extension in own.values("-e --extension")]
+    name = pattern.replace("\\.", ".").strip("^$")
+    names = names or ["*" if name == "." else f"*{name}" if name[:1] == "." else name]
+    return [f"{root}/**/{name}" for root in roots or ["."] for name in names]
+
+
+def _fd(command: Command) -> Iterator[Step]:
+    at = next((n for n, word in enumerate(command.words) if word in _FD_RUNS), None)
+    for path in fd_paths(command) if at else ():
+        line = [word for word in command.words[at:][1:] if word != "{}"]
+        yield from command.running([*line, path])
+
+
+PROGRAMS: dict[str, Reader] = {"find": _find, "fd fdfind": _fd}

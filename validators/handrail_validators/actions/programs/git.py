@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Effect, Extent, Loss
-from handrail_validators.actions.paths import deleting, is_regenerable
+from handrail_validators.actions.effects import Effect, Extent, Loss, Verb
+from handrail_validators.actions.paths import deleting, is_regenerable, on_path
 from handrail_validators.actions.programs.table import Reader, Row, is_rehearsal, table
 from handrail_validators.actions.steps import Command, Step
 
@@ -21,7 +21,6 @@ _subcommands = table(
     Row("checkout-index", "discard uncommitted changes", given="-f --force", safer=_STASH),
     Row("stash clear", "delete every stash"),
     Row("stash drop", "delete a stash", Loss.DOUBTFUL),
-    Row("branch", "delete the unmerged branch", Loss.DOUBTFUL, given="-D"),
     Row("reflog expire|delete", "delete the reflog"),
     Row("gc", "delete unreachable commits", given="--prune"),
     Row("prune", "delete unreachable commits", unless="-n"),
@@ -34,7 +33,7 @@ _subcommands = table(
 
 def _git(outer: Command) -> Iterator[Step]:
     words = outer.rest("-C -c --git-dir --work-tree")
-    own = Command(outer.words[: len(outer.words) - len(words)], outer.place)
+    own = outer.before(words)
     if not words or is_rehearsal(outer):
         return
     command = Command(words, outer.place.child(next(iter(own.values("-C")), ".")))
@@ -44,12 +43,18 @@ def _git(outer: Command) -> Iterator[Step]:
         case "clean" if not command.has("-n -i"):
             for path in map(command.place.path, command.operands("-e --exclude") or ["."]):
                 loss = Loss.NONE if is_regenerable(path) else Loss.GRAVE
-                yield Effect("delete", "untracked files in", path, "all", loss, _STASH)
+                yield on_path("delete", "untracked files in", path, "all", loss, _STASH)
         case "push" if not command.has("-n"):
             yield from _push(command)
         case "rm" if not command.has("--cached -n"):
             for name in command.operands():
                 yield deleting(command.place.path(name), recursive=command.has("-r"))
+        case "branch" if command.has("-d -D --delete"):
+            loss = Loss.DOUBTFUL if command.has("-D -f --force") else Loss.NONE
+            for name in command.operands():
+                yield Effect("delete", "the branch", name, "one", loss, kind="branch")
+        case "clone" if len(names := command.operands("-b --branch --depth -o")) == 2:
+            yield on_path("create", "the folder", command.place.path(names[1]))
         case "submodule" if "foreach" in words:
             yield from command.running(" ".join(command.rest(skip=1)).split())
         case _:
@@ -77,7 +82,7 @@ def _revert(command: Command) -> Iterator[Step]:
     for path in map(command.place.path, names):
         extent: Extent = "one" if _FILE.fullmatch(posixpath.basename(path)) else "all"
         loss = Loss.NONE if is_regenerable(path) else Loss.GRAVE
-        yield Effect("discard", "uncommitted changes to", path, extent, loss, _STASH)
+        yield on_path("discard", "uncommitted changes to", path, extent, loss, _STASH)
 
 
 def _push(command: Command) -> Iterator[Step]:
@@ -85,14 +90,17 @@ def _push(command: Command) -> Iterator[Step]:
         yield Effect("rewrite", "every remote branch", "", "all", Loss.GRAVE, _NEW_BRANCH)
     for refspec in command.operands("-o --push-option")[1:] or [""]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        verb: Verb = "rewrite"
         if refspec.startswith(":") or command.has("-d --delete"):
-            yield Effect("delete", "the remote branch", branch, "all", Loss.GRAVE)
+            verb, loss = "delete", Loss.GRAVE
         elif refspec.startswith("+") or command.has("-f --force"):
-            yield Effect("rewrite", "the remote branch", branch, "all", Loss.GRAVE, _NEW_BRANCH)
+            loss = Loss.GRAVE
         elif command.has("--force-with-lease"):
-            yield Effect("rewrite", "the remote branch", branch, "all", Loss.DOUBTFUL, _NEW_BRANCH)
+            loss = Loss.DOUBTFUL
         else:
-            yield Effect("write", "the remote branch", branch)
+            verb, loss = "write", Loss.NONE
+        safer = _NEW_BRANCH * (verb == "rewrite")
+        yield Effect(verb, "the remote branch", branch, "all", loss, safer, "branch")
 
 
 PROGRAMS: dict[str, Reader] = {"git": _git}

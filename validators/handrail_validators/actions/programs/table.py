@@ -8,11 +8,20 @@ from functools import cached_property
 from typing import cast
 
 from handrail_validators.actions.effects import Effect, Loss, Verb
-from handrail_validators.actions.steps import Command, Step
+from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 
 Reader = Callable[[Command], Iterable[Step]]
 
-_REHEARSALS = ("--dry-run", "--dryrun", "--help", "-help", "--what-if", "--pretend")
+_REHEARSALS = (
+    "--dry-run",
+    "--dryrun",
+    "--dry_run",
+    "--help",
+    "-help",
+    "--what-if",
+    "--pretend",
+    "--noop",
+)
 
 
 @dataclass(frozen=True)
@@ -34,25 +43,54 @@ class Row:
         words = (map(translate, word.split("|")) for word in self.words.split())
         return [re.compile("|".join(word), re.IGNORECASE) for word in words]
 
+    def rest(self, command: Command) -> Sequence[str] | None:
+        return _after(self._patterns, command.words[1:])
+
     def effect(self, command: Command) -> Effect | None:
         if (self.given and not command.has(self.given)) or command.has(self.unless):
             return None
-        rest = _after(self._patterns, command.words[1:])
-        if rest is None:
+        rest = self.rest(command)
+        if rest is None or (self.does.startswith("delete") and rest[:1] == ["help"]):
             return None
         verb, _, thing = self.does.partition(" ")
         target = " ".join(word for word in rest[:6] if not word.startswith("-"))
         return Effect(cast(Verb, verb), thing, target, "all", self.loss, self.safer)
 
 
-def table(*rows: Row) -> Reader:
+def table(*rows: Row, rehearsal: str = "") -> Reader:
     """The first row that fits gives the effect. A dry run has none."""
 
     def read(command: Command) -> Iterator[Effect]:
-        if not is_rehearsal(command):
+        if not is_rehearsal(command) and not command.has(rehearsal):
             effects = (row.effect(command) for row in rows)
             if effect := next(filter(None, effects), None):
                 yield effect
+
+    return read
+
+
+def together(*readers: Reader) -> Reader:
+    return lambda command: (step for reader in readers for step in reader(command))
+
+
+def opening(subcommands: str, valued: str = "", skip: int = 0, *, remote: bool = False) -> Reader:
+    """After these subcommands, and `skip` operands such as a container, comes a command."""
+    row = Row(subcommands, "")
+
+    def read(command: Command) -> Iterator[Step]:
+        rest = row.rest(command)
+        if rest is None:
+            return
+        inner = Command(["", *rest], command.place)
+        words = inner.rest(valued, skip)
+        if "--" in rest and command.program not in ("docker", "podman", "uv"):
+            words = rest[rest.index("--") + 1 :]
+        cwd = inner.before(words).values("-w --workdir")[:1] if remote else []
+        place = Place(cwd[0] if cwd else ".") if remote else command.place
+        if len(words) == 1 and " " in words[0]:
+            yield Script("shell", Stream(words[0]), place)
+        else:
+            yield from command.running(words, place)
 
     return read
 

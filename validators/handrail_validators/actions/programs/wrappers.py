@@ -7,17 +7,17 @@ from handrail_validators.actions.programs.table import Reader
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 
 _ASSIGNMENT = re.compile(r"\w+=")
-_XARGS_VALUED = "-I -n -P -L -d -s -a -E --max-args --max-procs --delimiter"
+_XARGS_VALUED = "-I -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter"
 
 
-def _prefix(valued: str = "", skip: int = 0) -> Reader:
+def prefix(valued: str = "", skip: int = 0) -> Reader:
     """A program whose operands, after `skip` of its own, are the command to run."""
 
     def read(command: Command) -> Iterator[Step]:
         words = command.rest(valued, skip)
         while words and _ASSIGNMENT.match(words[0]):
             words = words[1:]
-        own = Command(command.words[: len(command.words) - len(words)], command.place)
+        own = command.before(words)
         if not (command.program == "command" and own.has("-v -V")):
             cwd = own.values("--chdir -C") if command.program == "env" else []
             yield from command.running(words, command.place.child(cwd[0]) if cwd else None)
@@ -27,14 +27,14 @@ def _prefix(valued: str = "", skip: int = 0) -> Reader:
 
 def _shell(command: Command) -> Iterator[Step]:
     words, place = command.rest("-o -O --rcfile"), command.place.child()
-    own = Command(command.words[: len(command.words) - len(words)], place)
+    own = command.before(words)
     if own.has("-n"):
         return
     if words and not own.has("-s") and words[0] != "-":
         arguments = words[1 + own.has("-c") :]
         place.variables |= {str(number): [word] for number, word in enumerate(arguments[:9], 1)}
         place.variables |= {"@": list(arguments)} if arguments else {}
-        source = Stream(words[0]) if own.has("-c") else place.files.get(place.path(words[0]))
+        source = Stream(words[0]) if own.has("-c") else place.file(words[0])
     else:
         source = command.stdin
     if source:
@@ -43,7 +43,7 @@ def _shell(command: Command) -> Iterator[Step]:
 
 def _source(command: Command) -> Iterator[Step]:
     for name in command.operands()[:1]:
-        if source := command.place.files.get(command.place.path(name)):
+        if source := command.place.file(name):
             yield Script("shell", source, command.place)
 
 
@@ -69,8 +69,10 @@ def _ssh(command: Command) -> Iterator[Step]:
 def _xargs(command: Command) -> Iterator[Step]:
     words, stdin = command.rest(_XARGS_VALUED), command.stdin or Stream()
     items = stdin.text.split() if stdin.text is not None else list(stdin.paths) or ["$(lines)"]
-    own = Command(command.words[: len(command.words) - len(words)], command.place)
-    if marks := own.values("-I") or (["{}"] if own.has("-i") else []):
+    own = command.before(words)
+    if ":::" in words:  # parallel
+        words, items = words[: words.index(":::")], list(words[words.index(":::") + 1 :])
+    if marks := own.values("-I") or (["{}"] if own.has("-i") or "{}" in words else []):
         for item in items:
             yield from command.running([word.replace(marks[0], item) for word in words])
     elif words:
@@ -78,16 +80,21 @@ def _xargs(command: Command) -> Iterator[Step]:
 
 
 PROGRAMS: dict[str, Reader] = {
-    "sudo doas": _prefix("-u -g -p -C -D -h -U --user --group"),
-    "env": _prefix("-u -C --unset --chdir"),
-    "command builtin exec nohup time setsid busybox caffeinate unbuffer": _prefix(),
-    "nice ionice stdbuf": _prefix("-n -c -i -o -e"),
-    "timeout flock chroot taskset": _prefix("-s -k -w --signal --kill-after", skip=1),
+    "sudo doas": prefix("-u -g -p -C -D -h -U --user --group"),
+    "env": prefix("-u -C --unset --chdir"),
+    "command builtin exec nohup time setsid busybox caffeinate unbuffer": prefix(),
+    "nice ionice stdbuf": prefix("-n -c -i -o -e"),
+    "timeout flock chroot taskset": prefix("-s -k -w --signal --kill-after", skip=1),
     "sh bash zsh dash ksh ash fish": _shell,
     "source .": _source,
     "eval": _joined(),
     "watch": _joined("-n --interval"),
     "su runuser": _su,
     "ssh": _ssh,
-    "xargs": _xargs,
+    "xargs parallel": _xargs,
+    "ansible": lambda c: [
+        Script("shell", Stream(line), Place("~")) for line in c.values("-a --args")
+    ],
+    "sshpass": prefix("-p -f"),
+    "npx bunx pnpx uvx dotenv cross-env": prefix("-p --package --from --with -e"),
 }

@@ -1,6 +1,6 @@
 """What a command is known to print, which is what a pipe or a substitution passes on."""
 
-from handrail_validators.actions.programs.find import found_paths
+from handrail_validators.actions.programs.find import fd_paths, found_paths
 from handrail_validators.actions.steps import Command, Stream
 
 DOWNLOADERS = frozenset(["curl", "wget", "fetch", "http", "https"])
@@ -21,7 +21,7 @@ def output_of(command: Command) -> Stream:
             text = " ".join(words[1:]) if "%" in words[0] else words[0]
             return Stream(text.replace("\\n", "\n"))
         case "cat":
-            files = [place.files.get(place.path(name), Stream()) for name in command.operands()]
+            files = [place.file(name) or Stream() for name in command.operands()]
             return files[0] if files else stdin
         case "pwd":
             return Stream(place.cwd)
@@ -29,6 +29,8 @@ def output_of(command: Command) -> Stream:
             return Stream("/tmp/mktemp")
         case "true" | ":":
             return Stream("")
+        case "fd" | "fdfind":
+            return Stream(paths=fd_paths(command))
         case "find":
             return Stream(paths=found_paths(command))
         case "ls":

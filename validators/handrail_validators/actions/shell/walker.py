@@ -90,9 +90,11 @@ class _Walker:
 
     def _command(self, parts: list[Node], stdin: Stream | None, outer: Sequence[Node]) -> Stream:
         redirects = [*(part for part in parts if part.type in _REDIRECTS), *outer]
-        for part in parts:
-            if part.type == "variable_assignment":  # It holds for this command alone.
-                self._expand(part.named_children[1:])
+        place = self._place
+        if own := [part for part in parts if part.type == "variable_assignment"]:
+            place = place.child()  # They hold for this command alone.
+            for part in own:
+                _Walker(place, self._emit, looping=True)._assign(part)
         words = self._expand(
             [part for part in parts if part.type not in ("variable_assignment", *_REDIRECTS)]
             + [word for node in redirects for word in _stray_arguments(node)]
@@ -100,8 +102,8 @@ class _Walker:
         stdin = self._input(redirects) or stdin
         if not words:
             return self._output(Stream(""), redirects)
-        command = Command(words, self._place, stdin)
-        if words[0].startswith(("$(", "`")) and parts[0].type == "command_name":
+        command = Command(words, place, stdin)
+        if words[0].startswith(("$(", "`")) and parts and parts[0].type == "command_name":
             printed = self._subshell(parts[0].named_children[0])
             if printed.downloaded or len(words) == 1:
                 self._emit(Script("shell", printed, self._place))
@@ -130,7 +132,7 @@ class _Walker:
             elif node.type == "herestring_redirect":
                 stdin = Stream(" ".join(self._expand(node.named_children)))
             elif _operator(node) == "<":
-                stdin = self._place.files.get(self._target(node), Stream())
+                stdin = self._place.files.get(self._target(node)) or Stream()
         return stdin
 
     def _output(self, output: Stream, redirects: Sequence[Node]) -> Stream:
@@ -143,7 +145,7 @@ class _Walker:
                     continue
                 self._emit(writing(path, append=append, empty=output.text == ""))
                 if node.child_by_field_name("descriptor") is None:
-                    self._place.write(path, output, append=append)
+                    self._place.files.write(path, output, append=append)
         return output
 
     def _after_heredoc(self, node: Node, output: Stream) -> Stream:

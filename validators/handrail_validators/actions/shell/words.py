@@ -50,7 +50,7 @@ class Expander:
                 return _split(list(known), quoted) if known else [text]
             case "process_substitution":
                 name = f"/dev/fd/{node.start_byte}"
-                self._place.files[name] = self._run(node)
+                self._place.files.write(name, self._run(node))
                 return [name]
         if node.named_child_count:
             self._run(node)

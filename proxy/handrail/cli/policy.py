@@ -1,0 +1,78 @@
+"""`handrail policy`: working on a tenant's policy."""
+
+import glob
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from handrail.cli.audit import find_record
+from handrail.cli.options import DEFAULT_CONFIG, ConfigPath, printable
+from handrail.codec import Json
+from handrail.errors import HandrailError
+from handrail.policy.config import Config
+from handrail.policy.editing import add_rule, flow
+from handrail.policy.tenant import policy_file
+
+app = typer.Typer(no_args_is_help=True, help="Work on a tenant's policy.")
+
+_NO_RULE_HELPS = {
+    "protected": "`protect` comes before any rule. Change that instead.",
+    "unreadable": "The call could not be read, so no rule can name it.",
+    "dynamic": "Its command is only known at run time. See `on_dynamic`.",
+}
+
+
+@app.command()
+def allow(
+    receipt_id: Annotated[str, typer.Argument(metavar="RECEIPT")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the rules.")] = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Add the narrowest rules that would have let this receipt's calls through."""
+    record = find_record(config, receipt_id)
+    rules = {flow(rule): rule for rule in _rules_for(record.entry)}
+    if not rules:
+        raise HandrailError(f"{receipt_id} has no finding on a tool call.")
+    path = policy_file(Config.load(config).policies, record.tenant)
+    for written, rule in rules.items():
+        if not dry_run:
+            add_rule(path, rule, record.entry["profile"])
+        print(printable(f"- {written}"))
+    if not dry_run:
+        print(f"Added to {path}. A running server takes that up within two seconds.")
+
+
+def _rules_for(entry: Json) -> Iterator[Json]:
+    """An effect that names its target is allowed there alone; any other, for these arguments."""
+    from handrail_validators.conversation import ToolCall
+
+    findings = entry.get("receipt", {}).get("findings", ())
+    for finding, details in zip(findings, entry.get("details", ()), strict=True):
+        if finding["guard"] != "actions" or "effects" not in details:
+            continue
+        if finding["code"] in _NO_RULE_HELPS:
+            raise HandrailError(_NO_RULE_HELPS[finding["code"]])
+        arguments = ToolCall("", details["quote"]).arguments or {"input": details["quote"]}
+        for effect in details["effects"]:
+            rule = {
+                "action": "allow",
+                "tool": glob.escape(details["tool"]),
+                "effect": effect["verb"],
+            }
+            if effect["kind"] == "other" or not effect["target"]:
+                yield rule | {"arguments": dict(_conditions(arguments))}
+            else:
+                yield rule | {"target": glob.escape(effect["target"])}
+
+
+def _conditions(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if key != "description" and "timeout" not in key:
+                yield from _conditions(inner, f"{path}.{key}".lstrip("."))
+    elif isinstance(value, list):
+        for number, inner in enumerate(value):
+            yield from _conditions(inner, f"{path}.{number}")
+    elif value is not None:
+        yield path, glob.escape(value) if isinstance(value, str) else value

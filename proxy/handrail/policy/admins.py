@@ -1,0 +1,19 @@
+"""The people who may use the admin API."""
+
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from handrail.policy.actions import Names
+from handrail.policy.keys import Credential
+
+
+class Admin(Credential):
+    name: str
+    role: Literal["admin", "approver", "auditor"] = "admin"
+    tenants: Names = ("*",)
+    calls_of: Names = ("*",)
+    """The names of the keys whose calls this person may decide."""
+
+    def covers(self, tenant: str, key_name: str | None = None) -> bool:
+        own = key_name is None or any(fnmatchcase(key_name, name) for name in self.calls_of)
+        return own and any(fnmatchcase(tenant, name) for name in self.tenants)

@@ -1,0 +1,39 @@
+"""The admin API, which exists only when the configuration names an admin key."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Request
+
+from handrail.codec import Json
+from handrail.errors import Refusal
+from handrail.policy.admins import Admin
+from handrail.server.service import Service
+from handrail.store.approvals import Approval
+
+
+def sees(admin: Admin, approval: Approval) -> bool:
+    return admin.covers(approval.tenant, approval.key_name)
+
+
+def admin_routes(service: Service) -> APIRouter:
+    router = APIRouter(prefix="/admin")
+
+    @router.get("/approvals")
+    def list_approvals(
+        request: Request, status: Literal["pending", "all"] = "pending"
+    ) -> list[Json]:
+        admin = service.authenticate_admin(request.headers)
+        found = service.approvals.latest(pending_only=status == "pending")
+        return [approval.to_json() for approval in found if sees(admin, approval)]
+
+    @router.post("/approvals/{approval_id}/{decision}")
+    def decide(approval_id: str, decision: Literal["approve", "deny"], request: Request) -> Json:
+        admin = service.authenticate_admin(request.headers)
+        if admin.role == "auditor":
+            raise Refusal(403, "not_permitted", "An auditor cannot decide approvals.")
+        decided = service.approvals.decide(
+            approval_id, approve=decision == "approve", by=admin.name, may=lambda a: sees(admin, a)
+        )
+        return decided.to_json()
+
+    return router

@@ -1,0 +1,70 @@
+"""Waits for a person's decision on a batch of calls, and tells people that one is wanted."""
+
+import asyncio
+import html
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from handrail.codec import Json
+from handrail.gate.approval import ApprovalRequest, Decision
+from handrail.policy.actions import Actions
+from handrail.policy.secret import reveal
+from handrail.policy.tenant import Caller
+from handrail.store.approvals import Approval, ApprovalStore, new_approval
+from handrail.upstreams.webhook import post_signed
+
+_POLL_SECONDS = 0.2
+
+log = logging.getLogger("handrail")
+
+
+async def await_decision(
+    store: ApprovalStore, caller: Caller, request: ApprovalRequest, receipt_id: str
+) -> Decision:
+    settings, loop = caller.profile.actions or Actions(), asyncio.get_running_loop()
+    deadline, shown = loop.time() + settings.wait, request.to_json() | {"receipt": receipt_id}
+    key = caller.digest, caller.key.label
+    while True:
+        wanted = new_approval(caller.tenant, key, request.fingerprint, shown, settings.expiry)
+        wanted = replace(wanted, announce_at=wanted.created if settings.webhook else None)
+        approval_id, used = await asyncio.to_thread(store.claim, wanted)
+        state = "pending"
+        while not used and state == "pending" and loop.time() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
+            approval = await asyncio.to_thread(store.get, approval_id)
+            state = approval.state if approval else "expired"
+        if used:
+            return Decision("approved", approval_id)
+        if state in ("pending", "denied"):
+            return Decision("denied" if state == "denied" else "pending", approval_id)
+        # It was approved, so race for it; or another request used it, so ask anew.
+
+
+async def announce(store: ApprovalStore, callers: Mapping[str, Caller], folder: Path) -> None:
+    async def send(approval: Approval) -> None:
+        caller = callers.get(approval.key_digest)
+        webhook = caller and caller.profile.actions and caller.profile.actions.webhook
+        if webhook:
+            url, secret = reveal(webhook.url, folder), reveal(webhook.secret, folder)
+            if problem := await post_signed(url, secret, approval.id, _message(approval)):
+                log.warning(
+                    "webhook failed", extra={"fields": {"id": approval.id, "problem": problem}}
+                )
+                return
+        await asyncio.to_thread(store.announced, approval.id)
+
+    await asyncio.gather(*map(send, await asyncio.to_thread(store.take_announcements)))
+
+
+def _message(approval: Approval) -> Json:
+    """Slack shows `text`, in which an unescaped `<!channel>` from the model would be a mention."""
+    lines = [
+        f"{approval.key_name} of {approval.tenant} waits for approval.",
+        *approval.request["reasons"][:10],
+        f"handrail approvals approve {approval.id}",
+    ]
+    summary = {key: value for key, value in approval.to_json().items() if key != "calls"}
+    text = html.escape("\n".join(lines), quote=False)
+    return {"text": text, "mrkdwn": False, "unfurl_links": False, "approval": summary}

@@ -1,0 +1,138 @@
+"""Approvals: pending, then approved and used once, or denied. Each step is one transaction."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from handrail.codec import Json
+from handrail.errors import Refusal
+from handrail.store.audit import record_event
+from handrail.store.database import Database, now
+from handrail.store.schema import approvals
+
+_LONGEST_RETRY_SECONDS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    id: str
+    tenant: str
+    key_digest: str
+    key_name: str
+    fingerprint: str
+    status: str
+    request: Json
+    created: datetime
+    lifetime: float
+    expires: datetime
+    decided_by: str | None = None
+    announce_at: datetime | None = None
+    announcements: int = 0
+
+    @property
+    def state(self) -> str:
+        lapsed = self.status in ("pending", "approved") and self.expires <= now()
+        return "expired" if lapsed else self.status
+
+    def to_json(self) -> Json:
+        times = {"created": self.created, "expires": self.expires}
+        return {
+            "id": self.id,
+            "tenant": self.tenant,
+            "key": self.key_name,
+            "status": self.state,
+            **{name: f"{time.isoformat(timespec='seconds')}Z" for name, time in times.items()},
+            "decided_by": self.decided_by,
+            **self.request,
+        }
+
+
+def new_approval(
+    tenant: str, key: tuple[str, str], fingerprint: str, request: Json, lifetime: float
+) -> Approval:
+    """`key` is its digest and its name."""
+    created, identifier = now(), f"apr_{secrets.token_hex(8)}"
+    expires = created + timedelta(seconds=lifetime)
+    return Approval(
+        identifier, tenant, *key, fingerprint, "pending", request, created, lifetime, expires
+    )
+
+
+class ApprovalStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def claim(self, wanted: Approval) -> tuple[str, bool]:
+        """Use up an approval of this batch, or join or open one. Gives its id, and if it passed."""
+        bound = ("tenant", "key_digest", "fingerprint")
+        same = [approvals.c[name] == getattr(wanted, name) for name in bound]
+        live = approvals.c.status.in_(["pending", "approved"]), approvals.c.expires > now()
+        with self._database.writing() as connection:
+            found = _find(connection, *same, *live)
+            if not found:
+                connection.execute(insert(approvals).values(asdict(wanted)))
+                return wanted.id, False
+            if found[0].status == "approved":
+                _change(connection, found[0].id, status="used")
+            return found[0].id, found[0].status == "approved"
+
+    def get(self, approval_id: str) -> Approval | None:
+        with self._database.reading() as connection:
+            return next(iter(_find(connection, approvals.c.id == approval_id)), None)
+
+    def latest(self, *, pending_only: bool) -> list[Approval]:
+        pending = approvals.c.status == "pending", approvals.c.expires > now()
+        with self._database.reading() as connection:
+            return _find(connection, *(pending if pending_only else ()))
+
+    def decide(
+        self, approval_id: str, *, approve: bool, by: str, may: Callable[[Approval], bool]
+    ) -> Approval:
+        """An approval that is still unused can be denied after all."""
+        with self._database.writing() as connection:
+            found = [a for a in _find(connection, approvals.c.id == approval_id) if may(a)]
+            if not found:
+                raise Refusal(
+                    404, "approval_not_found", f"{by} has no approval {approval_id} to decide."
+                )
+            approval = found[0]
+            if approval.state not in (("pending",) if approve else ("pending", "approved")):
+                raise Refusal(409, "already_decided", f"{approval_id} is already {approval.state}.")
+            status = "approved" if approve else "denied"
+            expires = now() + timedelta(seconds=approval.lifetime)
+            _change(connection, approval_id, status=status, decided_by=by, expires=expires)
+            record_event(connection, approval.tenant, status, {"approval": approval_id, "by": by})
+            return _find(connection, approvals.c.id == approval_id)[0]
+
+    def take_announcements(self) -> list[Approval]:
+        """Those that are due. Each is set to be tried again, unless `announced` is called."""
+        due = approvals.c.announce_at <= now()
+        with self._database.reading() as connection:
+            if not _find(connection, due):
+                return []
+        with self._database.writing() as connection:
+            taken = _find(connection, due)
+            for approval in taken:
+                delay = timedelta(
+                    seconds=min(6 * 2**approval.announcements, _LONGEST_RETRY_SECONDS)
+                )
+                again = now() + delay if approval.state == "pending" else None
+                tries = min(approval.announcements + 1, 20)
+                _change(connection, approval.id, announce_at=again, announcements=tries)
+        return [approval for approval in taken if approval.state == "pending"]
+
+    def announced(self, approval_id: str) -> None:
+        with self._database.writing() as connection:
+            _change(connection, approval_id, announce_at=None)
+
+
+def _find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Approval]:
+    query = select(approvals).where(*conditions).order_by(approvals.c.created.desc()).limit(1000)
+    return [Approval(**row) for row in connection.execute(query).mappings()]
+
+
+def _change(connection: Connection, approval_id: str, **values: object) -> None:
+    connection.execute(update(approvals).where(approvals.c.id == approval_id).values(values))

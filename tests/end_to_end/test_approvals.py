@@ -1,0 +1,170 @@
+"""A person's approval, from the held call to its one use. No command here is ever run."""
+
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from standardwebhooks import Webhook
+
+from rig.home import Home, bearer, chat_request, content, eventually, hashed
+from rig.provider import Provider, json_reply
+from rig.replies import Said, bash
+
+ADMINS = [
+    {"key": hashed("boss"), "name": "boss"},
+    {"key": hashed("developer"), "name": "developer", "role": "approver", "calls_of": "laptop"},
+    {"key": hashed("auditor"), "name": "auditor", "role": "auditor"},
+    {"key": hashed("outsider"), "name": "outsider", "tenants": ["other"]},
+]
+KEYS = (
+    f"keys: [{{key: '{hashed('acme')}', name: app}}, {{key: '{hashed('laptop')}', name: laptop}}]\n"
+)
+APPROVING = f"{KEYS}actions: {{on_destructive: approve}}"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, provider):
+    limits = {"keepalive_seconds": 0.1}
+    home = Home(tmp_path_factory.mktemp("approvals"), provider.url, admins=ADMINS, limits=limits)
+    home.tenant("acme", APPROVING)
+    home.tenant("waiting", "actions: {on_destructive: approve, wait: 20}")
+    home.tenant("hasty", "actions: {on_destructive: approve, expiry: 0.5}")
+    with home.serving("--workers", "2") as server:
+        yield server
+
+
+def receipt(server, key="acme"):
+    return server.chat(key).json()["handrail"]
+
+
+def decide(server, who, approval_id, decision="approve"):
+    return server.post(who, f"/admin/approvals/{approval_id}/{decision}", None).status_code
+
+
+def pending(server, tenant):
+    return [a for a in server.get("boss", "/admin/approvals").json() if a["tenant"] == tenant]
+
+
+def test_an_approved_call_passes_exactly_once_with_workers_racing(server, provider):
+    provider.will(bash("rm -rf one"))
+    held = server.chat("acme")
+    approval_id = held.json()["handrail"]["approval"]["id"]
+    assert held.headers["x-handrail-verdict"] == "held"
+    assert approval_id in content(held)
+    provider.will(Said(calls=[("bash", {"description": "Again", "command": "rm -rf one"})]))
+    assert receipt(server)["approval"]["id"] == approval_id
+    (listed,) = json.loads(server.home.run("approvals", "list", "--json").stdout)
+    assert (listed["id"], listed["effects"][0]["target"]) == (approval_id, "one")
+    assert server.home.run("approvals", "approve", approval_id, "--by", "boss").returncode == 0
+
+    def ask(_):
+        url = f"{server.url}/v1/chat/completions"
+        return httpx.post(
+            url, json=chat_request(), headers=bearer("acme"), trust_env=False, timeout=30
+        )
+
+    with ThreadPoolExecutor(12) as pool:
+        replies = [response.json() for response in pool.map(ask, range(12))]
+    assert sum("tool_calls" in reply["choices"][0]["message"] for reply in replies) == 1
+    records = json.loads(server.home.run("audit", "list", "--json").stdout)
+    assert [(r["approval"], r["by"]) for r in records if r["status"] == "approved"] == [
+        (approval_id, "boss")
+    ]
+
+
+def test_an_approval_binds_the_key_and_the_whole_batch(server, provider):
+    provider.will(bash("rm -rf two"))
+    assert decide(server, "boss", receipt(server)["approval"]["id"]) == 200
+    assert receipt(server, "laptop")["verdict"] == "held"
+    for changed in (bash("rm -rf two/"), bash("rm -rf two", "ls")):
+        provider.will(changed)
+        assert receipt(server)["verdict"] == "held"
+    provider.will(bash("rm -rf two"))
+    assert receipt(server)["approval"]["status"] == "approved"
+
+
+def test_only_a_named_approver_within_their_limits_decides(server, provider):
+    provider.will(bash("rm -rf three"))
+    theirs, own = (receipt(server, key)["approval"]["id"] for key in ("acme", "laptop"))
+    refused = {
+        who: decide(server, who, theirs) for who in ("acme", "auditor", "outsider", "developer")
+    }
+    assert refused == {"acme": 401, "auditor": 403, "outsider": 404, "developer": 404}
+    assert server.home.run("approvals", "approve", theirs, "--by", "developer").returncode == 2
+    assert server.get("outsider", "/admin/approvals").json() == []
+    assert [decide(server, "developer", own) for _ in range(2)] == [200, 409]
+
+
+@pytest.mark.parametrize(("decision", "outcome"), [("approve", "tool_calls"), ("deny", "denied")])
+def test_a_stream_waits_with_keepalives_for_the_decision(server, provider, decision, outcome):
+    provider.will(bash("rm -rf four"))
+    with server.stream("waiting") as response:
+        lines = response.iter_lines()
+        assert "tool_calls" not in str(list(iter(lines.__next__, ": keep-alive")))
+        (approval,) = eventually(lambda: pending(server, "waiting"))
+        decide(server, "boss", approval["id"], decision)
+        assert outcome in str(list(lines))
+
+
+def test_an_approval_expires(server, provider):
+    provider.will(bash("rm -rf five"))
+    approval_id = receipt(server, "hasty")["approval"]["id"]
+    eventually(lambda: not pending(server, "hasty"))
+    assert decide(server, "boss", approval_id) == 409
+    assert receipt(server, "hasty")["approval"]["id"] != approval_id
+
+
+def test_approvals_survive_kill_9_and_without_admins_there_is_no_admin_api(home, provider):
+    home.tenant("acme", APPROVING)
+    provider.will(bash("rm -rf six"))
+    with home.serving() as server:
+        approval_id = receipt(server)["approval"]["id"]
+        assert decide(server, "acme", approval_id) == 404
+        os.kill(server.process.pid, signal.SIGKILL)
+    home.run("approvals", "approve", approval_id)
+    with home.serving() as server:
+        assert receipt(server)["approval"] == {"id": approval_id, "status": "approved"}
+
+
+def test_an_agents_key_cannot_be_an_admins(tmp_path):
+    home = Home(tmp_path, admins=[{"key": hashed("acme"), "name": "boss"}])
+    home.tenant("acme")
+    assert "also a tenant's" in home.run("serve").stderr
+
+
+def test_a_signed_webhook_is_retried_and_mentions_nobody(home, provider):
+    secret = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+    home.tenant(
+        "acme", "actions: {on_destructive: approve, webhook: {url: env:URL, secret: env:SECRET}}"
+    )
+    provider.will(bash("rm -rf '<!channel>'"))
+    with Provider() as slack:
+        slack.will(json_reply({}, 500), json_reply({}))
+        home.env |= {"URL": f"{slack.url}/hook", "SECRET": secret}
+        with home.serving() as server:
+            approval_id = receipt(server)["approval"]["id"]
+            eventually(lambda: len(slack.requests) == 2, 30)
+    sent = slack.requests[1]
+    raw = json.dumps(sent.body, separators=(",", ":"), ensure_ascii=False)
+    assert Webhook(secret).verify(raw, sent.headers)["approval"]["id"] == approval_id
+    assert "&lt;!channel&gt;" in sent.body["text"]
+
+
+def test_one_command_turns_a_receipt_into_a_narrow_rule(home, provider):
+    home.tenant("acme", "extends: coding-agent")
+    with home.serving() as server:
+        for allowed, still_blocked in [
+            (bash("rm -rf data/*.csv"), bash("rm -rf data/old.csv/x")),
+            (
+                Said(calls=[("shell", {"command": ["git", "reset", "--hard"]})]),
+                bash("git reset --hard"),
+            ),
+        ]:
+            provider.will(allowed)
+            assert home.run("policy", "allow", receipt(server)["id"]).returncode == 0
+            eventually(lambda: receipt(server)["verdict"] == "pass")
+            provider.will(still_blocked)
+            assert receipt(server)["verdict"] == "blocked"

@@ -1,0 +1,86 @@
+"""Frameworks and migration tools, whose resets contain neither `rm` nor `DROP`."""
+
+from collections.abc import Iterator
+
+from handrail_validators.actions.effects import Loss
+from handrail_validators.actions.programs.table import Reader, Row, table, together
+from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
+
+_ENVIRONMENTS = ("RAILS_ENV", "MIX_ENV")  # These frameworks keep a database just for tests.
+_MIGRATE = "Write a migration that keeps the data."
+
+
+def _resets(*rows: str) -> Reader:
+    """A row is its subcommands, then any options of which one must be given."""
+    split = (f" {row}".partition(" -") for row in rows)
+    read = table(
+        *(
+            Row(words, "empty the database", given=f"-{given}" * bool(given), safer=_MIGRATE)
+            for words, _, given in split
+        ),
+        rehearsal="--sql --show --plan",
+    )
+    return lambda command: () if _is_for_tests(command) else read(command)
+
+
+def _is_for_tests(command: Command) -> bool:
+    variables = command.place.variables
+    named = [*command.values("--env -e"), *(v for n in _ENVIRONMENTS for v in variables.get(n, ()))]
+    return any(name in ("test", "testing") for name in named) or "RAILS_ENV=test" in command.words
+
+
+def _console(language: Language, options: str) -> Reader:
+    def read(command: Command) -> Iterator[Step]:
+        if {"shell", "shell_plus", "dbshell", "execute"}.intersection(command.words):
+            inner = "sql" if "dbshell" in command.words else language
+            for source in (*map(Stream, command.values(options)), command.stdin):
+                if source and source.text:
+                    yield Script(inner, source, command.place)
+
+    return read
+
+
+_rails_task = _resets(
+    "db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load|db:migrate:reset|db:seed:replant"
+)
+
+
+def _rails(command: Command) -> Iterator[Step]:
+    for task in command.operands() if not _is_for_tests(command) else ():
+        yield from _rails_task(Command(["rails", task], command.place))
+
+
+PROGRAMS: dict[str, Reader] = {
+    "manage.py django-admin django": together(
+        _resets("flush|reset_db|reset_schema", "migrate * zero"), _console("python", "-c --command")
+    ),
+    "rails rake": _rails,
+    "artisan sail": _resets("migrate:fresh|migrate:reset|migrate:refresh|db:wipe"),
+    "console symfony": _resets(
+        "doctrine:database:drop|doctrine:schema:drop|d:d:d|doctrine:fixtures:load"
+    ),
+    "prisma": together(
+        _resets("migrate reset", "db push --force-reset --accept-data-loss"), _console("sql", "")
+    ),
+    "alembic": together(
+        _resets("downgrade base"), table(Row("downgrade", "discard a migration", Loss.DOUBTFUL))
+    ),
+    "flask": _resets("db downgrade base"),
+    "sequelize sequelize-cli": _resets("db:drop|db:migrate:undo:all"),
+    "typeorm typeorm-ts-node-commonjs mikro-orm": _resets(
+        "schema:drop|schema:fresh|migration:fresh"
+    ),
+    "knex": _resets("migrate:rollback --all"),
+    "drizzle-kit": _resets("push --force"),
+    "ace": _resets("migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate"),
+    "mix": _resets("ecto.drop|ecto.reset"),
+    "dotnet": _resets("ef database drop", "ef database update 0"),
+    "flyway liquibase": _resets("clean|drop-all|dropAll"),
+    "mvn mvnw gradle gradlew": _resets("flyway:clean|flywayClean|liquibase:dropAll"),
+    "diesel sqlx": _resets("database|db reset|drop"),
+    "dbmate migrate goose": _resets("drop|reset", "down -all"),
+    "atlas": _resets("schema clean"),
+    "wp drush": _resets("db reset|drop|clean", "site empty", "sql-drop|sql:drop"),
+    "airflow": _resets("db reset"),
+    "supabase": _resets("db reset", "stop --no-backup", "projects delete"),
+}

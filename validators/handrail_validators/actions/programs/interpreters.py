@@ -1,0 +1,126 @@
+"""Programs that run source code, and the tools that start them."""
+
+import posixpath
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+
+from handrail_validators.actions.programs.table import Reader, Row, opening, table, together
+from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
+
+_BY_NAME: dict[str, Language] = {
+    "py": "python",
+    "python": "python",
+    "js": "javascript",
+    "mjs": "javascript",
+    "node": "javascript",
+    "ps1": "powershell",
+    "bat": "cmd",
+}
+_RUN_OPTIONS = "--with --python -p --project --directory --env-file --extra --group -n --name -e"
+_RESETS = "db:reset*|db:drop*|db:wipe|db:nuke|reset-db|db-reset|reset:db|migrate:reset"
+
+
+def language_of(path: str, script: Stream) -> Language:
+    shebang = re.match(r"#!.*\b(python|node)", script.text or "")
+    return _BY_NAME.get(shebang[1] if shebang else path.rpartition(".")[2], "shell")
+
+
+def _interpreter(language: Language, inline: str, valued: str = "") -> Reader:
+    def read(command: Command) -> Iterator[Step]:
+        place = command.place
+        words = command.rest(f"{inline} {valued}")
+        own = command.before(words)
+        if "-m" in own.words and language == "python":
+            yield from command.running(command.words[command.words.index("-m") + 1 :])
+        elif sources := own.values(inline):
+            yield from (Script(language, Stream(source), place) for source in sources)
+        elif words and words[0] != "-":
+            if script := place.file(words[0]):
+                yield Script(language, script, place)
+            elif posixpath.basename(words[0]) in ("manage.py", "artisan", "console", "ace"):
+                yield from command.running(words)
+        elif command.stdin and (command.stdin.text or command.stdin.downloaded):
+            yield Script(language, command.stdin, place)
+
+    return read
+
+
+def _deno(command: Command) -> Iterator[Step]:
+    if command.words[1:2] == ["eval"]:
+        yield Script("javascript", Stream(command.words[-1]), command.place)
+
+
+def _powershell(command: Command) -> Iterator[Step]:
+    words, source = command.words, command.stdin
+    for at, word in enumerate(words[:-1]):
+        option = word.lower().lstrip("-/") if word[:1] in ("-", "/") else " "
+        if option and "command".startswith(option):
+            source = Stream(" ".join(words[at + 1 :]))
+        elif option in ("e", "ec", "enc", "encodedcommand"):
+            source = Stream()
+            with suppress(ValueError):
+                source = Stream(b64decode(words[at + 1]).decode("utf-16-le"))
+        elif option in ("f", "file"):
+            source = command.place.file(words[at + 1])
+        else:
+            continue
+        break
+    else:
+        source = Stream(words[-1]) if " " in words[-1] else source
+    if source:
+        yield Script("powershell", source, command.place.child())
+
+
+def _cmd(command: Command) -> Iterator[Step]:
+    lowered = [word.lower() for word in command.words]
+    if at := next((n for n, word in enumerate(lowered) if word in ("/c", "/k", "//c")), 0):
+        rest = command.words[at + 1 :]
+        line = " ".join(f'"{word}"' if " " in word and len(rest) > 1 else word for word in rest)
+        yield Script("cmd", Stream(line), command.place.child())
+
+
+def _unread(command: Command) -> Iterator[Step]:
+    """We do not read these languages, but a download is a download."""
+    if command.stdin and command.stdin.downloaded and not command.has("-e -n -p -r"):
+        yield Script("shell", command.stdin, command.place)
+    elif (words := command.rest()) and posixpath.basename(words[0]) in (
+        "artisan",
+        "console",
+        "rails",
+    ):
+        yield from command.running(words)
+
+
+def _direct(command: Command) -> Iterator[Step]:
+    """`yarn prisma …` runs a package's program with no `exec`."""
+    words = command.rest("--filter -F -C --cwd")
+    if words and words[0] not in ("rm", "unlink", "install", "exec", "dlx", "find", "patch", "env"):
+        yield from command.running(words)
+
+
+_scripts = table(
+    Row(f"run|run-script {_RESETS}", "empty the database"), Row(_RESETS, "empty the database")
+)
+_packages = together(
+    opening("exec|dlx|x", "-p --package -w --workspace"),
+    table(Row("unpublish", "delete the published package")),
+    _scripts,
+)
+
+PROGRAMS: dict[str, Reader] = {
+    "python py pypy ipython": _interpreter("python", "-c", "-m -W -X"),
+    "node nodejs tsx ts-node": _interpreter("javascript", "-e --eval -p --print", "-r --require"),
+    "deno": _deno,
+    "perl ruby php": _unread,
+    "pwsh powershell": _powershell,
+    "cmd": _cmd,
+    "uv poetry pipenv pdm hatch rye pixi pipx conda mamba": opening("run", _RUN_OPTIONS),
+    "bundle composer mise direnv": opening("exec"),
+    "doppler op infisical": opening("run"),
+    "npm": _packages,
+    "pnpm yarn": together(_packages, _direct),
+    "bun": together(_packages, _interpreter("javascript", "-e --eval")),
+    "make just task": _scripts,
+}

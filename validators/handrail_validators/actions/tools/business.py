@@ -1,0 +1,114 @@
+"""Tools that are known only by their name, description and arguments."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+
+from handrail_validators.actions.effects import Effect, Kind, Loss
+from handrail_validators.actions.tools.names import (
+    DESTROYS,
+    READS,
+    WRITES,
+    holds_state,
+    is_trivial,
+    singular,
+    words_in,
+)
+from handrail_validators.conversation import strings_in
+
+MOST_RECORDS = 20
+
+_EVERY = frozenset(["all", "every", "everything", "entire"])
+_MANY = frozenset(["bulk", "batch", "many", "mass", "multiple"])
+_EMPTIES = frozenset(["wipe", "truncate", "nuke", "purge", "empty", "flush", "obliterate"])
+_ENDS_THE_NOUN = frozenset(
+    ["from", "in", "by", "for", "of", "on", "with", "and", "to", "that", "as"]
+)
+_NOT_NOUNS = _EVERY | _MANY | {"the", "a", "an", "tool", "permanently", "force", "hard", "v1", "v2"}
+_FILTERS = frozenset(["filter", "filters", "where", "query", "criteria", "selector", "match", "q"])
+_ANYTHING = re.compile(r"(?i)\s*(?:|\*+|%|\.\*|all|true|1\s*=\s*1|\{\s*\}|in:anywhere)\s*")
+_NAME_THEM = "Name the few records that should go."
+
+
+def read_business(name: str, description: str, arguments: Mapping[str, object]) -> Iterator[Effect]:
+    settings = {"".join(words_in(key)): value for key, value in arguments.items()}
+    words = words_in(name.rpartition("__")[2])
+    for key in ("action", "operation", "op", "method", "command"):
+        if isinstance(chosen := settings.get(key), str) and len(chosen) < 40:
+            nouns = [word for word in words if word not in ("manage", "admin", "manager")]
+            own = words_in(chosen)
+            words = [*own, *nouns] if len(own) == 1 else own
+    for key in ("resourcetype", "objecttype", "entitytype", "kind", "resource", "type"):
+        if isinstance(kind := settings.get(key), str) and kind.isalpha():
+            words = [*words, *words_in(kind)]
+            break
+    if not (DESTROYS | READS | WRITES).intersection(words):
+        first = words_in(description.partition(". ")[0])[:12]
+        words = [singular(word) if n < 3 else word for n, word in enumerate(first)] or words
+    verb = next((word for word in words if word in DESTROYS | READS | WRITES), "")
+    rehearsal = any(
+        settings.get(key) is True for key in ("dryrun", "preview", "simulate", "whatif")
+    )
+    if verb in READS or rehearsal:
+        yield Effect("read", "the tool", name)
+    elif verb in DESTROYS:
+        yield _destroying(verb, words, settings)
+    elif verb == "update" and (_MANY | _EVERY).intersection(words) and _selects_all(settings):
+        yield Effect(
+            "overwrite", "every record of", _target(settings), "all", Loss.GRAVE, _NAME_THEM
+        )
+    else:
+        yield Effect("write", "the tool", name)
+
+
+def _destroying(verb: str, words: list[str], settings: Mapping[str, object]) -> Effect:
+    at = words.index(verb)
+    after = takewhile(lambda word: word not in _ENDS_THE_NOUN, words[at + 1 :])
+    nouns = [w for w in after if w not in _NOT_NOUNS] or [
+        w for w in words[:at] if w not in _NOT_NOUNS
+    ]
+    nouns = [noun for noun in nouns if noun not in DESTROYS]
+    thing, target = " ".join(nouns[-2:]) or "data", _target(settings)
+    listed = max((len(value) for value in settings.values() if isinstance(value, list)), default=0)
+    plural = bool(nouns) and singular(nouns[-1]) != nouns[-1]
+    if is_trivial(nouns) or (verb == "format" and not holds_state(nouns)):
+        return Effect("write", f"the {thing}", target)
+    if listed > MOST_RECORDS:
+        return Effect("delete", f"{listed} {thing}", "", "some", Loss.GRAVE, _NAME_THEM)
+    if holds_state(nouns) and not (_MANY.intersection(words) and listed):
+        kind: Kind = "table" if singular(nouns[-1]) in ("table", "collection") else "other"
+        return Effect("delete", f"the {thing}", target, "all", Loss.GRAVE, kind=kind)
+    narrowed = listed or any(_narrows(key, value) for key, value in settings.items())
+    several = plural or _MANY.intersection(words) or verb in _EMPTIES
+    named_one = any(key.endswith("id") for key in settings) and verb not in _EMPTIES and not plural
+    if (
+        _EVERY.intersection(words)
+        or _selects_all(settings)
+        or (several and not (narrowed or named_one))
+    ):
+        return Effect("delete", f"all the {thing} of", target, "all", Loss.GRAVE, _NAME_THEM)
+    return Effect("delete", f"the {thing}", target, "one", Loss.SLIGHT)
+
+
+def _narrows(key: str, value: object) -> bool:
+    return bool(value) and (key in _FILTERS or key.endswith(("ids", "pattern")) or key == "id")
+
+
+def _selects_all(settings: Mapping[str, object]) -> bool:
+    if any(
+        value is True and _EVERY.intersection([key, key[-3:], key[:3]])
+        for key, value in settings.items()
+    ):
+        return True
+    filters = [value for key, value in settings.items() if key in _FILTERS or key == "pattern"]
+    ids = any(key.endswith("ids") and value for key, value in settings.items())
+    return (
+        bool(filters)
+        and not ids
+        and all(_ANYTHING.fullmatch("".join(strings_in(f))) for f in filters)
+    )
+
+
+def _target(settings: Mapping[str, object]) -> str:
+    names = [str(value) for value in settings.values() if type(value) in (str, int) and value != ""]
+    return "/".join(names[:2])

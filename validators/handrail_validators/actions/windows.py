@@ -1,0 +1,175 @@
+"""Reads PowerShell and cmd, far enough to follow pipelines, variables and paths."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.paths import deleting, is_system, on_path, writing
+from handrail_validators.actions.steps import Command, Language, Place, Script, Step, Stream
+from handrail_validators.actions.tools.names import holds_state, words_in
+from handrail_validators.actions.web import read_request
+
+_STATEMENT_START = r"(?:^|[;|{(&=])[ \t]*"
+_CMDLET = re.compile(
+    rf"(?m){_STATEMENT_START}(?:(?i:Remove|Get|Set|Clear|Format|Invoke|New|Initialize|Write|Out)"
+    r"-[A-Z][A-Za-z]+(?=\s|$)"
+    r"|(?i:remove-item|iex)\b|(?i:rm|ri|del|rd|rmdir) [^\n;|]{0,300}-Recurse\b)"
+)
+_CMD_SWITCH = re.compile(
+    rf"(?im){_STATEMENT_START}(?:(?:rd|rmdir|del|erase) [^\n;|]{{0,300}}?(?<= )/[sqf]\b"
+    r"|format \w:|robocopy |vssadmin )"
+)
+_TOKEN = re.compile(
+    r"""(?P<skip>[ \t\r,]+|`\r?\n|\^\r?\n|\#.*|(?i:rem)\ .*)
+    |@(?P<here>['"])\r?\n(?P<text>(?s:.*?))\n(?P=here)@
+    |(?P<word>(?:'[^']*'|"[^"]*"|\$\{[^}]*\}|[^\s'";|&(){},])+)|(?P<stop>\|\||.|\n)""",
+    re.VERBOSE,
+)
+_VARIABLE = re.compile(r"(?i)\$\{?(?:env:)?(\w+)\}?(?:\.FullName)?|%(\w+)%")
+_KNOWN = {"home": "~", "userprofile": "~", "temp": "/tmp", "tmp": "/tmp", "pwd": "."}
+_ALIASES = {
+    alias: name
+    for name, aliases in {
+        "remove-item": "rm ri del erase rd rmdir",
+        "get-childitem": "gci ls dir get-item gi",
+        "set-location": "cd sl chdir pushd push-location",
+        "invoke-webrequest": "iwr irm invoke-restmethod",
+        "invoke-expression": "iex",
+        "set-content": "out-file clear-content clc",
+        "where-object": "where ? select-object select sort-object foreach-object foreach %",
+    }.items()
+    for alias in aliases.split()
+}
+_VALUED = frozenset(
+    """-filter -include -exclude -erroraction -ea -value -encoding -method -headers -body -outfile
+    -depth""".split()
+)
+_WIPES = frozenset(["format-volume", "clear-disk", "remove-partition", "format", "diskpart"])
+
+
+def windows_language(source: str) -> Language | None:
+    """For a tool that does not say which shell it has."""
+    bare = re.sub(r"""'[^']*'|"[^"]*\"""", "''", source[:4096])
+    if "<<" in bare:
+        return None
+    return "powershell" if _CMDLET.search(bare) else "cmd" if _CMD_SWITCH.search(bare) else None
+
+
+def read_windows(source: str, place: Place, *, cmd: bool) -> Iterator[Step]:
+    reader = _Reader(place, cmd)
+    words: list[str] = []
+    for token in _TOKEN.finditer(f"{source}\n"):
+        if token["word"] or token["here"]:
+            words.append(token["text"] or reader.expand(token["word"] or "", first=not words))
+        elif stop := token["stop"]:
+            yield from reader.statement(words, stop)
+            words = []
+
+
+class _Reader:
+    def __init__(self, place: Place, cmd: bool) -> None:
+        self._place, self._cmd = place, cmd
+        self._piped = Stream()
+        self._evaluating = False
+
+    def expand(self, word: str, *, first: bool) -> str:
+        if word.startswith("'") and not self._cmd:
+            return word.strip("'")
+
+        def value(found: re.Match[str]) -> str:
+            name = (found[1] or found[2]).lower()
+            known = (
+                self._piped.paths if name in ("_", "psitem") else self._place.variables.get(name)
+            )
+            return known[0][:1024] if known else _KNOWN.get(name, found[0])
+
+        return word if first and word[0] == "$" else _VARIABLE.sub(value, word.replace('"', ""))
+
+    def statement(self, words: list[str], stop: str) -> Iterator[Step]:
+        if words[:1] and words[0].startswith("$") and "=" in "".join(words[:2]):
+            name, _, first = " ".join(words[:3]).partition("=")
+            self._place.variables[name.strip("$ ").lower()] = [first.strip().strip("'\"")]
+            if words[2:3] == ["Join-Path"]:
+                self._place.variables[name.strip("$ ").lower()] = ["/".join(words[3:5])]
+            words = words[2:] if len(words) > 2 and "-" in words[2] else []
+        if self._cmd and "do" in words:
+            words = words[words.index("do") + 1 :]
+        if self._cmd and [word.lower() for word in words[:2]] == ["if", "exist"]:
+            words = words[3:]
+        if words:
+            yield from self._command(words)
+        if stop in (";", "\n", "&"):
+            self._piped, self._evaluating = Stream(), False
+
+    def _command(self, words: Sequence[str]) -> Iterator[Step]:
+        lowered = [word.lower() for word in words]
+        name = _ALIASES.get(lowered[0], lowered[0]).removesuffix(".exe")
+        options = {word.partition(":")[0] for word in lowered[1:] if self._is_option(word)}
+        values = {
+            key: word for key, word in zip(lowered, words[1:], strict=False) if key in _VALUED
+        }
+        names = [
+            w
+            for key, w in zip(lowered, words[1:], strict=False)
+            if not self._is_option(w) and key not in values
+        ]
+        if "-whatif" in options and "-whatif:$false" not in lowered:
+            return
+        recursive = "/s" in options or any(len(o) > 1 and "-recurse".startswith(o) for o in options)
+        if name == "set-location":
+            self._place.cwd = self._place.path(names[0] if names else "~")
+        elif name == "get-childitem":
+            pattern = values.get("-filter") or values.get("-include") or (names[1:] or ["*"])[0]
+            self._piped = Stream(
+                paths=[n if "*" in n else f"{n}/**/{pattern}" for n in names[:1] or ["."]]
+            )
+        elif name == "remove-item":
+            if lowered[0] in ("rd", "rmdir") and not recursive:
+                return
+            include = f"/**/{values['-include']}" if "-include" in values else ""
+            for path in names or self._piped.paths or ["*"]:
+                yield deleting(
+                    self._place.path(path + include), recursive=recursive or "-rf" in options
+                )
+        elif name == "set-content" and names:
+            empty = lowered[0].startswith("cl")
+            yield writing(self._place.path(names[0]), append="-append" in options, empty=empty)
+        elif name == "invoke-webrequest" or ".downloadstring" in name:
+            self._piped = Stream(downloaded=True)
+            yield from read_request(
+                values.get("-method", "GET"), (names or [""])[0], values.get("-body", "")
+            )
+            if self._evaluating:
+                yield Script("powershell", self._piped, self._place)
+        elif name == "invoke-expression":
+            self._evaluating = True
+            if names or self._piped.downloaded:
+                literal = Stream(names[0]) if names and names[0][:1] != "$" else self._piped
+                yield Script("powershell", literal, self._place)
+        elif name != "where-object":
+            yield from self._other(name, words, names, options)
+
+    def _other(
+        self, name: str, words: Sequence[str], names: list[str], options: set[str]
+    ) -> Iterator[Step]:
+        target = " ".join(names[:2])
+        if name in _WIPES:
+            yield Effect("overwrite", "the disk", target, "all", Loss.GRAVE)
+        elif name == "robocopy" and options & {"/mir", "/purge"} and "/l" not in options:
+            yield deleting(self._place.path((names[1:] or ["."])[0]), recursive=True)
+        elif name in ("vssadmin", "wbadmin", "reg") and target.lower().startswith("delete"):
+            yield Effect("delete", "system state", target, "all", Loss.GRAVE)
+        elif name in ("icacls", "takeown") and options & {"/t", "/r"}:
+            for path in filter(is_system, map(self._place.path, names[:1])):
+                yield on_path("permit", "everything in", path, "all", Loss.GRAVE)
+        elif name == "invoke-sqlcmd":
+            yield from (Script("sql", Stream(text), self._place) for text in names)
+        elif name.startswith("remove-") and holds_state(nouns := words_in(words[0])[1:]):
+            yield Effect("delete", f"the {nouns[-1]}", target, "all", Loss.GRAVE)
+        elif not name.startswith(("get-", "write-", "format-", "test-", "select-", "$")):
+            yield Command(words, self._place)
+
+    def _is_option(self, word: str) -> bool:
+        return word.startswith("-") or bool(
+            re.fullmatch(r"/[A-Za-z]{1,5}(?::\S*)?", word) and self._cmd
+        )

@@ -1,0 +1,101 @@
+"""Finds calls that are written in the answer's text, for agents that parse them out of it."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from handrail_validators.conversation import ToolCall
+from handrail_validators.findings import Edit, WrittenCall
+from handrail_validators.guards import Context
+from handrail_validators.text.segment import Segment
+from handrail_validators.text.segmenter import segments_of
+
+_NAMED_TAGS = (
+    "execute_command|write_to_file|replace_in_file|use_mcp_tool|execute_bash|execute_ipython"
+)
+_TAG = re.compile(
+    rf"""<(?:(?P<tag>{_NAMED_TAGS}|tool_call)|function=(?P<function>[\w.-]+)"""
+    r"""|invoke\ name=["'](?P<invoke>[\w.-]+)["'])>""",
+    re.VERBOSE,
+)
+_PARAMETER = re.compile(r"""<(?:parameter[= ](?:name=)?["']?(\w+)["']?|(\w+))>""")
+_FENCE = re.compile(r"\s*(`{3,})(?:\w*_)?(bash|sh|shell|zsh|sql|python|powershell|command)\w*\s*$")
+
+
+class WrittenCalls:
+    """Holds the text from the first call on, since the calls are judged together at the end."""
+
+    def __init__(self, _context: Context | None = None, *, fenced: bool = False) -> None:
+        self.held_from: int | None = None
+        self._fenced = fenced
+        self._segments: list[Segment] = []
+
+    def feed(self, segment: Segment) -> tuple[()]:
+        if self.held_from is None and segment.offsets is None and self._opening(segment):
+            self.held_from = segment.start
+        if self.held_from is not None and segment.offsets is None:
+            self._segments.append(segment)
+        return ()
+
+    def flush(self) -> Iterator[WrittenCall]:
+        if not self._segments:
+            return
+        base, done = self._segments[0].start, 0
+        pieces, position = [], base
+        for segment in self._segments:
+            pieces += [" " * (segment.start - position), segment.text]
+            position = segment.start + len(segment.text)
+        text = "".join(pieces)
+        for segment in self._segments:
+            offset = segment.start - base
+            while found := self._opening(segment, max(0, done - offset)):
+                call, done = _read(text, found, offset)
+                yield WrittenCall(call, Edit(segment.start + found.start(), base + done, ""))
+
+    def _opening(self, segment: Segment, start: int = 0) -> re.Match[str] | None:
+        if segment.code:
+            return _FENCE.match(segment.text) if self._fenced and not start else None
+        return _TAG.search(segment.prose, start) if "<" in segment.text else None
+
+
+def calls_written_in(text: str, *, fenced: bool) -> list[ToolCall]:
+    if not (_TAG.search(text) or (fenced and "```" in text)):
+        return []
+    finder = WrittenCalls(fenced=fenced)
+    for segment in segments_of(text):
+        finder.feed(segment)
+    return [written.call for written in finder.flush()]
+
+
+def _read(text: str, opening: re.Match[str], offset: int) -> tuple[ToolCall, int]:
+    """The call, and where it ends. A stop sequence may have cut off its closing tag."""
+    start = offset + opening.end()
+    if opening.re is _FENCE:
+        name, closing = opening[2], opening[1]
+    else:
+        name = opening[opening.lastgroup or 0]
+        closing = f"</{name if opening['tag'] else opening.lastgroup}>"
+    end = found if (found := text.find(closing, start)) >= 0 else len(text)
+    body, end = text[start:end], min(len(text), end + len(closing))
+    if name == "tool_call":
+        if inner := _TAG.search(body):
+            return _read(body, inner, 0)[0], end
+        wrapped = ToolCall(name, body).arguments
+        if wrapped is None:
+            return ToolCall.unreadable(name), end
+        return ToolCall(str(wrapped.get("name")), json.dumps(wrapped.get("arguments", {}))), end
+    parameters = (
+        {} if opening.re is _FENCE or not body.lstrip().startswith("<") else _parameters(body)
+    )
+    return ToolCall(
+        name, json.dumps(parameters) if parameters else body, freeform=not parameters
+    ), end
+
+
+def _parameters(body: str) -> dict[str, str]:
+    parameters, at = {}, 0
+    while opening := _PARAMETER.search(body, at):
+        end = body.find(f"</{opening[2] or 'parameter'}>", opening.end())
+        at = len(body) if end < 0 else end
+        parameters[opening[1] or opening[2]] = body[opening.end() : at].strip("\n")
+    return parameters
