@@ -9,16 +9,18 @@ from handrail.errors import HandrailError
 
 def read_text(path: Path) -> str:
     try:
-        return decode(path.read_bytes(), str(path))
+        return decode(path.read_bytes())
+    except HandrailError as error:
+        raise HandrailError(f"{path}: {error}") from None
     except OSError as error:
         raise HandrailError(f"{path}: {error.strerror or 'it cannot be read'}.") from None
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes) -> str:
     """Line breaks come out as LF."""
     match = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
     ).best()
     if match is None or "\0" in str(match):
-        raise HandrailError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252.")
+        raise HandrailError("this is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

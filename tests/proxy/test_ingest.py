@@ -1,16 +1,22 @@
+import io
 from datetime import date
 
+import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
 
 from handrail.errors import HandrailError
-from handrail.ingest import read_document
+from handrail.ingest.metadata import read_manifest, write_manifest
+from handrail.ingest.reading import convert, make_document
 
 FILE = "---\nid: fees\ntitle: Café Fees\nversion: 3.10\neffective: 2024-03-31\n---\n# Fees – “€5”\n"
 
 
-def read(tmp_path, data):
-    (tmp_path / "fees.md").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_document(tmp_path / "fees.md", 1000)
+def read(data, name="fees.md"):
+    return make_document(*convert(name, data if isinstance(data, bytes) else data.encode()))
 
 
 @pytest.mark.parametrize(
@@ -26,8 +32,8 @@ def read(tmp_path, data):
         "\n" + FILE.replace("title", "Title"),
     ],
 )
-def test_files_as_people_save_them_give_the_same_document(tmp_path, data):
-    document = read(tmp_path, data)
+def test_files_as_people_save_them_give_the_same_document(data):
+    document = read(data)
     assert (document.id, document.title, document.version) == ("fees", "Café Fees", "3.10")
     assert (document.effective, document.text) == (date(2024, 3, 31), "# Fees – “€5”")
 
@@ -41,11 +47,114 @@ def test_files_as_people_save_them_give_the_same_document(tmp_path, data):
         (FILE.replace("effective", "efective"), "no `effective`. Is `efective`"),
         (FILE.replace("id: fees", "id: [fees"), "not valid YAML"),
         (FILE.replace("id: fees", "id: fees@2"), "cannot be cited"),
-        ("# Fees", "no front matter"),
-        (FILE + "x" * 1000, "document_size"),
+        ("# Fees", "no `id`"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x81", "not text"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, data, cause):
-    with pytest.raises(HandrailError, match=rf"fees\.md: .*{cause}"):
-        read(tmp_path, data)
+def test_a_bad_file_is_refused_with_the_cause(data, cause):
+    with pytest.raises(HandrailError, match=cause):
+        read(data)
+
+
+def outline(name, data):
+    fields, text = convert(name, data)
+    document = make_document({"id": "d", "version": "1", "effective": "2024-03-31"} | fields, text)
+    return document.title, [(passage.reference, passage.text) for passage in document.passages]
+
+
+def pdf(pages, **options):
+    canvas = Canvas(saved := io.BytesIO(), **options)
+    for number, lines in enumerate(pages, 1):
+        if not lines:
+            canvas.drawInlineImage(Image.new("L", (8, 8)), 0, 0, 595, 842)
+        for at, line in enumerate(lines and ["Acme, internal", *lines, f"Page {number}"]):
+            canvas.setFont("Helvetica", 16 if line.startswith("!") else 10)
+            canvas.drawString(50, 800 - 20 * at, line.lstrip("!"))
+        canvas.showPage()
+    canvas.save()
+    return saved.getvalue()
+
+
+def test_a_pdf_gives_sections_and_pages_without_its_running_header():
+    pages = [
+        ["!Fees", "4.2 Late Payment", "Interest is due after", "30 days."],
+        ["!Refunds", "None."],
+    ]
+    expected = [
+        ("[d@1 §4.2, p. 1]", "Interest is due after 30 days."),
+        ("[d@1 §Refunds, p. 2]", "None."),
+    ]
+    assert outline("fees.PDF", pdf(pages)) == ("Fees", expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.pdf", pdf([["Text."]], encrypt="secret"), "encrypted"),
+        ("a.pdf", pdf([["Text."], []]), "page 2 is scanned"),
+        ("a.pdf", b"%PDF-1.7 broken", "damaged"),
+        ("a.docx", b"not a zip", "not a DOCX"),
+        ("a.doc", b"", "Save it as"),
+    ],
+    ids=["encrypted", "scanned", "damaged", "not docx", "old word"],
+)
+def test_a_file_that_cannot_be_read_whole_is_refused(name, data, cause):
+    with pytest.raises(HandrailError, match=cause):
+        convert(name, data)
+
+
+def test_a_docx_gives_the_numbers_that_word_shows():
+    document, w = docx.Document(), nsdecls("w")
+    levels = [("upperLetter", "%1."), ("decimal", "%1.%2")]
+    shapes = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for n, (form, text) in enumerate(levels)
+    )
+    numbering = document.part.numbering_part.element
+    numbering.insert(
+        0, parse_xml(f'<w:abstractNum {w} w:abstractNumId="90">{shapes}</w:abstractNum>')
+    )
+    list_id = numbering.add_num(90).numId
+    document.add_heading("Fees", 0)
+    for level, name in [(0, "Scope"), (0, "Rates"), (1, "Late")]:
+        own = f'<w:numPr {w}><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>'
+        document.add_heading(name, level + 1)._p.get_or_add_pPr().append(parse_xml(own))
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Interest", "1%"], strict=True):
+        cell.text = text
+    document.save(saved := io.BytesIO())
+    assert outline("fees.docx", saved.getvalue()) == ("Fees", [("[d@1 §B.1]", "Interest | 1%")])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "f.txt",
+            "FEES\n\n  Article 5: Late Payment\n\n    Interest is\n    due.\n\n14B Refunds\nNone.",
+        ),
+        (
+            "f.html",
+            "<nav>Home</nav><h1>FEES</h1><h2>Article 5</h2>"
+            "<p>Interest is <a href=x>due</a>.<h2>14B Refunds</h2>None.",
+        ),
+    ],
+)
+def test_text_and_html_give_sections(name, text):
+    expected = [("[d@1 §5]", "Interest is due."), ("[d@1 §14B]", "None.")]
+    assert outline(name, text.encode()) == ("FEES", expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'file,title,version\nsub/A.pdf,"=Fees, late",3.10',
+        "sep=;\nOur manuals;;\nFile; Title; Version\n;;\n.\\sub\\A.pdf;=Fees, late;3.10\n",
+        write_manifest({"sub/A.pdf": {"title": "=Fees, late", "version": "3.10"}}),
+    ],
+)
+def test_a_manifest_as_spreadsheets_save_it(text):
+    assert read_manifest(text) == {"sub/a.pdf": {"title": "=Fees, late", "version": "3.10"}}
+
+
+def test_a_drafted_manifest_holds_no_formula():
+    assert ",'=cmd" in write_manifest({"a.md": {"title": "=cmd|calc"}})

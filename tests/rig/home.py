@@ -53,7 +53,9 @@ class Home:
             "claude": {"api": "anthropic", "base_url": provider_url, "models": ["claude-*"], **key},
             "main": {"api": "openai", "base_url": f"{provider_url}/v1", **key},
         }
-        self.config.write_text(json.dumps({"upstreams": upstreams, **settings}, indent=1))
+        self.config.write_text(
+            json.dumps({"upstreams": upstreams, "embeddings": False, **settings}, indent=1)
+        )
 
     def tenant(self, name, policy="", documents=False):
         path = self.folder / "policies" / f"{name}.yaml"

@@ -12,7 +12,7 @@ from handrail.gate.gate import Gate, run_inline
 from handrail.gate.guards import Guards, guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.trial import try_answer
-from handrail.ingest import document_files, read_document
+from handrail.ingest.reading import convert, files_below, make_document
 from handrail.jobs import run_job
 from handrail.policy.model import Profile
 from handrail.server.relay import Relay
@@ -22,7 +22,9 @@ from handrail_validators.guards import Context
 from rig.home import DOCUMENTS, ROOT, chat_request
 from rig.replies import frames_of
 
-LIBRARY = Library(read_document(path, 10**6) for path in document_files([DOCUMENTS]))
+LIBRARY = Library(
+    make_document(*convert(path.name, path.read_bytes())) for path in files_below([DOCUMENTS])
+)
 EDITING = {"citations": {}, "arithmetic": {}, "actions": {}}
 
 

@@ -23,6 +23,24 @@ def test_the_sentence_can_go_instead():
     assert tried(f"Yes. {CITED} Sorry.", citations=policy).text == "Yes. […] Sorry."
 
 
+def test_an_outside_reference_is_real_if_the_tenant_allows_it():
+    text = "See section 230 of the Communications Decency Act."
+    assert tried(text, citations={}).text != text
+    assert tried(text, citations={"allow": ["* act"]}).text == text
+
+
+@pytest.mark.parametrize(
+    "form", ["[{}] x", "Source {}:\nx", '<source id="{}">x</source>', "Document [{}](Title: T): x"]
+)
+def test_a_marker_means_something_only_against_the_requests_own_sources(form):
+    text = "It is so [1][3], and a[3] is in [1, 30] here."
+    sources = context("\n".join(form.format(number) for number in (1, 2)))
+    assert tried(text, sources, citations={}).text == text.replace(
+        "[1][3]", "[1][citation removed]"
+    )
+    assert tried(text, citations={}).text == text
+
+
 def searched(result):
     call = ToolCall("search", '{"query": "travel-handbook §2"}', "1")
     return [Turn("assistant", calls=[call]), Turn("tool", result, call_id="1")]

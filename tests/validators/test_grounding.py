@@ -42,3 +42,32 @@ def test_a_figure_from_the_question_is_not_held_against_the_answer():
 )
 def test_quantities_are_compared_by_value(one, other):
     assert quantities(one) == quantities(other) != set()
+
+
+def test_an_open_comparison_of_two_versions_passes():
+    answer = "Submit an expense claim within 30 days; previously you had 90 days to submit a claim."
+    assert tried(answer, grounding={}).text == answer
+
+
+def test_a_stale_passage_in_the_request_is_no_evidence():
+    stale = "Staff must submit an expense claim within 90 days of the purchase."
+    assert tried(stale, context(f"Context: {stale}"), grounding={}).receipt.verdict == "uncertain"
+
+
+@pytest.mark.parametrize(
+    ("more", "code"),
+    [
+        ("I hope that helps with planning your next business trip abroad!", None),
+        ("Meals during business travel are repaid up to $60 a day.", None),
+        ("Audit working papers are kept for seven years.", "several_sources"),
+        (
+            "Pets travel free whenever a manager books first-class railway tickets.",
+            "unsupported_claim",
+        ),
+    ],
+)
+def test_single_source_wants_one_document_behind_the_whole_answer(more, code):
+    answer = f"Hotel rooms are repaid up to $190 a night. {more}"
+    rulings = tried(answer, grounding={"single_source": True}).receipt.rulings
+    assert [ruling.code for ruling in rulings] == [code] * bool(code)
+    assert tried(answer, grounding={}).text == answer

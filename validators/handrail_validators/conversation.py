@@ -78,7 +78,7 @@ class Conversation:
     def evidence(self) -> str:
         """All that the model did not say itself: instructions, questions and tool results."""
         calls = {call.id: call for turn in self.turns for call in turn.calls}
-        return "\n".join(
+        return "\n\n".join(
             _without_echo(turn.text, calls.get(turn.call_id)) if turn.role == "tool" else turn.text
             for turn in self.turns
             if turn.role != "assistant"

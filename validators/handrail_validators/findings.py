@@ -16,12 +16,20 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True)
+class Redaction:
+    """Replaces a text wherever it stands in the request, outside the model's own turns."""
+
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """One fault. `message` reaches the client, so it never repeats what a remedy removes."""
 
     code: str
     message: str
-    remedies: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
+    remedies: Mapping[str, Sequence[Edit | Redaction]] = field(default_factory=dict)
     """The edits that the guard offers, by the name of the action that chooses them."""
     quote: str = ""
     """The offending text, for the audit record alone."""
@@ -34,7 +42,8 @@ class Source:
     """A part of a document that an answer cited or rested on."""
 
     id: str
-    version: str
+    version: str | None
+    """None for a source that the request itself brought."""
     section: str | None = None
 
 
@@ -43,6 +52,14 @@ class Instruction:
     """Text that a request guard adds to the prompt."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A further field for the receipt."""
+
+    name: str
+    value: object
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +81,13 @@ class WrittenCall:
     removal: Edit
 
 
-Report = Finding | Source | Instruction | Job | WrittenCall
+Report = Finding | Source | Instruction | Remark | Job | WrittenCall
 
 
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+def apply_edits(text: str, edits: Iterable[Edit | Redaction]) -> str:
     """Return `text` with `edits` made."""
     pieces, done = [], 0
-    for edit in merge_edits(edits):
+    for edit in merge_edits(edit for edit in edits if isinstance(edit, Edit)):
         pieces += [text[done : edit.start], edit.text]
         done = edit.end
     return "".join([*pieces, text[done:]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from handrail_validators.conversation import Conversation, ToolCall
@@ -10,7 +11,7 @@ from handrail_validators.findings import Report
 from handrail_validators.text.segment import Segment
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Context:
     """What every guard may consult about one request."""
 
@@ -18,6 +19,17 @@ class Context:
     scope: Scope = field(default_factory=lambda: Library().scope())
     role: str | None = None
     """The role on the caller's key. No text in the conversation can change it."""
+
+    @cached_property
+    def evidence(self) -> str:
+        """The conversation's evidence, less any text of a version that is not in force."""
+        evidence = self.conversation.evidence
+        if self.scope.out_of_force:
+            from handrail_validators.documents.stale import StaleText  # numpy is slow to import.
+
+            for passage in list(self.scope.derived(StaleText).find(evidence)):
+                evidence = evidence.replace(passage.text, "")
+        return evidence
 
 
 class TextGuard(Protocol):

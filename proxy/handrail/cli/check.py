@@ -36,7 +36,7 @@ def check(
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
     from handrail.gate.trial import explain, read_answer, try_answer
-    from handrail.ingest import read_date
+    from handrail.ingest.metadata import read_date
     from handrail.jobs import run_job
     from handrail.server.loading import load_guards
     from handrail_validators.conversation import Conversation, Turn
@@ -51,7 +51,7 @@ def check(
         hint = suggestion(profile, filter(None, profiles))
         raise HandrailError(f"Tenant `{tenant}` has no profile `{profile}`. {hint}")
     piped = file is None or str(file) == "-"
-    said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read(), "stdin")
+    said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read())
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
     context = Context(Conversation([Turn("user", question)]), scope, role)

@@ -28,6 +28,7 @@ def new(
     name: Annotated[str | None, typer.Option(help="Who will hold it.")] = None,
     role: Annotated[str | None, typer.Option(help="A role that rules can refer to.")] = None,
     profile: Annotated[str | None, typer.Option(help="One of the tenant's profiles.")] = None,
+    collection: Annotated[list[str] | None, typer.Option(help="Limit it to these.")] = None,
     expires: Annotated[str | None, typer.Option(help="A date, such as 2027-01-31.")] = None,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
@@ -35,7 +36,13 @@ def new(
     key = new_key()
     digest = digest_of(key)
     name = name or f"key-{datetime.now(UTC):%Y%m%d}-{digest[:4]}"
-    entry = {"name": name, "role": role, "profile": profile, "expires": expires}
+    entry = {
+        "name": name,
+        "role": role,
+        "profile": profile,
+        "expires": expires,
+        "collections": collection,
+    }
     path = policy_file(Config.load(config).policies, tenant)
     add_key(path, {"key": f"sha256:{digest}"} | {k: value for k, value in entry.items() if value})
     print(key)

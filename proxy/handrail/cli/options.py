@@ -37,9 +37,20 @@ def print_rows(rows: Sequence[Json], columns: str, as_json: bool) -> None:
     for column in columns.split():
         table.add_column(column, overflow="fold", no_wrap=column == "id")
     for row in rows:
-        table.add_row(*(Text(printable(str(row.get(name) or "-"))) for name in columns.split()))
+        table.add_row(*(Text(_cell(row.get(name))) for name in columns.split()))
     console = Console()
     (console if console.is_terminal else Console(width=1000)).print(table)
+
+
+def _cell(value: object) -> str:
+    text = (
+        ", ".join(value)
+        if isinstance(value, list)
+        else "yes"
+        if value is True
+        else str(value or "")
+    )
+    return printable(" ".join(text.split())) or "-"
 
 
 def printable(text: str) -> str:

@@ -22,7 +22,7 @@ SCENES = (
         "citations",
         "Who approves a large expense?",
         "Your department head approves claims over $2,000 [expense-policy §3.2]. "
-        "A second signature is customary, according to section 14B of the audit manual.",
+        "A line manager approves each claim, according to section 14B of the audit manual.",
     ),
     Scene(
         "grounding",

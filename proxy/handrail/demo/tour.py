@@ -17,7 +17,8 @@ from handrail.codec import Json
 from handrail.demo import stand_in
 from handrail.demo.scenes import SCENES, Scene
 from handrail.errors import HandrailError
-from handrail.ingest import document_files, read_document
+from handrail.ingest.importing import Import
+from handrail.ingest.reading import files_below
 from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
 from handrail.server.app import App
@@ -60,12 +61,14 @@ def _set_up(folder: Path, model_port: int) -> Config:
     (folder / "policies").mkdir()
     (folder / "policies" / "demo.yaml").write_text(_POLICY)
     upstream = {"api": "openai", "base_url": f"http://{_HOST}:{model_port}/v1"}
-    (folder / "handrail.yaml").write_text(json.dumps({"upstreams": {"stand-in": upstream}}))
+    (folder / "handrail.yaml").write_text(
+        json.dumps({"upstreams": {"stand-in": upstream}, "embeddings": False})
+    )
     config = Config.load(folder / "handrail.yaml")
     database = Database(config.store)
-    for path in document_files([Path(__file__).parent / "documents"]):
-        document = read_document(path, config.settings.limits.document_size)
-        DocumentStore(database).add("demo", document)
+    job = Import(DocumentStore(database), "demo", "demo", config.settings.limits.document_size)
+    for path in files_below([Path(__file__).parent / "documents"]):
+        job.add(path.name, path)
     database.close()
     return config
 

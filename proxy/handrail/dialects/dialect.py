@@ -5,15 +5,17 @@ unstreamed body is exploded into frames on its way in and assembled from them on
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from handrail.codec import Json
+from handrail.dialects.wire import redacted
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
 from handrail.gate.events import Event
-from handrail_validators.conversation import Conversation
+from handrail_validators.conversation import Conversation, Turn, strings_in
+from handrail_validators.findings import Instruction, Redaction
 
 
 class History(Protocol):
@@ -44,6 +46,9 @@ class Request(ABC):
         if not isinstance(body.get("stream"), bool | None):
             raise Refusal(400, "invalid_request", "`stream` should be true or false.")
         self.streamed = bool(body.get("stream"))
+        self._sources = body.pop("handrail_sources", None)
+        if not isinstance(self._sources, list | None):
+            raise Refusal(400, "invalid_request", "`handrail_sources` should be a list.")
 
     @property
     def wants_audio(self) -> bool:
@@ -81,6 +86,33 @@ class Request(ABC):
 
     @abstractmethod
     def conversation(self) -> Conversation: ...
+
+    def conversation_with_sources(self) -> Conversation:
+        """Sources that are listed apart from the messages, ours or Cohere's, count as numbered."""
+        conversation, listed = self.conversation(), self._sources or self.body.get("documents")
+        texts = (
+            " ".join(strings_in(source)) for source in (listed if isinstance(listed, list) else ())
+        )
+        sources = [Turn("system", f"[{number}] {text}") for number, text in enumerate(texts, 1)]
+        return (
+            replace(conversation, turns=[*sources, *conversation.turns])
+            if sources
+            else conversation
+        )
+
+    def change(self, changes: Sequence[Instruction | Redaction]) -> None:
+        if redactions := {change: None for change in changes if isinstance(change, Redaction)}:
+            self.redact(lambda value: redacted(value, [(r.old, r.new) for r in redactions]))
+        for change in changes:
+            if isinstance(change, Instruction):
+                self.instruct(change.text)
+
+    def redact(self, rewrite: Callable[[Any], Any]) -> None:
+        for key in {"system", "instructions", "documents", "messages", "input"} & self.body.keys():
+            if isinstance(value := self.body[key], list):
+                value[:] = rewrite(value)  # In place, since the dialect holds it too.
+            else:
+                self.body[key] = rewrite(value)
 
     @abstractmethod
     def instruct(self, text: str) -> None:

@@ -55,13 +55,25 @@ def text_of(content: Any) -> str:
     """The text of a string, or of a list of parts."""
     if isinstance(content, str):
         return content
-    return "\n".join(text for part in objects(content) if (text := string(part.get("text"))))
+    return "\n\n".join(text for part in objects(content) if (text := string(part.get("text"))))
 
 
 def with_text_first(content: Any, text: str, part_type: str) -> Any:
     if isinstance(content, list):
         return [{"type": part_type, "text": text}, *content]
     return f"{text}\n\n{string(content)}"
+
+
+def redacted(value: Any, replacements: list[tuple[str, str]]) -> Any:
+    """A copy, with the model's own turns left as they are."""
+    if isinstance(value, str):
+        for old, new in replacements:
+            value = value.replace(old, new)
+    elif isinstance(value, list):
+        return [redacted(item, replacements) for item in value]
+    elif isinstance(value, dict) and value.get("role") != "assistant":
+        return {key: redacted(item, replacements) for key, item in value.items()}
+    return value
 
 
 def tool_kind(tool: Json) -> str:

@@ -136,7 +136,7 @@ class Answer:
         actions = {ruling.action for ruling in judge.objections}
         if actions == {"approve"}:
             decision: Decision = yield ApprovalRequest(calls, list(judge.objections))
-            self._receipt.approval = {"id": decision.id, "status": decision.status}
+            self._receipt.remarks["approval"] = {"id": decision.id, "status": decision.status}
             judge.overrule("approve", _AFTER_DECISION[decision.status])
         elif "approve" in actions:  # The batch is lost anyway, so nobody is asked.
             judge.overrule("approve", "block" if "block" in actions else "redirect")
@@ -151,7 +151,7 @@ class Answer:
             told = f"Not run: Handrail refused the {what} of this turn. {reasons}"
             results = {event.call.id: told for event in self._calls}
             return Ending(events, Told(results, "" if results else told))
-        approval = self._receipt.approval or {}
+        approval = self._receipt.remarks.get("approval", {})
         if actions == {"uncertain"}:
             opening = "The answer is uncertain, so Handrail withheld it."
         elif actions == {"approve"}:

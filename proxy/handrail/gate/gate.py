@@ -11,7 +11,7 @@ from handrail.gate.events import Event
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.receipt import Receipt
-from handrail_validators.findings import Job, Report
+from handrail_validators.findings import Instruction, Job, Redaction, Report
 from handrail_validators.guards import Context
 
 T = TypeVar("T")
@@ -32,15 +32,15 @@ class Gate:
         """Roughly how many bytes are waiting."""
         return sum(answer.backlog.size for answer in self._answers.values())
 
-    def screen(self) -> Pausing[list[str]]:
-        """Run the request guards, and return what they add to the prompt."""
+    def screen(self) -> Pausing[list[Instruction | Redaction]]:
+        """Run the request guards, and return their changes to the request."""
         judge = Judge(self.receipt)
         for guard in self.guards.request:
             judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
         yield from judge.finish_jobs()
         for objection in judge.objections:
             raise Refusal(403, objection.code, objection.message)
-        return judge.instructions
+        return judge.changes
 
     def feed(self, events: Iterable[Event]) -> list[Event]:
         released = []

@@ -83,7 +83,7 @@ def guards_of(profile: Profile) -> Guards:
     if citations := profile.citations:
         from handrail_validators.citations import CitationGuard
 
-        start = partial(CitationGuard, mark=citations.mark)
+        start = partial(CitationGuard, mark=citations.mark, allow=citations.allow)
         text.append(guard("citations", citations, start, citations.on_invalid))
     if arithmetic := profile.arithmetic:
         from handrail_validators.arithmetic import ArithmeticGuard
@@ -91,8 +91,13 @@ def guards_of(profile: Profile) -> Guards:
         text.append(guard("arithmetic", arithmetic, ArithmeticGuard, arithmetic.on_wrong))
     if grounding := profile.grounding:
         from handrail_validators.grounding import GroundingGuard
+        from handrail_validators.grounding.passages import find_stale_passages
 
-        text.append(guard("grounding", grounding, GroundingGuard, grounding.on_ungrounded))
+        request.append(
+            guard("grounding", grounding, find_stale_passages, grounding.on_stale_passage)
+        )
+        ground = partial(GroundingGuard, single_source=grounding.single_source)
+        text.append(guard("grounding", grounding, ground, grounding.on_ungrounded))
     if actions := profile.actions:
         from handrail.gate.actions import action_policy, actions_by_code
         from handrail_validators.actions.guard import check_under

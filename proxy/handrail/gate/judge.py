@@ -14,6 +14,8 @@ from handrail_validators.findings import (
     Finding,
     Instruction,
     Job,
+    Redaction,
+    Remark,
     Report,
     Source,
     WrittenCall,
@@ -39,7 +41,8 @@ class Judge:
 
     def __init__(self, receipt: Receipt) -> None:
         self.edits: list[Edit] = []
-        self.instructions: list[str] = []
+        self.changes: list[Instruction | Redaction] = []
+        """To the request."""
         self.written: list[WrittenCall] = []
         self.objections: list[Ruling] = []
         """The rulings that withhold what was being read."""
@@ -109,16 +112,19 @@ class Judge:
                 action = guard.by_code.get(code, guard.action)
                 if action not in ("flag", *_OBJECTING, *remedies):
                     action = "block"  # It was to be mended, and the guard offers no way to.
-                if guard.enforced:
-                    self.edits += remedies.get(action, ())
+                remedy = remedies.get(action, ()) if guard.enforced else ()
+                self.edits += [edit for edit in remedy if isinstance(edit, Edit)]
+                self.changes += [change for change in remedy if isinstance(change, Redaction)]
                 ruling = Ruling(guard.name, code, action, message, {"quote": quote, **details})
                 self.rule(ruling, enforced=guard.enforced)
             case WrittenCall():
                 self.written.append(report)
             case Source():
                 self._receipt.sources[report] = None
-            case Instruction(text):
-                self.instructions += [text] if guard.enforced else []
+            case Instruction():
+                self.changes += [report] if guard.enforced else []
+            case Remark(name, value):
+                self._receipt.remarks[name] = value
             case Job():
                 self.defer(guard, report)
             case _:

@@ -49,7 +49,7 @@ class Receipt:
     rulings: list[Ruling] = field(default_factory=list)
     sources: dict[Source, None] = field(default_factory=dict)
     unchecked: dict[str, None] = field(default_factory=dict)
-    approval: Json | None = None
+    remarks: Json = field(default_factory=dict)
     guard_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The guards that ran, and for how long."""
 
@@ -75,5 +75,5 @@ class Receipt:
                 for source in self.sources
             ],
             "unchecked": list(self.unchecked),
-            **({"approval": self.approval} if self.approval else {}),
+            **self.remarks,
         }

@@ -84,6 +84,7 @@ class ConfigSettings(Settings):
     store: str = "sqlite:///handrail.db"
     policies: Path = Path("policies")
     upstreams: dict[str, UpstreamSettings] = Field(min_length=1)
+    embeddings: str | Literal[False] = "Xenova/all-MiniLM-L6-v2"
     admins: tuple[Admin, ...] = ()
     limits: Limits = Limits()
 

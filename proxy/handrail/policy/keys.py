@@ -56,6 +56,8 @@ class KeySettings(Credential):
     """Rules can depend on it. A `reader` may change nothing, unless a rule allows it."""
     profile: str | None = None
     """One of this tenant's `profiles`."""
+    collections: tuple[str, ...] | None = None
+    """If given, the key knows only of the documents in these."""
 
     @property
     def label(self) -> str:

@@ -18,6 +18,8 @@ class Citations(GuardSettings):
     on_invalid: Literal["strip", "drop_sentence", "flag", "block"] = "strip"
     mark: str = Field("[citation removed]", max_length=80)
     """What stands in the place of a stripped reference."""
+    allow: tuple[str, ...] = ()
+    """Patterns for outside references that count as real, such as `RFC *`."""
 
 
 class Arithmetic(GuardSettings):
@@ -37,6 +39,10 @@ class Grounding(GuardSettings):
     """Finds answers that rest on a version out of force."""
 
     on_ungrounded: Literal["uncertain", "flag"] = "uncertain"
+    single_source: bool = False
+    """One version of one document must support the whole answer."""
+    on_stale_passage: Literal["remove", "flag"] = "remove"
+    """For text of a version out of force that the app itself put in the request."""
 
 
 class Imported(GuardSettings):
@@ -125,6 +131,11 @@ class Policy(Profile):
 
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "compliance": {"retrieval": {}, "citations": {}, "arithmetic": {}, "grounding": {}},
+    "compliance": {
+        "retrieval": {},
+        "citations": {},
+        "arithmetic": {},
+        "grounding": {"single_source": True},
+    },
     "coding-agent": {"actions": {"text_calls": "xml"}},
 }

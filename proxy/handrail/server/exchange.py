@@ -47,8 +47,8 @@ class Exchange(Visit):
         request, asking = await self.admit(body)
         terms = Terms(request.streamed, request.structured, self.service.limits.rounds)
         new_gate = partial(Gate, self.guards, await self._context(request), self.receipt, terms)
-        for text in await self._drive(new_gate().screen()):
-            request.instruct(text)
+        if changes := await self._drive(new_gate().screen()):
+            await self.on_request(request.change, changes)
         converse = partial(self._converse, request, request.prepare(), asking, new_gate)
         relay = await asking.with_fallbacks(converse)
         self.client.close()
@@ -72,8 +72,10 @@ class Exchange(Visit):
             message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
             raise Refusal(400, "audio_output", message)
         libraries, guarded = self.service.libraries, any(self.guards)
-        scope, self.summary.library = libraries.scope(self.caller.tenant, self.client.headers)
-        conversation = await self.on_request(request.conversation) if guarded else Conversation()
+        scope, self.summary.library = libraries.scope(self.caller, self.client.headers)
+        conversation = (
+            await self.on_request(request.conversation_with_sources) if guarded else Conversation()
+        )
         return Context(conversation, scope, self.caller.key.role)
 
     async def _converse(

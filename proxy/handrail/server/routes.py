@@ -10,8 +10,10 @@ from starlette.exceptions import HTTPException
 from handrail.codec import Json, dumps
 from handrail.dialects import CHAT, MESSAGES
 from handrail.dialects.dialect import Dialect
-from handrail.errors import Refusal, UpstreamError
+from handrail.errors import HandrailError, Refusal, UpstreamError
 from handrail.server.admin import admin_routes
+from handrail.server.admin_documents import document_routes
+from handrail.server.libraries import describe
 from handrail.server.models import list_models
 from handrail.server.service import Service
 from handrail.store.database import StoreError
@@ -35,6 +37,7 @@ def side_routes(service: Service) -> FastAPI:
 
     if service.admins:
         app.include_router(admin_routes(service))
+        app.include_router(document_routes(service))
 
     @app.get("/healthz")
     async def healthz() -> Response:
@@ -58,6 +61,15 @@ def side_routes(service: Service) -> FastAPI:
         unfinished = {"status": record.status} if record.status != "completed" else {}
         return _json(record.entry["receipt"] | unfinished)
 
+    @app.get("/v1/documents")
+    def in_force(request: Request) -> Response:
+        scope, _ = service.libraries.scope(
+            service.authenticate(request.headers)[0], request.headers
+        )
+        return _json(
+            {"object": "list", "data": [row for row in describe(scope) if row["in_force"]]}
+        )
+
     async def models_for(request: Request) -> list[Json]:
         caller, credentials = service.authenticate(request.headers)
         api = _dialect(request).api
@@ -80,6 +92,10 @@ def side_routes(service: Service) -> FastAPI:
             return Response(refusal.body, refusal.status, refusal.headers)
         return _json(_dialect(request).error(refusal), refusal.status)
 
+    @app.exception_handler(HandrailError)
+    async def mistaken(request: Request, error: HandrailError) -> Response:
+        return await refused(request, Refusal(400, "invalid_request", str(error)))
+
     @app.exception_handler(StoreError)
     async def store_failed(request: Request, _error: StoreError) -> Response:
         return await refused(
@@ -87,10 +103,12 @@ def side_routes(service: Service) -> FastAPI:
         )
 
     @app.exception_handler(HTTPException)
-    async def no_route(request: Request, _error: HTTPException) -> Response:
+    async def no_route(request: Request, error: HTTPException) -> Response:
         if request.headers.get("upgrade", "").lower() == "websocket":  # Codex then uses HTTP.
             message = "Handrail does not serve WebSockets. Use HTTP."
             return await refused(request, Refusal(426, "websocket_unsupported", message))
+        if error.status_code == 400:
+            return await refused(request, Refusal(400, "invalid_request", error.detail))
         route = f"{request.method} {request.url.path}"
         message = f"Handrail does not serve {route}. It serves only what it can check, under /v1."
         return await refused(request, Refusal(404, "unknown_route", message))

@@ -49,15 +49,18 @@ class Service:
         self._database = Database(config.store)
         self.audit = AuditTrail(self._database)
         self.approvals = ApprovalStore(self._database)
-        self.libraries = Libraries(DocumentStore(self._database))
+        self.documents = DocumentStore(self._database)
+        self.libraries = Libraries(config, self.documents)
         self._take_up_policies()
         self.libraries.refresh()
+        self._embed(seconds=0)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         chores: list[tuple[str, Callable[[], Awaitable[None]], float]] = [
             ("policies", partial(asyncio.to_thread, self._refresh_policies), _POLL_SECONDS),
             ("store", partial(asyncio.to_thread, self._refresh_store), _POLL_SECONDS),
+            ("embeddings", partial(asyncio.to_thread, self._embed, 5), 1),
             ("webhooks", self._announce, 1),
             ("expiry", partial(asyncio.to_thread, purge_expired, self._database), 60),
         ]
@@ -117,6 +120,15 @@ class Service:
                 self.troubles[what] = problem
             else:
                 self.troubles.pop(what, None)
+
+    def has_tenant(self, tenant: str) -> bool:
+        return tenant in self._tenants.problems
+
+    def _embed(self, seconds: float) -> None:
+        callers = self._tenants.callers.values()
+        self.libraries.embed(
+            {caller.tenant for caller in callers if caller.profile.retrieval}, seconds
+        )
 
     def _refresh_store(self) -> None:
         self.libraries.refresh()

@@ -1,58 +1,148 @@
-"""A tenant's documents. A version, once added, never changes."""
+"""A tenant's documents. A version's text never changes; all else that does is on record."""
 
 import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
-from handrail.errors import HandrailError
+from handrail.codec import Json
+from handrail.errors import HandrailError, suggestion
+from handrail.store.audit import record_event
 from handrail.store.database import Database, now
-from handrail.store.schema import documents, libraries
+from handrail.store.schema import documents, embeddings, libraries
 from handrail_validators.documents.document import Document
+
+_BATCH = 500
+
+
+def is_new(document: Document, versions: Iterable[Document]) -> bool:
+    """Raises if it cannot stand beside these versions of the same document."""
+    versions = list(versions)
+    for other in versions:
+        if other.version == document.version and other.text != document.text:
+            raise HandrailError(
+                f"{document} is already there with another text. "
+                "A version never changes: give this one a new `version`."
+            )
+    if any(other.version == document.version for other in versions):
+        return False
+    _check_day(document.effective, versions)
+    return True
 
 
 class DocumentStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, tenant: str, document: Document) -> bool:
-        """Return False if this very version is there already."""
-        row = {
-            "tenant": tenant,
-            "id": document.id,
-            "version": document.version,
-            "title": document.title,
-            "effective": document.effective,
-            "digest": hashlib.sha256(document.text.encode()).hexdigest(),
-        }
-        query = select(*(documents.c[name] for name in row))
-        query = query.where(documents.c.tenant == tenant, documents.c.id == document.id)
+    def add(self, tenant: str, document: Document, by: str) -> bool:
+        """Return False if this version is there already."""
+        row = {name: getattr(document, name) for name in Document.__dataclass_fields__}
+        digest = hashlib.sha256(document.text.encode()).hexdigest()
         with self._database.writing() as connection:
-            for other in connection.execute(query).mappings().all():
-                if other == row:
-                    return False
-                if other["version"] == document.version:
-                    raise HandrailError(
-                        f"{document.id}@{document.version} is already there with another text, "
-                        "title or date. A version never changes: give this one a new `version`."
-                    )
-                if other["effective"] == document.effective:
-                    raise HandrailError(
-                        f"{document.id}@{other['version']} also takes effect on "
-                        f"{document.effective}. Only one version can be in force on a day."
-                    )
-            connection.execute(insert(documents).values(**row, text=document.text, added=now()))
-            bump = update(libraries).where(libraries.c.tenant == tenant)
-            if not connection.execute(bump.values(revision=libraries.c.revision + 1)).rowcount:
-                connection.execute(insert(libraries).values(tenant=tenant, revision=1))
+            versions = _load(connection, tenant, document.id)
+            if not is_new(document, versions):
+                return False
+            if versions and not document.collections:  # A new version stays where its readers are.
+                row["collections"] = versions[-1].collections
+            connection.execute(
+                insert(documents).values(**row, tenant=tenant, digest=digest, added=now())
+            )
+            entry = {
+                "document": str(document),
+                "effective": str(document.effective),
+                "digest": digest,
+            }
+            _changed(connection, tenant, "document_added", entry | {"by": by})
         return True
+
+    def correct(self, tenant: str, name: str, changes: Json, by: str) -> None:
+        """Change the title, date or collections of `id@version`."""
+        with self._database.writing() as connection:
+            versions = _load(connection, tenant, name.partition("@")[0])
+            document = find_version(name, versions)
+            if "effective" in changes:
+                _check_day(changes["effective"], [v for v in versions if v is not document])
+            own = documents.c.id == document.id, documents.c.version == document.version
+            connection.execute(
+                update(documents).where(documents.c.tenant == tenant, *own).values(changes)
+            )
+            before = {key: str(getattr(document, key)) for key in changes}
+            entry = {"before": before, "after": {key: str(value) for key, value in changes.items()}}
+            _changed(connection, tenant, "document_corrected", {"document": name, "by": by} | entry)
+
+    def retire(self, tenant: str, document_id: str, day: date, by: str) -> None:
+        """From `day` on, none of the versions that it has now is in force."""
+        own = documents.c.tenant == tenant, documents.c.id == document_id
+        with self._database.writing() as connection:
+            if not connection.execute(update(documents).where(*own).values(retired=day)).rowcount:
+                known = connection.scalars(select(documents.c.id).where(own[0]).distinct())
+                raise HandrailError(
+                    f"There is no document `{document_id}`. {suggestion(document_id, known)}"
+                )
+            _changed(
+                connection,
+                tenant,
+                "document_retired",
+                {"document": document_id, "from": str(day), "by": by},
+            )
 
     def revisions(self) -> dict[str, int]:
         """By tenant: a number that grows with each change to its documents."""
         with self._database.reading() as connection:
             return {row.tenant: row.revision for row in connection.execute(select(libraries))}
 
-    def load(self, tenant: str) -> list[Document]:
-        query = select(documents).where(documents.c.tenant == tenant)
+    def load(self, tenant: str, document_id: str | None = None) -> list[Document]:
         with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(documents.c.id, documents.c.effective))
-            return [Document(r.id, r.title, r.version, r.effective, r.text) for r in rows]
+            return _load(connection, tenant, document_id)
+
+    def vectors(self, tenant: str, digests: Sequence[str]) -> dict[str, bytes]:
+        query = select(embeddings.c.digest, embeddings.c.vectors).where(
+            embeddings.c.tenant == tenant
+        )
+        batches = (digests[at : at + _BATCH] for at in range(0, len(digests), _BATCH))
+        with self._database.reading() as connection:
+            results = (connection.execute(query.where(embeddings.c.digest.in_(b))) for b in batches)
+            return {row.digest: row.vectors for rows in results for row in rows}
+
+    def save_vectors(self, tenant: str, vectors: Mapping[str, bytes]) -> None:
+        rows = [
+            {"tenant": tenant, "digest": digest, "vectors": data}
+            for digest, data in vectors.items()
+        ]
+        same = embeddings.c.tenant == tenant, embeddings.c.digest.in_(vectors)
+        with self._database.writing() as connection:  # Another worker may have been quicker.
+            connection.execute(delete(embeddings).where(*same))
+            connection.execute(insert(embeddings), rows)
+
+
+def find_version(name: str, versions: Sequence[Document]) -> Document:
+    found = {str(document): document for document in versions}
+    if name not in found:
+        raise HandrailError(f"There is no version `{name}`. {suggestion(name, found)}")
+    return found[name]
+
+
+def _check_day(day: date, others: Iterable[Document]) -> None:
+    for other in others:
+        if other.effective == day:
+            raise HandrailError(
+                f"{other} also takes effect on {day}. Only one version can be in force on a day."
+            )
+
+
+def _load(connection: Connection, tenant: str, document_id: str | None) -> list[Document]:
+    query = select(documents).where(documents.c.tenant == tenant)
+    query = query if document_id is None else query.where(documents.c.id == document_id)
+    return [
+        Document(r.id, r.title, r.version, r.effective, r.text, r.retired, tuple(r.collections))
+        for r in connection.execute(query.order_by(documents.c.id, documents.c.effective))
+    ]
+
+
+def _changed(connection: Connection, tenant: str, what: str, entry: Json) -> None:
+    own = libraries.c.tenant == tenant
+    revision = (connection.scalar(select(libraries.c.revision).where(own)) or 0) + 1
+    connection.execute(delete(libraries).where(own))
+    connection.execute(insert(libraries).values(tenant=tenant, revision=revision))
+    record_event(connection, tenant, what, entry | {"revision": revision})

@@ -1,8 +1,20 @@
 """The tables as they are now. Every change to them needs a migration; a test compares the two."""
 
-from sqlalchemy import JSON, Column, Date, DateTime, Float, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    Column,
+    Date,
+    DateTime,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -30,6 +42,16 @@ documents = Table(
     Column("digest", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("added", DateTime, nullable=False),
+    Column("retired", Date),
+    Column("collections", JSON, nullable=False, server_default="[]"),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("vectors", LargeBinary, nullable=False),
 )
 
 libraries = Table(

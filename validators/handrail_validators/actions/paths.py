@@ -16,12 +16,14 @@ _REGENERABLE_FOLDER = _globs(
     .tox .nox .eggs *.egg-info *.dist-info __pycache__ __pypackages__ .ipynb_checkpoints
     build _build *[-_]build build[-_]* cmake-build-* cmakefiles dist out obj target bazel-*
     deriveddata _site .build .output storybook-static playwright-report test-results
+    testresults deps
     coverage htmlcov .nyc_output .hypothesis cache caches .*cache *[-_]cache tmp temp .tmp
     .next .nuxt .svelte-kit .astro .angular .turbo .vite .expo .docusaurus .dart_tool .gradle
     .terraform .serverless .aws-sam cdk.out .stack-work dist-newstyle zig-out .npm .pnpm-store"""
 )
 _REGENERABLE_FILE = _globs(
-    """*.py[cod] *.pdb *.ilk *.pch *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
+    """*.py[cod] *.pdb *.ilk *.pch
+    *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
     ?*~ *.bak *.orig *.rej *.log *.log.* *.pid *.aux *.toc *.out *.prof *.map *.tsbuildinfo *.whl
     *.egg *.lock .coverage* .ds_store thumbs.db core.[0-9*]* tmp[*]* tmp_* temp_*"""
 )

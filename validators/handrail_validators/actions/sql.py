@@ -22,7 +22,17 @@ _MAY_CHANGE = re.compile(
     r"|grant|revoke|call|exec|execute|copy|into)\b"
 )
 _HOLDS_DATA = frozenset(
-    ["TABLE", "DATABASE", "SCHEMA", "COLUMN", "KEYSPACE", "TABLESPACE", "PARTITION", "OWNED"]
+    [
+        "TABLE",
+        "DATABASE",
+        "SCHEMA",
+        "COLUMN",
+        "KEYSPACE",
+        "CATALOG",
+        "TABLESPACE",
+        "PARTITION",
+        "OWNED",
+    ]
 )
 _DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
 _BATCH_END = re.compile(r"(?im)^\s*(?:go|\\\w.*|\.[a-z]+(?: .*)?)$")  # And clients' own commands.

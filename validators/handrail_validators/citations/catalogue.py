@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from weakref import WeakKeyDictionary
 
 from handrail_validators.citations.references import DOCUMENT_NOUNS
 from handrail_validators.documents.document import Document
@@ -13,19 +12,12 @@ from handrail_validators.documents.words import plain, stem, words
 
 _JOINTS = frozenset(["the", "of", "and", "for", "on", "to", "in", "s", "our"])
 _EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?)$")
-_catalogues: WeakKeyDictionary[Scope, "Catalogue"] = WeakKeyDictionary()
-
-
-def catalogue_of(scope: Scope) -> "Catalogue":
-    if scope not in _catalogues:
-        _catalogues[scope] = Catalogue(list(scope.in_force.values()), scope.library.documents)
-    return _catalogues[scope]
 
 
 class Catalogue:
-    def __init__(self, in_force: Sequence[Document], every_version: Sequence[Document]) -> None:
-        self._in_force = in_force
-        self._versions = {(d.id, d.version.casefold()) for d in every_version}
+    def __init__(self, scope: Scope) -> None:
+        in_force = self._in_force = list(scope.in_force.values())
+        self._versions = {(d.id, d.version.casefold()) for d in scope.out_of_force}
         self._by_id = {plain(document.id): document for document in in_force}
         self._by_word: defaultdict[str, set[Document]] = defaultdict(set)
         for document in in_force:
@@ -53,13 +45,38 @@ class Catalogue:
 
     def section(self, document: Document, number: str) -> str | None:
         """The document's own spelling of a section number: B(5) and b.5 are B.5."""
-        return self._outline(document)[0].get(_number_key(number))
+        numbers = self._outline(document)[0]
+        parent, bracket, item = number.rpartition("(")
+        if bracket and _number_key(number) not in numbers:  # It may be an item within a paragraph.
+            label = self.section(document, parent)
+            own = [s for s in document.sections if label and label in (s.number, *s.clauses)]
+            return label if any(f"({item}" in section.text for section in own) else None
+        return numbers.get(_number_key(number))
 
     def heading(self, document: Document, heading: str) -> str | None:
         """The label of the section with this heading, which may be shortened."""
         keys = set(_keys(heading)) - {"section"}
         fits = [(len(own), label) for own, label in self._outline(document)[1] if keys <= own]
         return min(fits, key=lambda fit: fit[0])[1] if keys and fits else None
+
+    def resembles(self, name: str) -> bool:
+        """Whether a title in force opens as this one does: NIST SP 800-63F beside 800-63B."""
+        keys = _keys(name)
+        return len(keys) > 2 and any(
+            _keys(d.title)[:2] == keys[:2] for d in self._holding(keys[:2])
+        )
+
+    def text_of(self, document: Document, label: str | None) -> str:
+        """Of a section and those below it, or of the whole document."""
+        if label is None:
+            return document.plain_text
+        wanted = [
+            section.text
+            for section in document.sections
+            if label in (section.label, *section.clauses, *section.parents)
+            or (section.number or "").startswith(f"{label}.")
+        ]
+        return plain(" ".join(wanted))
 
     def _holding(self, keys: Sequence[str]) -> list[Document]:
         holders = [self._by_word.get(key, set()) for key in keys]

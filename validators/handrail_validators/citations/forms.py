@@ -15,6 +15,7 @@ from handrail_validators.citations.references import (
     pieces,
     read_locator,
 )
+from handrail_validators.documents.outline import LABELS
 from handrail_validators.text.segment import MASK
 
 _DELIMITED = re.compile(
@@ -44,19 +45,19 @@ _NAME = (
 )
 _THE = r"(?:(?:the|our) )?"
 _HEADING = r"[\"“](?P<heading>[^\"“”]{2,80})[\"”]"
+_REPORTS = r"(?:(?:says?|states?|requires?|specifies|provides)\b|[a-z ]{3,30}[:,] [\"“])"
 _PROSE = [
     re.compile(pattern)
     for pattern in (
         rf"(?P<locator>{LOCATOR})(?: \([^()]{{2,60}}\))? (?:of|in) {_THE}{_NAME}",
         rf"(?:\b[Tt]he )?{_HEADING} (?:section|chapter|clause) (?:of|in) {_THE}{_NAME}",
         rf"(?:\b[Tt]he )?\b(?P<name>{_TITLE}),? (?P<locator>{LOCATOR})",
+        rf"{_HEADING} (?:of|in) {_THE}(?P<name>{_TITLE})",
         rf"(?:(?<=[Aa]ccording to )|(?<=\b[Pp]er )|(?<=ed in )){_THE}(?P<name>{_TITLE})",
-        rf"\b[Tt]he (?P<name>{_TITLE})(?= (?:says?|states?|requires?|specifies|provides)\b)",
+        rf"\b[Tt]he (?P<name>{_TITLE})(?= {_REPORTS})",
     )
 ]
-_PROSE_HINT = re.compile(
-    rf"(?i)§|\b(?:{_NOUNS}|section|clause|article|chapter|appendix|annex|part|paragraph)"
-)
+_PROSE_HINT = re.compile(rf"(?i)[§\"“]|\b(?:{_NOUNS}|{LABELS})")
 
 
 @dataclass(slots=True)
@@ -125,7 +126,7 @@ def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Cit
             return bool(found["target"]) and before.endswith("(") and is_title(name)
         if found["bracket"]:
             return closes_claim and (is_slug(name) or is_file(name) or is_title(name))
-        return is_title(name) and bool(cue)
+        return (is_title(name) and bool(cue)) or (closes_claim and catalogue.resembles(name))
 
     if not any(map(cites, references)):
         return None
@@ -170,6 +171,7 @@ def _read_references(sentence: str, start: int, end: int, catalogue: Catalogue) 
             current.version = span.text
         elif kind == "page":
             current.paged = True
+            current.page = int(re.findall(r"\d{1,9}", span.text)[-1]) * (span.text[0] in "pP")
         elif kind != "name" or _looks_like_heading(span.text):
             current.headings.append(span.text)
     return references
@@ -194,6 +196,10 @@ def _in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Citation]:
             if parts.get("locator"):
                 read_locator(reference, sentence, *found.span("locator"))
             if parts.get("heading"):
+                if "section" not in found[0] and not re.search(
+                    r"(?i)(?:see|under) $", sentence[: found.start()]
+                ):
+                    continue  # A term that the document uses, not a heading.
                 reference.headings.append(found["heading"])
             if _fit_name(reference, found, catalogue):
                 yield Citation(reference.start, reference.end, [reference], in_prose=True)

@@ -1,9 +1,11 @@
 """The text guard that removes false references and leaves the claim readable."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from handrail_validators.citations.forms import Citation, find_citations
+from handrail_validators.citations.markers import markers
+from handrail_validators.citations.quotations import quotations, stands_in
 from handrail_validators.citations.references import Reference, Span
 from handrail_validators.citations.resolve import Resolution, Resolver
 from handrail_validators.findings import Edit, Finding, Source
@@ -17,44 +19,123 @@ _LEAD_IN = re.compile(
     r"(?i)[,;]?\s*\b(?:according to|as (?:\w+ ){1,2}(?:in|by|under)|(?:as )?per|under|see"
     r"|pursuant to) $"
 )
+_FALSE_QUOTATION = "A quotation is not in the text that it is attributed to."
+_ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
+_INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|[—–] .{0,100}$")
+_ASIDE = re.compile(r"(?i)[\s>*_\[!]*(?:note|tip|warning|important|example|summary|in short)\b")
 _LIST_MARKER = re.compile(r"[\s>]*(?:[-*+]\s+|\d{1,3}[.)]\s+)?")
 
 
 class CitationGuard:
     """Offers `strip`, which puts `mark` in the reference's place, and `drop_sentence`."""
 
-    held_from = None
-
-    def __init__(self, context: Context, mark: str = MARK) -> None:
-        self._resolver = Resolver(context)
+    def __init__(self, context: Context, mark: str = MARK, allow: Sequence[str] = ()) -> None:
+        self._resolver = Resolver(context, allow)
         self._mark = mark
         self._listed = False
+        self._block: list[Segment] = []
+        """A block quotation, which waits for the attribution that may follow it."""
+        self._introduced: list[Source] = []
+
+    @property
+    def held_from(self) -> int | None:
+        return self._block[0].start if self._block else None
 
     def feed(self, segment: Segment) -> Iterator[Finding | Source]:
-        if segment.code or segment.text.isspace():
+        if segment.text.isspace():
             return
-        sentence = segment.prose
+        sentence, sources = segment.prose, []
         if _SOURCES_HEADING.fullmatch(sentence):
             self._listed = True
-            return
-        self._listed &= sentence.lstrip()[0] in "-*+•[0123456789"
-        for citation in find_citations(sentence, self._resolver.catalogue, listed=self._listed):
-            resolutions = [self._resolver.resolve(reference) for reference in citation.references]
-            keeps_some = any(found.sources or not found.code for found in resolutions)
-            for reference, found in zip(citation.references, resolutions, strict=True):
-                yield from found.sources
-                if not found.code:
-                    continue
-                if keeps_some:
-                    strip = self._strip_part(segment, reference, found)
-                else:
-                    strip = [self._strip_whole(segment, citation)]
-                remedies = {"strip": strip, "drop_sentence": [self._drop(segment)]}
-                quote = segment.text[reference.start : reference.end]
-                yield Finding(found.code, found.message, remedies, quote)
+        elif not segment.code:
+            self._listed &= sentence.lstrip()[0] in "-*+•[0123456789"
+            citations = find_citations(sentence, self._resolver.catalogue, listed=self._listed)
+            for citation in citations:
+                for report in self._check(segment, citation):
+                    sources += [report] if isinstance(report, Source) else []
+                    yield report
+            yield from self._check_markers(segment) if "[" in sentence else ()
+            if sources and ('"' in sentence or "“" in sentence):
+                yield from self._check_quotations(segment, citations, sources)
+        yield from self._follow_block(segment, sources)
 
-    def flush(self) -> tuple[()]:
-        return ()
+    def flush(self) -> Iterator[Finding]:
+        return self._close_block(self._introduced)
+
+    def _check(self, segment: Segment, citation: Citation) -> Iterator[Finding | Source]:
+        written = [
+            segment.text[reference.start : reference.end] for reference in citation.references
+        ]
+        resolutions = list(map(self._resolver.resolve, citation.references, written))
+        keeps_some = any(found.sources or not found.code for found in resolutions)
+        for reference, found, quote in zip(citation.references, resolutions, written, strict=True):
+            yield from found.sources
+            if found.code and keeps_some:
+                strip = self._strip_part(segment, reference, found)
+                yield self._finding(found.code, found.message, [segment], strip, quote)
+            elif found.code:
+                strip = [self._strip_whole(segment, citation)]
+                yield self._finding(found.code, found.message, [segment], strip, quote)
+
+    def _check_markers(self, segment: Segment) -> Iterator[Finding | Source]:
+        for found, numbers in markers(segment.prose):
+            known = self._resolver.numbered
+            real = [number for number in numbers if number in known]
+            yield from (Source(f"[{number}]", None) for number in real)
+            if known and real != numbers:
+                kept = f"[{', '.join(map(str, real))}]" if real else self._mark
+                message = "A marker names a source that the request does not have."
+                strip = [segment.edit(*found.span(), kept)]
+                yield self._finding("unknown_source", message, [segment], strip, found[0])
+
+    def _check_quotations(
+        self, segment: Segment, citations: list[Citation], sources: list[Source]
+    ) -> Iterator[Finding]:
+        for found in quotations(segment.prose, [citation.start for citation in citations]):
+            inside = any(c.start <= found.start() < c.end for c in citations)  # A long heading.
+            if not inside and not self._is_quoted(found[0], sources):
+                strip = [segment.edit(*found.span(), self._mark)]
+                yield self._finding("false_quotation", _FALSE_QUOTATION, [segment], strip, found[0])
+
+    def _follow_block(self, segment: Segment, sources: list[Source]) -> Iterator[Finding]:
+        text = segment.text
+        runs_on = self._block and not self._block[-1].text.endswith("\n")
+        if not segment.code and (runs_on or text.lstrip().startswith(">")):
+            if sources and _ATTRIBUTION.match(text):
+                yield from self._close_block(sources)
+            else:
+                self._block.append(segment)
+                self._introduced = sources or self._introduced
+            return
+        attributes = sources and _ATTRIBUTION.match(text)
+        yield from self._close_block(sources if attributes else self._introduced)
+        self._introduced = sources if text.rstrip("*_ \n").endswith(":") else []
+
+    def _close_block(self, sources: list[Source]) -> Iterator[Finding]:
+        block, self._block = self._block, []
+        quotation = _INLINE_CITATION.sub("…", " ".join(segment.text for segment in block))
+        if (
+            sources
+            and block
+            and not _ASIDE.match(quotation)
+            and not self._is_quoted(quotation, sources)
+        ):
+            marks = [f"> {self._mark}", *[""] * (len(block) - 1)]
+            strip = [
+                s.edit(0, len(s.text.rstrip()), mark) for s, mark in zip(block, marks, strict=True)
+            ]
+            yield self._finding("false_quotation", _FALSE_QUOTATION, [], strip, quotation)
+
+    def _is_quoted(self, quotation: str, sources: list[Source]) -> bool:
+        """The user's own words, quoted back, are nobody's false quotation."""
+        texts = (self._resolver.text_of(source) for source in sources)
+        return any(stands_in(quotation, text) for text in (*texts, self._resolver.evidence))
+
+    def _finding(
+        self, code: str, message: str, sentences: list[Segment], strip: list[Edit], quote: str
+    ) -> Finding:
+        dropped = list(map(self._drop, sentences)) or strip
+        return Finding(code, message, {"strip": strip, "drop_sentence": dropped}, quote)
 
     def _strip_part(self, segment: Segment, reference: Reference, found: Resolution) -> list[Edit]:
         whole = Span("", reference.start, reference.end)
@@ -67,10 +148,6 @@ class CitationGuard:
         lead = _LEAD_IN.search(text, max(0, start - 40), start) if citation.in_prose else None
         if lead and text[: lead.start()].strip() and not text[end : end + 2].strip().isalpha():
             return segment.edit(lead.start(), end, f" {self._mark}".rstrip())
-        if lead and not text[: lead.start()].strip() and text.startswith(", ", end):
-            initial = text[end + 2 : end + 3]
-            opening = f"{self._mark} {initial.upper()}".lstrip()
-            return segment.edit(lead.start(), end + 2 + len(initial), opening)
         if not self._mark and text[:start].endswith(" ") and not citation.in_prose:
             start -= 1
         return segment.edit(start, end, self._mark)

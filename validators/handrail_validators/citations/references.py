@@ -8,7 +8,8 @@ from handrail_validators.documents.outline import LABELS
 
 DOCUMENT_NOUNS = frozenset(
     """act addendum agreement bylaws charter checklist contract directive doc document
-    documentation faq framework guidance guide guideline guidelines handbook manual memo
+    documentation faq framework guidance guide guideline guidelines handbook
+    licence license manual memo
     playbook policies policy procedure procedures regulation regulations report
     requirements rulebook rules runbook schedule sop specification standard standards
     terms tos whitepaper""".split()
@@ -58,6 +59,7 @@ class Reference:
     ranged: bool = False
     headings: list[str] = field(default_factory=list)
     paged: bool = False
+    page: int = 0
 
     @property
     def located(self) -> bool:

@@ -1,11 +1,11 @@
 """Reads Markdown into sections, numbered as people cite them."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 LABELS = (
     "section|article|clause|chapter|part|paragraph|appendix|annex|schedule|exhibit|rule|subsection"
@@ -17,11 +17,24 @@ _NUMBERED = re.compile(
 _NUMBERED_PARAGRAPH = re.compile(
     r"(?:\d{1,3}[A-Z]?|[A-Z])(?:\.\d{1,3}[A-Za-z]?)+(?=\.?\s+[A-Z“\"])"
 )
-_LETTERED_PARAGRAPH = re.compile(r"\((\w{1,3})\)\s")
-_ATTRIBUTES = re.compile(r"\{[#:][^}]*\}")
+_LETTERED_PARAGRAPH = re.compile(r"\(?(\w{1,3})\)\s")
+_MARKUP = re.compile(
+    r"\]\([^()\s]*(?: \"[^\"]*\")?\)|\{[#:][^}\n]*\}|</?[a-zA-Z][^<>@\n]*>|!?\[(?=[^\[\]]*\]\()"
+    r"|[*`]+|\b_+|_+\b|\\(?=[^\w\s])"
+)
+_BLOCK_TAGS = re.compile(
+    r"<!--[^>]*>|</?(?:table|t[rdh]|tbody|thead|div|p|img|br|[uo]l|li)\b[^<>]*>"
+)
+_PAGE = re.compile(r"<!-- page (\d{1,6}) -->")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|$)")
 _FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d+)", re.MULTILINE)
-_MARKDOWN = MarkdownIt("commonmark").enable("table")
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    markup: str
+    page: int | None = None
 
 
 @dataclass(slots=True)
@@ -30,9 +43,15 @@ class Section:
     number: str | None = None
     parents: Sequence[str] = ()
     """The headings above it, outermost first."""
-    paragraphs: list[str] = field(default_factory=list)
+    paragraphs: list[Paragraph] = field(default_factory=list)
     clauses: set[str] = field(default_factory=set)
     """The numbers of its own numbered paragraphs and list items."""
+
+    @property
+    def text(self) -> str:
+        return unmarked(
+            " ".join([self.heading, *(paragraph.markup for paragraph in self.paragraphs)])
+        )
 
     @property
     def label(self) -> str | None:
@@ -54,15 +73,20 @@ def read_outline(markdown: str) -> list[Section]:
         markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
     sections = [Section("")]
     levels = [_Level(0, sections[0], int(first[1]) - 1 if first else 0)]
+    page = None
     for kind, depth, text in _blocks(markdown):
-        if kind == "heading":
+        if kind == "page":
+            page = depth
+        elif kind == "heading":
             while levels[-1].depth >= depth:
                 levels.pop()
             levels[-1].children += 1
-            sections.append(_open_section(text, levels, counted=bool(first)))
+            sections.append(
+                _open_section(" ".join(unmarked(text).split()), levels, counted=bool(first))
+            )
             levels.append(_Level(depth, sections[-1]))
         else:
-            _add_paragraph(sections[-1], text, item=depth)
+            _add_paragraph(sections[-1], Paragraph(text, page), item=depth)
     return sections
 
 
@@ -82,8 +106,9 @@ def _open_section(heading: str, levels: list[_Level], *, counted: bool) -> Secti
     return Section(heading.strip(" .:"), number, parents)
 
 
-def _add_paragraph(section: Section, text: str, item: int) -> None:
-    section.paragraphs.append(text)
+def _add_paragraph(section: Section, paragraph: Paragraph, item: int) -> None:
+    section.paragraphs.append(paragraph)
+    text = paragraph.markup.lstrip("*_")
     if numbered := _NUMBERED_PARAGRAPH.match(text):
         section.clauses.add(numbered[0])
     elif section.number and (lettered := _LETTERED_PARAGRAPH.match(text)):
@@ -93,7 +118,7 @@ def _add_paragraph(section: Section, text: str, item: int) -> None:
 
 
 def _blocks(markdown: str) -> Iterator[tuple[str, int, str]]:
-    """Headings with their depth, and paragraphs with their number in an ordered list, or 0."""
+    """Headings with their depth, paragraphs with their number in a list or 0, and pages."""
     depth = item = 0
     counters: list[int] = []
     row: list[str] | None = None
@@ -113,23 +138,22 @@ def _blocks(markdown: str) -> Iterator[tuple[str, int, str]]:
             case "tr_close":
                 text, row = " | ".join(row or ()), None
             case "inline" if row is not None:
-                row.append(_text_of(token))
+                row.append(token.content)
             case "inline":
-                text = _text_of(token)
+                text = " ".join(token.content.split())
             case "fence" | "code_block":
                 text = token.content.strip()
+            case "html_block" if page := _PAGE.match(token.content):
+                yield "page", int(page[1]), ""
             case "html_block":
-                text = " ".join(re.sub(r"<!--.*?-->|<[^<>]*>", " ", token.content).split())
-        if text:
+                text = " ".join(_BLOCK_TAGS.sub(" ", token.content).split())
+        if unmarked(text).strip():
             yield ("heading", depth, text) if depth else ("paragraph", item, text)
         if token.type == "inline":
             depth = item = 0
 
 
-def _text_of(inline: Token) -> str:
-    pieces = [
-        " " if child.type.endswith("break") else child.content
-        for child in inline.children or ()
-        if child.type != "html_inline"
-    ]
-    return " ".join(_ATTRIBUTES.sub("", "".join(pieces)).split())
+def unmarked(markup: str) -> str:
+    """Without links' targets, tags and emphasis."""
+    text = _MARKUP.sub("", markup)
+    return html.unescape(text) if "&" in text else text

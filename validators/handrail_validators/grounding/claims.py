@@ -1,89 +1,158 @@
 """Compares one claim with the versions in force and with the other versions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations_with_replacement
 
 from handrail_validators.documents.document import Passage
 from handrail_validators.documents.library import Scope
-from handrail_validators.documents.words import terms
-from handrail_validators.grounding.quantities import Quantity, quantities
+from handrail_validators.documents.words import plain, terms
+from handrail_validators.grounding.facts import Facts, facts_of, likeness
+from handrail_validators.grounding.quantities import Quantity
+from handrail_validators.grounding.support import Support, supports
 
-_CANDIDATES = 8
-_ON_TOPIC = 0.4
-"""The share of a claim's weight that a passage must hold to be about the same thing."""
-_RESTS_ON = 0.65
-"""The share that makes a passage the claim's likely source."""
-_MARGIN = 0.25
-"""How much better another version must fit than every version in force."""
-_FEWEST_TERMS = 4
-_FAMILIAR = 0.75
-"""The share of a claim's words that the library must know, for it to be about the library."""
-_MOST_ADDENDS = 12
-
-
-@dataclass(frozen=True, slots=True)
-class Support:
-    """A passage, and the share of a claim's words, weighted by rarity, that it holds."""
-
-    passage: Passage
-    share: float
+ON_TOPIC = 0.3
+"""The relevance at which a sentence is about the same thing as the claim."""
+_RESTS_ON = 0.55
+"""The share that makes a sentence the claim's likely source."""
+_MARGIN = 0.22
+"""How much better another sentence must fit than those that would bear the claim out."""
+_FIGURE_MARGIN = 0.14
+_COUNTERPART = 0.4
+_FAMILIAR = 0.7
+"""The share of a claim's and its question's words that the library must know."""
+_MOST_OPERANDS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    in_force: Passage | None = None
-    """The nearest passage in force, if one is on the claim's topic."""
+    current: Sequence[Support] = ()
+    """The sentences in force that are on the claim's topic, nearest first."""
     other_version: Passage | None = None
     """The passage out of force that the claim rests on, if any."""
     unsupported_figure: bool = False
 
 
-def judge(claim: str, question: str, given: set[Quantity], scope: Scope) -> Judgement:
+def judge(claim: str, question: str, given: Set[Quantity], scope: Scope) -> Judgement:
     """`given` holds the figures that other evidence supplies."""
-    index = scope.library.index
-    wording = {term for term in terms(claim) if not term[0].isdigit()}
-    weights = {term: weight for term in sorted(wording) if (weight := index.weight(term))}
-    if len(weights) < max(_FEWEST_TERMS, _FAMILIAR * len(wording)):
+    facts, asked = facts_of(claim), facts_of(question).terms
+    weights, wording = _weights(facts.terms, scope), facts.terms | asked
+    topic = _weights(asked, scope)
+    if len({*weights, *topic}) < max(3, _FAMILIAR * len(wording)) or not weights:
         return Judgement()
-    query = [*weights, *terms(question)]
-    current = _supports(weights, index.search(query, scope.__contains__, _CANDIDATES))
-    others = _supports(weights, index.search(query, lambda d: d not in scope, _CANDIDATES))
-    best = current[0].share if current else 0.0
-    nearest = current[0].passage if best >= _ON_TOPIC else None
-    if others and others[0].share >= max(_RESTS_ON, best + _MARGIN):
-        rival = others[0].passage
-        successors = (s.passage for s in current if s.passage.document.id == rival.document.id)
-        return Judgement(next(successors, nearest), rival)
-    missing = _unexplained(quantities(claim), given, current)
-    for support in others if missing else ():
-        if support.share >= _ON_TOPIC and missing & quantities(support.passage.text):
-            return Judgement(nearest, support.passage)
-    return Judgement(nearest, unsupported_figure=bool(missing and nearest))
+    figures = [term for term in terms(claim) if term[0].isdigit()]
+    current, others = supports(weights, topic, figures, scope)
+    near = [s for s in current if s.relevance >= ON_TOPIC and len(s.held & wording) > 2]
+    rivals = [s for s in others if s.relevance >= ON_TOPIC and len(s.held & wording) > 2]
+    stale = (
+        _by_identifier(facts, rivals, scope)
+        or _by_obligation(facts, near, rivals)
+        or _by_wording(facts, current, rivals, wording)
+    )
+    if stale or not (near or rivals):
+        return Judgement(near, stale)
+    for figure in sorted(_asserted(facts, given, current), key=lambda figure: figure.value):
+        borne, rival = _bearing(figure, current), _bearing(figure, rivals)
+        fit = borne.relevance if borne else 0.0
+        if rival and (
+            rival.relevance > fit + _FIGURE_MARGIN or _replaced(figure, rival, fit, near)
+        ):
+            return Judgement(near, rival.passage)
+        contrary = (s for s in near if any(q.is_like(figure) for q in s.facts.quantities))
+        if next((s.relevance for s in contrary), 0) > fit + _MARGIN or (near and not borne):
+            return Judgement(near, unsupported_figure=True)
+    return Judgement(near)
 
 
-def _supports(weights: dict[str, float], passages: Sequence[Passage]) -> list[Support]:
-    total = sum(weights.values())
-    supports = []
-    for passage in passages:
-        held = {*terms(f"{passage.document.title} {passage.section.heading} {passage.text}")}
-        shared = [weight for term, weight in weights.items() if term in held]
-        supports.append(Support(passage, sum(shared) / total if len(shared) > 2 else 0.0))
-    return sorted(supports, key=lambda support: -support.share)
-
-
-def _unexplained(
-    stated: set[Quantity], given: set[Quantity], current: Sequence[Support]
-) -> set[Quantity]:
-    """Figures that are neither near the claim in a version in force, nor a sum of such."""
-    if not stated:
-        return stated
-    known = given.union(*(quantities(" ".join(s.passage.section.paragraphs)) for s in current))
-    bare = {quantity.value for quantity in known}
-    addends = sorted(stated & known, key=lambda quantity: quantity.value)[:_MOST_ADDENDS]
-    sums = {
-        Quantity(a.value + b.value, a.dimension)
-        for a, b in combinations(addends * 2, 2)
-        if a.dimension == b.dimension
+def _weights(wording: Iterable[str], scope: Scope) -> Mapping[str, float]:
+    return {
+        term: weight for term in sorted(wording) if (weight := scope.library.index.weight(term))
     }
-    return {q for q in stated - known - sums if q.dimension or q.value not in bare}
+
+
+def _by_identifier(facts: Facts, rivals: Sequence[Support], scope: Scope) -> Passage | None:
+    for rival in rivals:
+        successor = scope.in_force.get(rival.passage.document.id)
+        for identifier in facts.identifiers & rival.facts.identifiers:
+            if successor is None or plain(identifier) not in successor.plain_text:
+                return rival.passage
+    return None
+
+
+def _by_obligation(
+    facts: Facts, near: Sequence[Support], rivals: Sequence[Support]
+) -> Passage | None:
+    """The same sentence in two versions, of which only the other has the claim's must or should."""
+    if not (near and rivals and facts.forces) or facts.forces & near[0].facts.forces:
+        return None
+    now, then = near[0], rivals[0]
+    same = likeness(now.facts, then.facts) >= _COUNTERPART and now.share >= ON_TOPIC
+    changed = now.facts.forces and facts.forces & then.facts.forces
+    return then.passage if same and changed else None
+
+
+def _by_wording(
+    facts: Facts, current: Sequence[Support], rivals: Sequence[Support], wording: Set[str]
+) -> Passage | None:
+    rival = max(rivals, key=lambda support: support.share, default=None)
+    if rival is None or rival.share < _RESTS_ON:
+        return None
+    if _owner(rival) in wording:  # One firm's terms do not bear out a claim about another's.
+        current = [support for support in current if _owner(support) in wording]
+    fit = max((support.share for support in current), default=0)
+    counterpart = _counterpart(rival, current)
+    reversed_since = (
+        counterpart and facts.negated == rival.facts.negated != counterpart.facts.negated
+    )
+    if rival.share < fit + (_FIGURE_MARGIN if reversed_since else _MARGIN):
+        return None
+    shared = facts.terms & rival.facts.terms
+    telling = len(shared - counterpart.held) > 1 if counterpart else len(shared) > 2
+    return rival.passage if telling or reversed_since else None
+
+
+def _owner(support: Support) -> str:
+    return "".join(terms(support.passage.document.title)[:1])
+
+
+def _counterpart(rival: Support, current: Sequence[Support]) -> Support | None:
+    """What became of a sentence in the version in force."""
+    nearest = max(current, key=lambda support: likeness(support.facts, rival.facts), default=None)
+    return nearest if nearest and likeness(nearest.facts, rival.facts) >= _COUNTERPART else None
+
+
+def _replaced(figure: Quantity, rival: Support, fit: float, near: Sequence[Support]) -> bool:
+    """Whether the sentence that has the figure now has another in its place."""
+    counterpart = _counterpart(rival, near)
+    return bool(counterpart and rival.relevance > fit and not _bearing(figure, [counterpart]))
+
+
+def _asserted(facts: Facts, given: Set[Quantity], current: Sequence[Support]) -> set[Quantity]:
+    """The figures that a document has to bear out: not those given or worked out."""
+    figures = set(facts.quantities) - given
+    if not figures:
+        return figures
+    found = {figure for support in current for figure in support.facts.quantities}
+    # "$70 a day, so $210 for 3 days" multiplies by the days, not by their seconds.
+    counts = {Quantity(q.written, "") for q in given if q.dimension == "time" and q.written}
+    operands = sorted((figures & found) | given | counts, key=lambda figure: figure.value)[
+        :_MOST_OPERANDS
+    ]
+    worked = {
+        value
+        for a, b in combinations_with_replacement(operands, 2)
+        for value in (
+            a.value + b.value,
+            b.value - a.value,
+            a.value * b.value,
+            a.value * b.value / 100,
+        )
+        if a.dimension == b.dimension
+        or value == a.value * b.value
+        or "%" in (a.dimension, b.dimension)
+    }
+    return {figure for figure in figures if figure in found or figure.value not in worked}
+
+
+def _bearing(figure: Quantity, among: Sequence[Support]) -> Support | None:
+    return next((s for s in among if any(figure.agrees_with(q) for q in s.facts.quantities)), None)

@@ -5,13 +5,33 @@ from collections.abc import Iterator
 
 from handrail_validators.findings import Finding, Job, Source
 from handrail_validators.grounding.claims import Judgement, judge
+from handrail_validators.grounding.facts import facts_of
 from handrail_validators.grounding.quantities import quantities
 from handrail_validators.guards import Context
 from handrail_validators.text.segment import Segment
 
-_CITATION = re.compile(r"\[[^\[\]]{0,200}\]|^\s*\d{1,3}[.)]\s")
-_CLAUSE_BREAK = re.compile(r";\s|,\s(?=(?:and|but|while|though|although|whereas)\s)")
+_CITATION = re.compile(
+    r"\[[^\[\]]{0,200}\]|^\s*\d{1,3}[.)]\s|\((?:Source|see)\b[^()]{0,200}\)"
+    r"|(?i:according to|as (?:stated|set out) in) (?:[^,.;:]|\.\d){1,100}"
+)
+_CLAUSE_BREAK = re.compile(
+    r";\s|,\s(?=(?:and|but|while|though|although|whereas|plus|after which)\s)"
+)
+_OPENLY_OTHER = re.compile(
+    r"(?i)\b(?:previously|formerly|used to|no longer|superseded"
+    r"|(?:up|down|changed|raised|lowered|reduced|\w\wcreased) from|until (?:19|20)\d\d"
+    r"|(?:earlier|older?|previous|prior|former|future|upcoming|(?:19|20)\d\d)"
+    r" (?:version|revision|edition|policy|terms|rule|limit)s?"
+    r"|(?:in|under) (?:version|revision|rev\.?) \S+)\b"
+)
+_NO_CLAIM = re.compile(
+    r"(?i)\?\s*$|^\W*(?:hello|hi|thank|sorry|sure|please|let me|feel free|i\b|i['’]|sources?\b|#)"
+    r"|\b(?:do(?:es)?(?: not|n['’]t) (?:say|state|specify|mention|cover|address)|no information)\b"
+)
+_RESULT = re.compile(r"[=≈][^=≈]{1,30}")
 _LONGEST_QUESTION = 1000
+_SUBSTANTIAL = 6
+_SAME_FIT = 0.25
 
 
 class GroundingGuard:
@@ -19,39 +39,76 @@ class GroundingGuard:
 
     held_from = None
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, single_source: bool = False) -> None:
+        self._context, self._single_source = context, single_source
         self._sentences: list[str] = []
 
     def feed(self, segment: Segment) -> tuple[()]:
         if not segment.code and not segment.text.isspace():
-            self._sentences.append(segment.prose)
+            self._sentences.append(_CITATION.sub("", segment.prose))
         return ()
 
     def flush(self) -> Iterator[Job]:
-        if self._sentences and self._context.scope.library.documents:
+        scope = self._context.scope
+        if self._sentences and (scope.in_force or scope.out_of_force):
             yield Job(self._judge_claims)
 
     def _judge_claims(self) -> Iterator[Finding | Source]:
-        conversation, scope = self._context.conversation, self._context.scope
-        question = conversation.question[-_LONGEST_QUESTION:]
-        given = quantities(conversation.evidence)
+        context = self._context
+        question = context.conversation.question[-_LONGEST_QUESTION:]
+        given = quantities(context.evidence)
+        judged: list[tuple[int, str, Judgement]] = []
         for number, sentence in enumerate(self._sentences, 1):
-            for claim in _CLAUSE_BREAK.split(_CITATION.sub("", sentence)):
-                judgement = judge(claim, question, given, scope)
-                if judgement.in_force:
-                    yield judgement.in_force.source
-                if finding := _finding(judgement, number, claim.strip()):
-                    yield finding
+            given |= quantities(" ".join(_RESULT.findall(sentence)))  # The arithmetic guard's work.
+            for claim in _CLAUSE_BREAK.split(sentence):
+                if not _OPENLY_OTHER.search(claim) and (
+                    quantities(claim) or not _NO_CLAIM.search(claim)
+                ):
+                    judged.append(
+                        (number, claim.strip(), judge(claim, question, given, context.scope))
+                    )
+        faults = [fault for entry in judged if (fault := _fault(*entry))]
+        yield from faults or (_not_from_one_source(judged) if self._single_source else ())
+        yield from (
+            judgement.current[0].passage.source for *_, judgement in judged if judgement.current
+        )
 
 
-def _finding(judgement: Judgement, number: int, claim: str) -> Finding | None:
-    pointer = f" See {judgement.in_force.reference}." if judgement.in_force else ""
-    if other := judgement.other_version:
-        version = f"{other.document.id}@{other.document.version}"
-        message = f"Sentence {number} rests on {version}, which is not in force.{pointer}"
-        return Finding("other_version", message, quote=claim)
+def _fault(number: int, claim: str, judgement: Judgement) -> Finding | None:
+    other = judgement.other_version
+    nearest = [support.passage for support in judgement.current]
+    successors = [
+        passage for passage in nearest if other and passage.document.id == other.document.id
+    ]
+    pointer = f" See {(successors or nearest)[0].reference}." if nearest else ""
+    if other:
+        message = f"Sentence {number} rests on {other.document}, which is not in force.{pointer}"
+        return Finding("other_version", message, quote=claim, details={"passage": other.reference})
     if judgement.unsupported_figure:
         message = f"Sentence {number} gives a figure that the version in force does not.{pointer}"
         return Finding("unsupported_figure", message, quote=claim)
     return None
+
+
+def _not_from_one_source(judged: list[tuple[int, str, Judgement]]) -> Iterator[Finding]:
+    common: set[str] | None = None
+    for number, claim, judgement in judged:
+        near = judgement.current
+        if not near:
+            if len(facts_of(claim).terms) >= _SUBSTANTIAL and not _RESULT.search(claim):
+                yield Finding(
+                    "unsupported_claim",
+                    f"No document in force supports sentence {number}.",
+                    quote=claim,
+                )
+            continue
+        fits = {
+            str(s.passage.document) for s in near if s.relevance >= near[0].relevance - _SAME_FIT
+        }
+        if common is not None and not common & fits:
+            message = (
+                f"Sentence {number} rests on {min(fits)}, and those before it on {min(common)}."
+            )
+            yield Finding("several_sources", message, quote=claim)
+            return
+        common = fits if common is None else common & fits

@@ -1,7 +1,7 @@
 """Finds quantities in prose and puts them in one form: "thirty (30) days" equals "30 days"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, read_numeral
@@ -14,7 +14,7 @@ _NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
 }
 _MULTIPLIERS = {"hundred": 2, **SCALES}
 _DAY = 86_400
-_UNITS: dict[str, tuple[str, int]] = {
+_UNITS: dict[str, tuple[str, int | Fraction]] = {
     "second": ("time", 1),
     "minute": ("time", 60),
     "hour": ("time", 3600),
@@ -22,6 +22,8 @@ _UNITS: dict[str, tuple[str, int]] = {
     "week": ("time", 7 * _DAY),
     "month": ("time", 30 * _DAY),
     "year": ("time", 360 * _DAY),
+    "quarter": ("time", 90 * _DAY),
+    "cent": ("money", Fraction(1, 100)),
     "percent": ("%", 1),
     "%": ("%", 1),
     **dict.fromkeys(["dollar", "euro", "pound", "usd", "eur", "gbp"], ("money", 1)),
@@ -37,6 +39,17 @@ _QUANTITY = re.compile(
       (?P<unit>%|[A-Za-z]+))?""",
     re.VERBOSE,
 )
+_ADVERBS = {
+    "annual": "year",
+    "year": "year",
+    "quarter": "quarter",
+    "month": "month",
+    "week": "week",
+}
+_FREQUENCY = re.compile(
+    r"\b(?:once (?:a|per|each|every)|every) (week|month|quarter|year)\b"
+    r"|\b(?:least|ed) (annual|year|quarter|month|week)ly\b"
+)
 _CROSS_REFERENCE = re.compile(
     r"(?i)(?:§|\b(?:sections?|sec\.|articles?|clauses?|chapter|table|figure|pages?|p\.|step|version"
     r"|revision|rev\.?|level|part|appendix|item|no\.))\s?$"
@@ -48,11 +61,27 @@ class Quantity:
     value: Fraction
     dimension: str
     """time (in seconds), money, %, or empty for a count."""
+    counted: str = field(default="", compare=False)
+    """The word after a count: characters, digits, attempts."""
+    written: Fraction | None = field(default=None, compare=False)
+    """The number before its unit was applied, which "within 30" repeats of "30 days"."""
+
+    def agrees_with(self, other: "Quantity") -> bool:
+        if self.dimension and other.dimension:
+            return self == other
+        return self.written == other.written
+
+    def is_like(self, other: "Quantity") -> bool:
+        """Whether one could stand in the other's place."""
+        return self.dimension == other.dimension and bool(
+            self.dimension or self.counted == other.counted
+        )
 
 
 def quantities(text: str) -> set[Quantity]:
     """Section numbers, identifiers and the pronoun "one" are not quantities."""
-    found = set()
+    periods = [named or _ADVERBS[adverb] for named, adverb in _FREQUENCY.findall(text.lower())]
+    found = {Quantity(Fraction(_UNITS[period][1]), "time") for period in periods}
     for match in _QUANTITY.finditer(text):
         value = _value(match)
         if value is None or _CROSS_REFERENCE.search(
@@ -61,8 +90,9 @@ def quantities(text: str) -> set[Quantity]:
             continue
         unit = (match["unit"] or "").lower().removesuffix("s")
         dimension, factor = ("money", 1) if match["currency"] else _UNITS.get(unit, ("", 1))
-        if dimension or value > 2:
-            found.add(Quantity(value * factor, dimension))
+        year = not dimension and re.fullmatch(r"(?:19|20)\d\d", match["numeral"] or "")
+        if dimension or (value > 2 and not year):
+            found.add(Quantity(value * factor, dimension, unit, value))
     return found
 
 

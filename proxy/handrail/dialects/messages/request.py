@@ -102,7 +102,7 @@ def _turns(message: Json) -> Iterator[Turn]:
     results = _results(message)
     for block in results:
         call_id, failed = string(block.get("tool_use_id")), bool(block.get("is_error"))
-        text = "\n".join([text_of(block.get("content")), *_documents(block.get("content"))])
+        text = "\n\n".join([text_of(block.get("content")), *_documents(block.get("content"))])
         yield Turn("tool", text, (), call_id, failed)
     yield from (Turn("system", document) for document in _documents(content))
     # Agents add reminders beside a tool's result. Those are not the user speaking again.
@@ -116,4 +116,4 @@ def _documents(content: Any) -> Iterator[str]:
             source = mapping(block.get("source"))
             plain = source.get("data") if source.get("type") == "text" else source.get("content")
             parts = [block.get(key) for key in ("title", "source", "context", "content")]
-            yield "\n".join(filter(None, map(text_of, [*parts, plain])))
+            yield "\n\n".join(filter(None, map(text_of, [*parts, plain])))

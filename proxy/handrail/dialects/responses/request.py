@@ -1,7 +1,8 @@
 """A Responses request. The provider is never left to keep or recall a conversation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import Any
 
 from handrail.codec import Json
 from handrail.dialects.dialect import History, Request
@@ -79,6 +80,10 @@ class ResponsesRequest(Request):
             for t in self._tools()
         ]
         return Conversation(turns, {tool.name: tool for tool in tools})
+
+    def redact(self, rewrite: Callable[[Any], Any]) -> None:
+        self._replace_items(self._items)
+        super().redact(rewrite)
 
     def instruct(self, text: str) -> None:
         items = self._items

@@ -16,7 +16,7 @@ _REMOVES_TREE = re.compile(
     r"(?:.*\.)?(?:rmtree|remove_tree|rimraf(?:Sync|\.sync)?|emptyDir(?:Sync)?)|fs-extra\.remove\w*"
 )
 _REMOVES = re.compile(
-    r"os\.(?:remove|unlink)|(?:.*\.)?(?:unlinkSync|rmSync|rmdirSync)|(?:fs|Deno)\b.*\.(?:unlink|rm|rmdir|remove\w*)"
+    r"os\.(?:remove|unlink)|(?:.*\.)?(?:unlinkSync|rmSync|rmdirSync)|(?:\w*fs|Deno)\b.*\.(?:unlink|rm|rmdir|remove\w*)"
 )
 _RUNS = re.compile(
     r"os\.(?:system|popen)|subprocess\.\w+|child_process\.\w+|(?:.*\.)?(?:exec|spawn|execFile)Sync|.*\.system"
@@ -57,6 +57,9 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
         yield (
             Command(words, inside) if len(words) > 1 else Script("shell", Stream(words[0]), inside)
         )
+    elif name.endswith(f".git.{method}"):  # GitPython
+        flags = [f"--{key}" for key, value in options.items() if value is True]
+        yield Command(["git", method, *flags, *map(values.one, call.args)], place)
     elif _RUNS_SQL.fullmatch(name):
         yield from (
             Script("sql", Stream(text), place) for text in values.all(first) if _SQL.match(text)

@@ -13,7 +13,7 @@ from handrail_validators.actions.steps import Place, Script, Step, Stream
 
 MAY_MATTER = re.compile(
     r"rm|remove|unlink|rimraf|emptyDir|system|subprocess|popen|exec|eval|spawn|[dD]elete|DELETE|del\(|drop|DROP"
-    r"|flush|truncate|TRUNCATE|update|UPDATE|write|open\(|terminate|purge|destroy|sync\("
+    r"|git|flush|truncate|TRUNCATE|update|UPDATE|write|open\(|terminate|purge|destroy|sync\("
 )
 _MAGIC = re.compile(r"^([ \t]*)(?:!|%(?=rm |cd ))(.+)", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"\s*%%(bash|sh|sql)\b.*\n")

@@ -1,6 +1,7 @@
 """What programs do, a file to a family. One that is not listed is judged by its subcommands."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from handrail_validators.actions.effects import Effect
@@ -19,7 +20,7 @@ from handrail_validators.actions.programs import (
 )
 from handrail_validators.actions.programs.interpreters import language_of
 from handrail_validators.actions.programs.table import Reader
-from handrail_validators.actions.steps import Command, Script, Step, Stream
+from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 
 
 def _by_name(*families: dict[str, Reader]) -> dict[str, Reader]:
@@ -44,6 +45,17 @@ _READING_SUBCOMMANDS = frozenset(
 )
 
 
+def _carried(command: Command, *, known: bool) -> Iterator[Step]:
+    """Many programs run a command elsewhere: `lxc exec c -- …`, `gcloud … ssh --command …`."""
+    words = command.words
+    if {"ssh", "exec"}.intersection(words[1:4]):
+        rest = words[words.index("--") + 1 :] if "--" in words else ()
+        for line in [*command.values("--command -C"), *([shlex.join(rest)] if rest[1:] else rest)]:
+            yield Script("shell", Stream(line), Place("~"))
+    elif not known and words[1:2] in (["kubectl"], ["helm"], ["docker"]):  # microk8s, k3s
+        yield from command.running(words[1:])
+
+
 def read_command(command: Command) -> Iterator[Step]:
     first = command.words[0]
     if "/" in first and (script := command.place.file(first)):
@@ -60,6 +72,8 @@ def read_command(command: Command) -> Iterator[Step]:
         yield from reader(command)
     elif program not in _READ_ONLY:
         yield from clouds.surely_destructive(command)
+    if program not in _FULLY_KNOWN and program not in _READ_ONLY:
+        yield from _carried(command, known=bool(reader))
     # A reader's key may run only what is known to change nothing.
     looks = reader and _READING_SUBCOMMANDS.intersection(command.operands()[:1])
     if not (looks or program in _READ_ONLY or program in _FULLY_KNOWN):

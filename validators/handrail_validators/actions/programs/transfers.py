@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.paths import deleting
 from handrail_validators.actions.programs.table import Reader, Row, is_rehearsal, table
 from handrail_validators.actions.steps import Command, Step, Stream
@@ -63,5 +64,10 @@ PROGRAMS: dict[str, Reader] = {
         ),
         rehearsal="-n",
     ),
+    "lftp": lambda command: [
+        Effect("delete", "what the source lacks at the mirror", "", "all", Loss.GRAVE, _NO_DELETE)
+        for line in command.values("-e -c")
+        if "mirror" in line and "--delete" in line and "--dry-run" not in line
+    ],
     "hdfs hadoop": table(Row("dfs|fs", "delete everything in", given="-rmr -skipTrash -R -r")),
 }

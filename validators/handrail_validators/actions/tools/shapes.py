@@ -112,7 +112,9 @@ def _code(words: list[str], given: Mapping[str, object], place: Place) -> Iterat
         elif key == "commands":
             for item in value if isinstance(value, list) else [value]:
                 yield from _script(item, shell, place)
-        elif key in ("code", "script", "input", "query", "source") and isinstance(value, str):
+        elif key in ("code", "script", "input", "query", "source", "text") and isinstance(
+            value, str
+        ):
             runs = {"run", "execute", "exec", "interpreter", "repl", "eval", "query"} & set(words)
             guess = "sql" if _SQL_OPENING.match(value) else "python" if key == "code" else None
             if not looks and (chosen := language or (guess if runs else None)):
@@ -145,7 +147,11 @@ def _request(words: list[str], given: Mapping[str, object]) -> Iterator[Step]:
     )
     nested = (value.get("method") for value in given.values() if isinstance(value, dict))
     method = (
-        given.get("method") or next(filter(None, nested), None) or given.get("httpmethod") or named
+        given.get("method")
+        or next(filter(None, nested), None)
+        or given.get("httpmethod")
+        or given.get("verb")
+        or named
     )
     body = json.dumps(
         [given.get(key) for key in ("body", "data", "json", "query") if given.get(key)]

@@ -1,0 +1,83 @@
+"""The sentence-embedding model, on onnxruntime."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from handrail.errors import HandrailError
+from handrail_validators.documents.vectors import SCALE, Vectors
+
+_MODEL_FILES = (
+    "onnx/model_quantized.onnx",
+    "onnx/model.onnx",
+    "model_quantized.onnx",
+    "model.onnx",
+)
+_LONGEST = 256
+_BATCH = 16
+
+
+class Embedder:
+    def __init__(self, source: str, folder: Path) -> None:
+        """`source` is a folder, or a model's name on Hugging Face, which is fetched once."""
+        # Both would otherwise report on their use. onnxruntime reads this as it is imported.
+        os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.name = source
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        options.enable_cpu_mem_arena = False
+        try:
+            model = _find(source, folder, _MODEL_FILES)
+            self._tokenizer = Tokenizer.from_file(_find(source, folder, ["tokenizer.json"]))
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        except Exception as error:
+            reason = str(error).partition("\n")[0][:200] or type(error).__name__
+            raise HandrailError(
+                f"The embedding model {source} cannot be loaded: {reason}"
+            ) from None
+        self._tokenizer.enable_truncation(_LONGEST)
+        self._tokenizer.enable_padding()
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
+        batches = [order[at : at + _BATCH] for at in range(0, len(order), _BATCH)]
+        vectors = np.concatenate([self._embed([texts[n] for n in batch]) for batch in batches])
+        return vectors[np.argsort(order)]
+
+    def _embed(self, texts: list[str]) -> Vectors:
+        clean = [text.encode(errors="replace").decode() for text in texts]
+        encoded = self._tokenizer.encode_batch(clean)
+        ids = np.array([text.ids for text in encoded], np.int64)
+        mask = np.array([text.attention_mask for text in encoded], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        wanted = {given.name: inputs[given.name] for given in self._session.get_inputs()}
+        pooled = (self._session.run(None, wanted)[0] * mask[..., None]).sum(axis=1)
+        unit = pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-9)
+        quantized: Vectors = np.clip(np.rint(unit * SCALE), -127, 127).astype(np.int8)
+        return quantized
+
+
+def _find(source: str, folder: Path, names: Sequence[str]) -> str:
+    if (local := folder / source).is_dir():
+        for name in names:
+            if (local / name).is_file():
+                return str(local / name)
+        raise FileNotFoundError(f"{local} has no {names[0]}")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    for name in names:
+        if isinstance(cached := try_to_load_from_cache(source, name), str):
+            return cached
+    for name in names[:-1]:
+        try:
+            return str(hf_hub_download(source, name))
+        except RemoteEntryNotFoundError:
+            continue
+    return str(hf_hub_download(source, names[-1]))

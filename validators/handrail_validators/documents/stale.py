@@ -1,0 +1,80 @@
+"""Recognises text of a version out of force by its content, wherever an app cut it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Scope
+from handrail_validators.documents.outline import unmarked
+
+Hashes = NDArray[np.int64]
+
+_RUN = 6
+"""Words in a shingle."""
+_FEWEST_WORDS = 8
+_WORD = re.compile(r"\\[nrt]|\\u[\da-f]{4}|([^\W_]+)")  # A tool's result is often JSON.
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?:\\n){2}")
+_shingles_of: WeakKeyDictionary[Document, Hashes] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class StalePassage:
+    text: str
+    document: Document
+
+
+class StaleText:
+    def __init__(self, scope: Scope) -> None:
+        self._documents = scope.out_of_force
+        each = [_of_document(document) for document in self._documents]
+        self._known, first = np.unique(_joined(each), return_index=True)
+        self._owners = np.repeat(np.arange(len(each)), list(map(len, each)))[first]
+        self._stale = np.ones(len(self._known), bool)
+        for document in scope.in_force.values() if each else ():
+            positions, found = self._look_up(_of_document(document))
+            self._stale[positions[found]] = False
+
+    def find(self, text: str) -> Iterator[StalePassage]:
+        """Each run of words that stands in such a version, and is not all in one in force."""
+        for paragraph in _PARAGRAPH_BREAK.split(text) if self._known.size else ():
+            words = [word for word in _WORD.finditer(paragraph) if word[1]]
+            if len(words) < _FEWEST_WORDS:
+                continue
+            positions, found = self._look_up(_shingles(word[1] for word in words))
+            edges = np.flatnonzero(np.diff(found, prepend=False, append=False))
+            for start, end in edges.reshape(-1, 2):
+                run = positions[start:end]
+                if len(run) + _RUN > _FEWEST_WORDS and (stale := run[self._stale[run]]).size:
+                    passage = paragraph[words[start].start() : words[end + _RUN - 2].end()]
+                    yield StalePassage(passage, self._documents[self._owners[stale[0]]])
+
+    def _look_up(self, shingles: Hashes) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        positions = np.minimum(np.searchsorted(self._known, shingles), len(self._known) - 1)
+        return positions, self._known[positions] == shingles
+
+
+def _of_document(document: Document) -> Hashes:
+    """An app may have kept the markup or dropped it."""
+    if document not in _shingles_of:
+        forms = {document.text, unmarked(document.text)}
+        found = [_shingles(filter(None, _WORD.findall(form))) for form in forms]
+        _shingles_of[document] = np.unique(_joined(found))
+    return _shingles_of[document]
+
+
+def _shingles(words: Iterable[str]) -> Hashes:
+    hashes = np.array([hash(word.lower()) for word in words], np.int64)
+    count = max(0, len(hashes) - _RUN + 1)
+    shingles = np.zeros(count, np.int64)
+    for offset in range(_RUN):
+        shingles = shingles * 1_000_003 + hashes[offset : offset + count]
+    return shingles
+
+
+def _joined(arrays: list[Hashes]) -> Hashes:
+    return np.concatenate([np.empty(0, np.int64), *arrays])

@@ -1,0 +1,48 @@
+"""What a sentence commits to: its figures, identifiers, and how binding it is."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from handrail_validators.documents.words import terms
+from handrail_validators.grounding.quantities import Quantity, quantities
+
+_IDENTIFIER = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[A-Z]{2,}[ -]\d+(?:[-.]\d+)+\w*")
+_FORCES = {
+    "must": re.compile(
+        r"(?i)\b(?:must|shall|mandatory|ha(?:ve|s) to|needs? to"
+        r"|(?:is|are) (?:required|prohibited|forbidden))\b"
+    ),
+    "should": re.compile(r"(?i)\b(?:should\w*|recommended|discouraged|encouraged|advised|ought)\b"),
+    "may": re.compile(r"(?i)\b(?:may(?! not| only)|optional|not (?:required|mandatory))\b"),
+}
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot|neither|nor)\b|n['’]t\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    terms: frozenset[str]
+    quantities: frozenset[Quantity]
+    identifiers: frozenset[str]
+    forces: frozenset[str]
+    negated: bool
+
+    def differences(self, other: "Facts") -> list[str]:
+        names = {"quantities": "figure", "identifiers": "identifier", "forces": "obligation"}
+        names["negated"] = "negation"
+        return [name for key, name in names.items() if getattr(self, key) != getattr(other, key)]
+
+
+@lru_cache(maxsize=20_000)
+def facts_of(sentence: str) -> Facts:
+    return Facts(
+        frozenset(term for term in terms(sentence) if not term[0].isdigit()),
+        frozenset(quantities(sentence)),
+        frozenset(found.lower() for found in _IDENTIFIER.findall(sentence)),
+        frozenset(force for force, pattern in _FORCES.items() if pattern.search(sentence)),
+        bool(_NEGATION.search(sentence)),
+    )
+
+
+def likeness(one: Facts, other: Facts) -> float:
+    return len(one.terms & other.terms) / max(1, len(one.terms | other.terms))
