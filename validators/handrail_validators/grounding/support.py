@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from math import fsum
 
 from handrail_validators.documents.document import Passage, sentences
 from handrail_validators.documents.keywords import best
@@ -21,9 +22,9 @@ _QUESTION = 0.4
 @dataclass(frozen=True, slots=True)
 class Support:
     passage: Passage
-    facts: Facts
     held: frozenset[str]
     """The terms of the whole passage and its headings."""
+    facts: Facts
     share: float
     """How much of the claim's words, weighted by rarity, the sentence holds."""
     relevance: float
@@ -57,11 +58,15 @@ def _in(
 ) -> Iterator[Support]:
     parts, held = _parts(passage.context, passage.markup)
 
-    def share(wanted: Mapping[str, float], facts: Facts) -> float:
-        own = sum(w * (1 if t in facts.terms else _NEARBY) for t, w in wanted.items() if t in held)
-        return own / (sum(wanted.values()) or 1)
+    shares = (_shares(wanted, parts, held) for wanted in (weights, topic))
+    return map(partial(Support, passage, held), parts, *shares)
 
-    return (Support(passage, f, held, share(weights, f), share(topic, f)) for f in parts)
+
+def _shares(wanted: Mapping[str, float], parts: list[Facts], held: frozenset[str]) -> list[float]:
+    weigh, total = wanted.__getitem__, sum(wanted.values()) or 1
+    found = held.intersection(wanted)
+    nearby = _NEARBY * fsum(map(weigh, found))
+    return [(nearby + (1 - _NEARBY) * fsum(map(weigh, found & f.terms))) / total for f in parts]
 
 
 @lru_cache(maxsize=4096)
