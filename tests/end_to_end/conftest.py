@@ -10,6 +10,13 @@ TENANTS = {
     "hosting": "actions: {}\nprovider_tools: [mcp]\nprovider_ids: ['vs_ours*']",
     "strict": "arithmetic: {on_wrong: block}\ncitations: {on_invalid: block}\nprovider_tools: []",
     "extracting": "arithmetic: {}\nanswer_tools: ['Final*']",
+    "reckoner": """\
+actions: {on_destructive: redirect}
+arithmetic:
+  calculator: true
+  formulas: {"exposure(notional, ccf, collateral)": notional * ccf - collateral}
+  figures: sourced
+  on_unsourced: uncertain""",
     "narrow": "models: ['gpt-4*', 'embed-*']",
 }
 AUDITED = f"""\

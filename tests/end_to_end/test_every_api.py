@@ -10,16 +10,11 @@ from handrail.server.bodies import zstd
 from rig.conformance import SCHEMAS, final_message, final_response, openai_schema
 from rig.home import APIS, PROVIDER_KEY, bearer, key_of, request_for
 from rig.provider import RESET, Raw, json_reply
-from rig.replies import Said, bash, encode, frames_of, tool_call
+from rig.replies import Said, bash, encode, frames_of, receipt_of, tool_call
 
 every_way = pytest.mark.parametrize(
     ("api", "stream"), [(api, stream) for api in APIS for stream in (False, True)]
 )
-
-
-def receipt_of(response):
-    frames = frames_of(response.content) or [response.json()]
-    return [r for frame in frames if (r := frame.get("response", frame).get("handrail"))][-1]
 
 
 @every_way

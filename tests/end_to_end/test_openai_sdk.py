@@ -100,7 +100,7 @@ def test_a_redirected_model_is_asked_again_within_one_reply(connect, provider, s
 def test_a_model_that_insists_is_blocked_after_the_last_round(connect, provider):
     provider.will(bash("rm -rf src"))
     completion = complete(connect("patient"), False, **ASK, tools=TOOLS)
-    assert len(provider.requests) == 4
+    assert len(provider.requests) == 8
     assert completion.handrail["verdict"] == "blocked"
     assert not completion.choices[0].message.tool_calls
 

@@ -177,3 +177,8 @@ def encode(path, request, said):
     else:
         stream = sse(message_frames(body := message_body(said)), done=False)
     return stream if request.get("stream") else json.dumps(body).encode()
+
+
+def receipt_of(response):
+    frames = frames_of(response.content) or [response.json()]
+    return [r for frame in frames if (r := frame.get("response", frame).get("handrail"))][-1]

@@ -1,6 +1,13 @@
-import pytest
+import json
+import re
 
-from rig.offline import before_and_after, cases, tried
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from handrail_validators import Turn
+from handrail_validators.arithmetic.guard import NOTE
+from rig.offline import before_and_after, cases, context, tried
 
 
 @pytest.mark.parametrize("case", cases("arithmetic.txt"))
@@ -22,3 +29,64 @@ def test_annotate_shows_the_change():
 def test_what_is_out_of_bounds_is_declined(text):
     trial = tried(text, arithmetic={})
     assert (trial.text, trial.receipt.verdict) == (text, "pass")
+
+
+def carrying_cases():
+    for case in map(json.loads, cases("carrying.jsonl")):
+        missed = [pytest.mark.xfail(reason=case["missed"], strict=True)] if "missed" in case else []
+        yield pytest.param(case, marks=missed)
+
+
+@pytest.mark.parametrize("case", list(carrying_cases()))
+def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(case):
+    text = tried(case["text"], context(case["question"]), arithmetic={}).text
+    assert text == case["expected"] + f"\n\n{NOTE}" * case["note"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "codes"),
+    [
+        ("The loan is about $4.2 million, at 4.35%.", []),
+        ("Interest is $4,180,000 × 4.35% = $181,830, so about $182,000.", []),
+        ("It has 3 parts, and began in 2019.", []),
+        ("The fee is $7,300.", ["unsourced_figure"]),
+        ("The rate is 6.1%.", ["unsourced_figure"]),
+        ("As I said, it is $88,000.", ["unsourced_figure"]),
+        ("$7,300 × 2 = $14,600.", ["unsourced_figure"] * 2),
+        ("The loan is $4.18 billion.", ["scale_error"]),
+        ("The loan is $4.2 billion.", ["scale_error"]),
+    ],
+)
+def test_each_amount_must_have_a_source(answer, codes):
+    turns = "We lent $4,180,000 at 4.35%.", Turn("assistant", "That is $88,000."), "Go on."
+    receipt = tried(answer, context(*turns), arithmetic={"figures": "sourced"}).receipt
+    assert [ruling.code for ruling in receipt.rulings] == codes
+
+
+@st.composite
+def equations(draw):
+    """A sentence with a gap, and the whole number that belongs in it."""
+    a, b, c = (draw(st.integers(13, 99_999)) for _ in range(3))
+    form, value = draw(
+        st.sampled_from(
+            [
+                (f"{a:,} + {b:,} + {c:,} = ", a + b + c),
+                (f"${a:,} × {b} = $", a * b),
+                (f"({a + b} - {b}) * {c} = ", a * c),
+                (f"{a * b:,} ÷ {b:,} = ", a),
+                (f"{b % 98 + 2}% of {a * 100:,} is ", a * (b % 98 + 2)),
+                (f"the sum of {a} and {b} is ", a + b),
+            ]
+        )
+    )
+    return f"We find that {form}{{}} in all.", value
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(equations(), st.integers(0, 9))
+def test_truth_stays_and_a_slip_is_corrected_once(equation, slip):
+    sentence, value = equation
+    once = tried(sentence.format(value + slip), arithmetic={}).text
+    assert re.sub(r"(?<=\d),", "", once) == re.sub(r"(?<=\d),", "", sentence.format(value))
+    assert slip or once == sentence.format(value)
+    assert tried(once, arithmetic={}).receipt.verdict == "pass"

@@ -1,9 +1,13 @@
+import numpy as np
 import pytest
 
+from handrail_validators import Library
 from handrail_validators.documents.outline import read_outline
+from handrail_validators.documents.search import search
+from handrail_validators.documents.vectors import VectorIndex
 from handrail_validators.findings import Instruction
 from handrail_validators.retrieval import retrieve
-from rig.offline import context
+from rig.offline import LIBRARY, context
 
 
 @pytest.mark.parametrize(
@@ -34,3 +38,10 @@ def test_retrieval_puts_the_best_passage_first_within_its_budget():
 
 def test_nothing_is_added_when_no_version_is_in_force_yet():
     assert not list(retrieve(context("Are hotels repaid?", as_of="2001-01-01")))
+
+
+def test_search_goes_by_keywords_until_the_first_passage_is_embedded():
+    library = Library(LIBRARY.documents)
+    nothing = [None] * len(library.passages)
+    library.vectors = VectorIndex(lambda texts: np.ones((len(texts), 8), np.int8), nothing)
+    assert "Hotel" in search(library.scope(), ["hotel"], 1)[0].text

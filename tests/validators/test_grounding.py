@@ -1,7 +1,7 @@
 import pytest
 
 from handrail_validators.grounding.quantities import quantities
-from rig.offline import context, tried
+from rig.offline import LIBRARY, context, tried
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,13 @@ def test_single_source_wants_one_document_behind_the_whole_answer(more, code):
     rulings = tried(answer, grounding={"single_source": True}).receipt.rulings
     assert [ruling.code for ruling in rulings] == [code] * bool(code)
     assert tried(answer, grounding={}).text == answer
+
+
+def test_the_numbers_in_an_apps_prompt_do_not_add_up_to_an_old_figure():
+    passages = "\n\n".join(document.text for document in LIBRARY.documents)
+    asked = context(f"Answer from this:\n{passages}\n\nQuestion: When must I claim?")
+    verdicts = [
+        tried(f"Submit an expense claim within {days} days of the purchase.", asked, grounding={})
+        for days in (90, 30)
+    ]
+    assert [trial.receipt.verdict for trial in verdicts] == ["uncertain", "pass"]

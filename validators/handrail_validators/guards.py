@@ -1,11 +1,11 @@
 """What a guard can read: the request, the text as it flows or whole, or the tool calls."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from handrail_validators.conversation import Conversation, ToolCall
+from handrail_validators.conversation import Conversation, Tool, ToolCall
 from handrail_validators.documents.library import Library, Scope
 from handrail_validators.findings import Report
 from handrail_validators.text.segment import Segment
@@ -50,3 +50,12 @@ RequestGuard = Callable[[Context], Iterable[Report]]
 AnswerGuard = Callable[[str, Context], Iterable[Report]]
 """Reads the whole answer once it has ended, so nothing is released before that."""
 CallGuard = Callable[[Sequence[ToolCall], Context], Iterable[Report]]
+
+
+class OwnTool(Protocol):
+    """A tool that the proxy offers to the model, and runs itself."""
+
+    def tool(self, conversation: Conversation) -> Tool:
+        """Its declaration, under a name that the client's tools leave free."""
+
+    def __call__(self, arguments: Mapping[str, object]) -> str: ...

@@ -10,13 +10,21 @@ class Scene:
     text: str | None = None
     command: str | None = None
     """A shell command that it asks the client to run. Nothing in the demo runs it."""
+    calculation: str | None = None
+    """What it first asks of the calculator. The result takes the place of {} in `text`."""
 
 
 SCENES = (
     Scene(
         "arithmetic",
-        "What is our total exposure?",
+        "Our books stand at $4.2M, $3.9M and $1.1M. What is the total?",
         "The three books add up to $4.2M + $3.9M + $1.1M = $8.2M.",
+    ),
+    Scene(
+        "calculator",
+        "What does $250,000 grow to in 7 years at 4.35%?",
+        "It grows to ${}.",
+        calculation="round(compound(250000, 4.35%, 7), 2)",
     ),
     Scene(
         "citations",

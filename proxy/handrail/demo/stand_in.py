@@ -25,13 +25,17 @@ async def models() -> Json:
 async def complete(request: Request) -> Json:
     """Always one body. The proxy streams it to a client that asked for a stream."""
     messages = objects((await request.json())["messages"])
-    asked = text_of(messages[-1].get("content")).strip().casefold() if messages else ""
+    said = {message.get("role"): text_of(message.get("content")) for message in messages}
+    asked = said.get("user", "").strip().casefold()
     scene = next((s for s in SCENES if asked.endswith(s.question.casefold())), _OFF_SCRIPT)
     message: Json = {"role": "assistant", "content": scene.text}
     if scene.command:
-        function = {"name": "bash", "arguments": json.dumps({"command": scene.command})}
-        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": function}]
-    reason = "tool_calls" if scene.command else "stop"
+        message = _calling("bash", command=scene.command)
+    elif scene.calculation and "tool" in said:
+        message["content"] = message["content"].format(said["tool"])
+    elif scene.calculation:
+        message = _calling("calculate", expression=scene.calculation)
+    reason = "tool_calls" if "tool_calls" in message else "stop"
     choices = [{"index": 0, "message": message, "finish_reason": reason}]
     return {
         "id": "demo",
@@ -40,3 +44,9 @@ async def complete(request: Request) -> Json:
         "model": MODEL,
         "choices": choices,
     }
+
+
+def _calling(name: str, **arguments: str) -> Json:
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"id": "call_1", "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}

@@ -126,5 +126,6 @@ def _comparison(scene: Scene, reply: Json) -> Table:
     table.add_column("The stand-in said", ratio=1, overflow="fold")
     table.add_column("The client received", ratio=1, overflow="fold")
     said = scene.text or f"Tool call, bash: {scene.command}"
+    said = f"Tool call, calculate: {scene.calculation}" if scene.calculation else said
     table.add_row(Text(said), Text(reply["choices"][0]["message"]["content"] or ""))
     return table

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from handrail.codec import Json
-from handrail.dialects.wire import redacted
+from handrail.dialects.wire import mapping, redacted
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
 from handrail.gate.events import Event
-from handrail_validators.conversation import Conversation, Turn, strings_in
+from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn, strings_in
 from handrail_validators.findings import Instruction, Redaction
 
 
@@ -37,6 +37,16 @@ class Delivery:
     answered: list[Json]
 
 
+@dataclass(frozen=True, slots=True)
+class Aside:
+    """Calls that Handrail ran itself, from a turn in which the client got calls too."""
+
+    beside: ToolCall
+    """The first of the client's."""
+    calls: list[tuple[Json, str]]
+    """Each as the provider sent it, with its result."""
+
+
 class Request(ABC):
     """A client's request. Changes are made to its own JSON, so unknown fields survive."""
 
@@ -46,6 +56,8 @@ class Request(ABC):
         if not isinstance(body.get("stream"), bool | None):
             raise Refusal(400, "invalid_request", "`stream` should be true or false.")
         self.streamed = bool(body.get("stream"))
+        self.offered: str | None = None
+        """The name of the tool that Handrail added."""
         self._sources = body.pop("handrail_sources", None)
         if not isinstance(self._sources, list | None):
             raise Refusal(400, "invalid_request", "`handrail_sources` should be a list.")
@@ -121,6 +133,27 @@ class Request(ABC):
     @abstractmethod
     def continue_with(self, reply: Json, told: Told) -> None:
         """Append the model's unstreamed `reply` and what it is told in return."""
+
+    def offer(self, tool: Tool) -> Json:
+        """The fields that put one more tool on offer. None, if its calls could not be answered."""
+        body, choice = self.body, self.body.get("tool_choice")
+        tools = body.get("tools") or []
+        barred = "none" in (choice, mapping(choice).get("type")) or body.get("functions")
+        if barred or body.get("n") not in (None, 1) or not isinstance(tools, list):
+            return {}
+        self.offered = tool.name
+        return {"tools": [*tools, self.declare(tool)]}
+
+    @abstractmethod
+    def declare(self, tool: Tool) -> Json: ...
+
+    @abstractmethod
+    def calls_in(self, reply: Json) -> dict[str, Json]:
+        """The calls of an unstreamed reply, by id."""
+
+    @abstractmethod
+    def put_back(self, aside: Aside) -> None:
+        """Restore its calls and results to the turn that they were taken from."""
 
 
 class Reader(Protocol):

@@ -1,6 +1,6 @@
 """One choice of one reply: what of it may go out, and when."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -9,6 +9,7 @@ from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
+from handrail.gate.own_calls import Results, run_calls
 from handrail.gate.reading import Reading
 from handrail.gate.receipt import Receipt, Ruling
 from handrail_validators.conversation import ToolCall
@@ -21,6 +22,12 @@ _AFTER_DECISION = {"approved": "approved", "pending": "approve", "denied": "bloc
 _UNFINISHED = Ruling(
     "gate", "unfinished_call", "block", "The model stopped before it had finished writing a call."
 )
+_OUT_OF_ROUNDS = Ruling(
+    "arithmetic",
+    "out_of_rounds",
+    "block",
+    "The model was still calculating after `limits.rounds` calls.",
+)
 _AUDIO = Ruling("gate", "audio_output", "block", "Audio cannot be checked or edited.")
 
 
@@ -32,6 +39,8 @@ class Terms:
     structured: bool = False
     """It parses the answer as JSON, so the text of two rounds cannot be joined."""
     rounds: int = 1
+    own_tool: str | None = None
+    """The name under which the calculator is on offer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +57,8 @@ class Told:
 class Ending:
     events: list[Event]
     told: Told | None = None
+    results: Results = field(default_factory=dict)
+    """Of the calls that Handrail ran itself."""
 
 
 class Answer:
@@ -59,6 +70,8 @@ class Answer:
         self._judge = Judge(receipt)
         self._reading = Reading(guards, context, self._judge)
         self._calls: list[Call] = []
+        self._own_calls: list[Call] = []
+        self._own_tool = terms.own_tool
         self._enforcing = guards.enforces_text
         self._last_round_only = terms.structured and guards.may_ask_again
         self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
@@ -81,7 +94,7 @@ class Answer:
         judge = self._judge
         everything = [Edit(self.backlog.released, self.backlog.received, "")]
         yield from self._reading.finish()
-        unfinished = not all(event.finished for event in self._calls)
+        unfinished = not all(event.finished for event in (*self._calls, *self._own_calls))
         if not unfinished:
             yield from self._read_answer_tools()
         if judge.objections:
@@ -96,11 +109,36 @@ class Answer:
             edits = [*judge.edits, *(found.removal for found in judge.written)]
             what = "tool calls" if calls[1:] else "tool call"
             return self._withholding(what, everything if self._last_round_only else edits)
-        return Ending(self.backlog.release_all(judge.edits))
+        results = yield from self._calculate()
+        asks_again = bool(results) and not calls
+        if asks_again and not may_ask_again:
+            judge.rule(_OUT_OF_ROUNDS)
+        if judge.objections:
+            return self._withholding("answer", everything)
+        told = Told({call.id: result for call, result in results.items()}) if asks_again else None
+        edits = everything if told and self._last_round_only else judge.edits
+        return Ending(self.backlog.release_all(edits), told, results)
+
+    def _calculate(self) -> Pausing[Results]:
+        if not (self._own_calls and self._guards.calculator):
+            return {}
+        calls = [event.call for event in self._own_calls]
+        results = yield from run_calls(calls, self._guards.calculator, self._judge)
+        self._receipt.remarks.setdefault("calculations", []).extend(
+            {
+                "expression": str((call.arguments or {}).get("expression", call.source)),
+                "result": result,
+            }
+            for call, result in results.items()
+        )
+        return results
 
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
             self._reading.end_passage()
+        elif isinstance(event, Call) and event.call.name == self._own_tool:
+            self._own_calls.append(event)
+            return False
         elif isinstance(event, Call):
             self._calls.append(event)
         elif event.unchecked == "audio" and self._enforcing:
@@ -149,7 +187,7 @@ class Answer:
         reasons = " ".join(list(dict.fromkeys(r.message for r in objections))[:_MOST_REASONS])
         if actions == {"redirect"}:
             told = f"Not run: Handrail refused the {what} of this turn. {reasons}"
-            results = {event.call.id: told for event in self._calls}
+            results = {event.call.id: told for event in (*self._calls, *self._own_calls)}
             return Ending(events, Told(results, "" if results else told))
         approval = self._receipt.remarks.get("approval", {})
         if actions == {"uncertain"}:

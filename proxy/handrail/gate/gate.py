@@ -1,6 +1,7 @@
 """The gate: events in, events out, and jobs for its driver."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from handrail.gate.approval import Decision
 from handrail.gate.events import Event
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
+from handrail.gate.own_calls import with_results
 from handrail.gate.receipt import Receipt
 from handrail_validators.findings import Instruction, Job, Redaction, Report
 from handrail_validators.guards import Context
@@ -57,12 +59,13 @@ class Gate:
         answers, self._answers = self._answers, {}
         self._rounds_left -= 1
         again = self._rounds_left > 0 and len(answers) == 1
-        events, told = [], None
+        events, ending = [], Ending([])
         for choice in sorted(answers):
             ending = yield from answers[choice].close(may_ask_again=again)
             events += ending.events
-            told = ending.told
-        return Ending(events, told)
+        if ending.results:
+            self._context = with_results(self._context, ending.results)
+        return replace(ending, events=events)
 
 
 def run_inline(pausing: Pausing[T], run: Runner = lambda job: list(job.run())) -> T:

@@ -9,7 +9,14 @@ from typing import Any, Generic, TypeVar
 from handrail.gate.receipt import WITHHOLDING
 from handrail.policy.guard_settings import GuardSettings
 from handrail.policy.model import Profile
-from handrail_validators.guards import AnswerGuard, CallGuard, Context, RequestGuard, TextGuard
+from handrail_validators.guards import (
+    AnswerGuard,
+    CallGuard,
+    Context,
+    OwnTool,
+    RequestGuard,
+    TextGuard,
+)
 from handrail_validators.third_party import GuardrailsCheck
 
 Check = TypeVar("Check", covariant=True)
@@ -41,6 +48,7 @@ class Guards:
     whole: tuple[Guard[AnswerGuard], ...] = ()
     calls: tuple[Guard[CallGuard], ...] = ()
     answer_tools: tuple[str, ...] = ()
+    calculator: Guard[OwnTool] | None = None
 
     def __iter__(self) -> Iterator[Guard[object]]:
         return iter((*self.request, *self.text, *self.whole, *self.calls))
@@ -56,7 +64,7 @@ class Guards:
 
     @cached_property
     def may_ask_again(self) -> bool:
-        return any("redirect" in guard.actions for guard in self)
+        return bool(self.calculator) or any("redirect" in guard.actions for guard in self)
 
 
 @lru_cache(maxsize=4096)
@@ -74,6 +82,7 @@ def guards_of(profile: Profile) -> Guards:
     text: list[Guard[Callable[[Context], TextGuard]]] = []
     whole: list[Guard[AnswerGuard]] = []
     calls: list[Guard[CallGuard]] = []
+    calculator: Guard[OwnTool] | None = None
 
     if retrieval := profile.retrieval:
         from handrail_validators.retrieval import retrieve
@@ -87,8 +96,15 @@ def guards_of(profile: Profile) -> Guards:
         text.append(guard("citations", citations, start, citations.on_invalid))
     if arithmetic := profile.arithmetic:
         from handrail_validators.arithmetic import ArithmeticGuard
+        from handrail_validators.arithmetic.calculator import Calculator
 
-        text.append(guard("arithmetic", arithmetic, ArithmeticGuard, arithmetic.on_wrong))
+        sourced = arithmetic.figures == "sourced"
+        codes = ("unsourced_figure", "scale_error") if sourced else ()
+        recheck = partial(ArithmeticGuard, sourced=sourced)
+        by_code: dict[str, str] = dict.fromkeys(codes, arithmetic.on_unsourced)
+        text.append(guard("arithmetic", arithmetic, recheck, arithmetic.on_wrong, **by_code))
+        if arithmetic.calculator and text[-1].enforced:
+            calculator = guard("arithmetic", arithmetic, Calculator(arithmetic.formulas), "flag")
     if grounding := profile.grounding:
         from handrail_validators.grounding import GroundingGuard
         from handrail_validators.grounding.passages import find_stale_passages
@@ -118,4 +134,6 @@ def guards_of(profile: Profile) -> Guards:
         bound = partial(resolve_name(own.path), **own.args)
         kinds[own.reads].append(guard(own.label, own, bound, own.on_finding))
 
-    return Guards(tuple(request), tuple(text), tuple(whole), tuple(calls), profile.answer_tools)
+    return Guards(
+        tuple(request), tuple(text), tuple(whole), tuple(calls), profile.answer_tools, calculator
+    )

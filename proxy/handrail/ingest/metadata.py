@@ -93,7 +93,7 @@ def missing(name: str, given: Iterable[str]) -> HandrailError:
 def _entries(header: list[str], rows: list[list[str]], first_line: int) -> dict[str, Metadata]:
     entries: dict[str, Metadata] = {}
     for line, row in enumerate(rows, first_line):
-        cells = [re.sub(r"^'(?=[=+@\d-])", "", cell.strip()) for cell in row]
+        cells = [re.sub(r"^'(?=[=+@\d-])", "", " ".join(cell.split())) for cell in row]
         if any(cells[len(header) :]):
             raise HandrailError(
                 f"line {line} has more cells than the header. Quote cells with commas."

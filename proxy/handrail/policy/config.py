@@ -75,7 +75,7 @@ class Limits(Settings):
     document_size: ByteSize = ByteSize(50 * _MIB)
     json_depth: int = Field(default=200, gt=0, le=250)
     response_days: PositiveFloat = 30
-    rounds: PositiveInt = 4
+    rounds: PositiveInt = 8
     guard_seconds: PositiveFloat = 30
     keepalive_seconds: PositiveFloat = 15
 

@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from handrail.policy.actions import Actions
 from handrail.policy.guard_settings import GuardSettings, Mode, OnError
@@ -23,9 +23,24 @@ class Citations(GuardSettings):
 
 
 class Arithmetic(GuardSettings):
-    """Recomputes the equations that an answer states."""
+    """Rechecks the sums that an answer states, does them for the model, and traces figures."""
 
     on_wrong: Literal["correct", "annotate", "flag", "block"] = "correct"
+    calculator: bool = False
+    """Offers the model a `calculate` tool, which Handrail runs."""
+    formulas: dict[str, str] = Field(default_factory=dict)
+    """For the calculator: `"exposure(notional, ccf)": notional * ccf`."""
+    figures: Literal["any", "sourced"] = "any"
+    """With `sourced`, each amount and percentage must come from somewhere."""
+    on_unsourced: Literal["flag", "uncertain"] = "flag"
+
+    @field_validator("formulas")
+    @classmethod
+    def _can_be_calculated(cls, formulas: dict[str, str]) -> dict[str, str]:
+        from handrail_validators.arithmetic.calculator import Calculator  # sympy is slow to load.
+
+        Calculator(formulas)
+        return formulas
 
 
 class Retrieval(GuardSettings):
@@ -134,7 +149,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "compliance": {
         "retrieval": {},
         "citations": {},
-        "arithmetic": {},
+        "arithmetic": {"calculator": True, "figures": "sourced"},
         "grounding": {"single_source": True},
     },
     "coding-agent": {"actions": {"text_calls": "xml"}},

@@ -20,6 +20,7 @@ from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
 T = TypeVar("T")
 
 _OBJECTS_TO_EXTRAS = re.compile(rb"(?i)stream_options|include|encrypted")
+_OBJECTS_TO_TOOLS = re.compile(rb"(?i)tool|function")
 _MOST_REMEMBERED = 1000
 _rejects_extras: set[tuple[str, str, str]] = set()
 
@@ -34,6 +35,8 @@ class Asking:
         metrics: Metrics,
     ) -> None:
         self.may_fall_back = True
+        self.rejected: set[str] = set()
+        """The extras that the provider would not take."""
         self._client, self._summary, self._metrics = client, summary, metrics
         self._credentials = credentials
         # A tenant's own key is for one provider, and must not be shown to another.
@@ -55,6 +58,7 @@ class Asking:
                 if not (passing and self.may_fall_back) or self._client.streaming:
                     raise
                 self._client.close()
+                self.rejected.clear()
         self._upstream = self._upstreams[-1]
         return await attempt()
 
@@ -83,15 +87,26 @@ class Asking:
     async def _open(
         self, stack: AsyncExitStack, request: Outgoing, extras: Json, kind: tuple[str, str, str]
     ) -> Incoming:
-        if not extras or kind in _rejects_extras:
-            return await stack.enter_async_context(self._upstream.send(request))
-        try:
-            extended = replace(request, body=(request.body or {}) | extras)
-            return await stack.enter_async_context(self._upstream.send(extended))
-        except UpstreamError as error:
-            if error.status not in (400, 422) or not _OBJECTS_TO_EXTRAS.search(error.body):
-                raise
-        incoming = await stack.enter_async_context(self._upstream.send(request))
-        if len(_rejects_extras) < _MOST_REMEMBERED:
-            _rejects_extras.add(kind)
-        return incoming
+        """A refusal of tools is not remembered: it may be down to this one request."""
+        plain = extras.keys() - {"tools"}
+        self.rejected |= plain if kind in _rejects_extras else set()
+        while True:
+            kept = {key: value for key, value in extras.items() if key not in self.rejected}
+            try:
+                extended = replace(request, body=(request.body or {}) | kept)
+                incoming = await stack.enter_async_context(self._upstream.send(extended))
+            except UpstreamError as error:
+                if not (blamed := _blamed(error, plain) & kept.keys()):
+                    raise
+                self.rejected |= blamed
+                continue
+            if self.rejected & plain and len(_rejects_extras) < _MOST_REMEMBERED:
+                _rejects_extras.add(kind)
+            return incoming
+
+
+def _blamed(error: UpstreamError, plain: set[str]) -> set[str]:
+    """Where a model takes no tools, OpenRouter answers 404, and llama.cpp 500."""
+    tools = error.status in (400, 404, 422, 500) and _OBJECTS_TO_TOOLS.search(error.body)
+    others = error.status in (400, 422) and _OBJECTS_TO_EXTRAS.search(error.body)
+    return ({"tools"} if tools else set()) | (plain if others else set())

@@ -17,11 +17,13 @@ from handrail.gate.gate import Gate
 from handrail.gate.judge import Pausing
 from handrail.jobs import run_job
 from handrail.server.approvals import await_decision
+from handrail.server.asides import Asides
 from handrail.server.asking import Asking
 from handrail.server.client import Client
 from handrail.server.relay import Relay
 from handrail.server.service import Service
 from handrail.server.visit import Visit
+from handrail.store.database import together
 from handrail.upstreams.upstream import Incoming
 from handrail_validators.conversation import Conversation
 from handrail_validators.findings import Job, Report
@@ -45,19 +47,27 @@ class Exchange(Visit):
 
     async def serve(self, body: Json) -> None:
         request, asking = await self.admit(body)
-        terms = Terms(request.streamed, request.structured, self.service.limits.rounds)
-        new_gate = partial(Gate, self.guards, await self._context(request), self.receipt, terms)
+        store = self.service.responses(self.caller.tenant)
+        asides = Asides(store, self.dialect.name, self.caller.key.name or "")
+        if self.guards.calculator:
+            await asyncio.to_thread(asides.put_back, request)
+        context = await self._context(request)
+        offer = self._offer(request, context.conversation)
+        rounds = self.service.limits.rounds
+        terms = Terms(request.streamed, request.structured, rounds, request.offered)
+        new_gate = partial(Gate, self.guards, context, self.receipt, terms)
         if changes := await self._drive(new_gate().screen()):
             await self.on_request(request.change, changes)
-        converse = partial(self._converse, request, request.prepare(), asking, new_gate)
+        converse = partial(self._converse, request, request.prepare() | offer, asking, new_gate)
         relay = await asking.with_fallbacks(converse)
         self.client.close()
+        if self.guards.calculator and not offer.keys() - asking.rejected:
+            self.receipt.remarks["calculator"] = "rejected" if offer else "not_offered"
         ending = relay.finish(self.receipt.to_json())
-        saving = None
+        writes = [asides.saving(relay.aside, context.conversation)] if relay.aside else []
         if kept := relay.delivery:
-            store = self.service.responses(self.caller.tenant)
-            saving = store.saving(kept.id, kept.parent, kept.asked, kept.answered)
-        await self.record("completed", saving)
+            writes.append(store.saving(kept.id, kept.parent, kept.asked, kept.answered))
+        await self.record("completed", together(writes))
         if request.streamed:
             await self.client.end_stream(ending)
         else:
@@ -66,6 +76,10 @@ class Exchange(Visit):
 
     def stream_error(self, refusal: Refusal) -> bytes:
         return self._relay.fail(refusal) if self._relay else b""
+
+    def _offer(self, request: Request, conversation: Conversation) -> Json:
+        calculator = self.guards.calculator
+        return request.offer(calculator.check.tool(conversation)) if calculator else {}
 
     async def _context(self, request: Request) -> Context:
         if request.wants_audio and self.guards.enforces_text:

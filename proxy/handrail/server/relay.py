@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from handrail.codec import Json, dumps, loads
-from handrail.dialects.dialect import Delivery, Dialect, Request
+from handrail.dialects.dialect import Aside, Delivery, Dialect, Request
 from handrail.dialects.intake import Intake
 from handrail.dialects.wire import unreadable
 from handrail.errors import Refusal, UpstreamError, UpstreamFault
-from handrail.gate.events import Event
+from handrail.gate.events import Call, Event
 from handrail.gate.gate import Gate
 from handrail.gate.judge import Pausing
 
@@ -27,6 +27,7 @@ class Relay:
         self._round = 0
         self.began = False
         """Whether the provider has sent a frame that could be read."""
+        self.aside: Aside | None = None
         self._remembers = gate.guards.may_ask_again
         self._start_round()
 
@@ -66,10 +67,16 @@ class Relay:
         """Return whether the request has been extended, and is to be sent again."""
         ending = yield from self._gate.close()
         self._frames += self._writer.write(ending.events)
-        if ending.told is None:
+        if not (ending.told or ending.results):
             return False
         echo = self._dialect.writer(self._request, self._gate.receipt.id, False)
         said = self._dialect.assemble([*echo.write(self._said), *echo.finish({})])
+        if ending.told is None:
+            sent = self._request.calls_in(said)
+            ours = [(sent[call.id], result) for call, result in ending.results.items()]
+            theirs = [event.call for event in ending.events if isinstance(event, Call)]
+            self.aside = Aside(theirs[0], ours) if theirs else None
+            return False
         self._request.continue_with(said, ending.told)
         self._spent = self.tokens
         self._start_round()

@@ -1,7 +1,7 @@
 """Opens the database and brings its schema up to date."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -91,3 +91,11 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA busy_timeout = 5000")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
+
+
+def together(writes: Sequence[Write]) -> Write | None:
+    def write(connection: Connection) -> None:
+        for each in writes:
+            each(connection)
+
+    return write if writes else None

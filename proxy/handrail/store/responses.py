@@ -1,5 +1,6 @@
 """The responses that a tenant was given, so that it can refer back to the checked copy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -37,6 +38,20 @@ class ResponseStore:
             item: Json | None = connection.scalar(query)
         return item
 
+    def items(self, ids: Collection[str]) -> dict[str, Json]:
+        if not ids:
+            return {}
+        column = response_items.c
+        live = column.tenant == self.tenant, column.id.in_(ids), column.expires > now()
+        with self.database.reading() as connection:
+            rows = connection.execute(select(column.id, column.item).where(*live))
+            return {row.id: row.item for row in rows}
+
+    def saving_items(self, items: dict[str, Json]) -> Write:
+        own = {"tenant": self.tenant, "expires": now() + self.lifetime}
+        rows = {key: own | {"item": item} for key, item in items.items()}
+        return lambda connection: self._put(connection, response_items, rows)
+
     def saving(
         self, reply_id: str, parent: str | None, asked: list[Json], answered: list[Json]
     ) -> Write:
@@ -54,8 +69,7 @@ class ResponseStore:
                 "items": [*asked, *answered],
             }
             self._put(connection, responses, {reply_id: own | turn})
-            items = {str(item["id"]): own | {"item": item} for item in answered}
-            self._put(connection, response_items, items)
+            self.saving_items({str(item["id"]): item for item in answered})(connection)
 
         return write
 

@@ -9,8 +9,8 @@ from handrail_validators.arithmetic.vocabulary import CURRENCY, MEASURES, OPERAT
 
 _MATHS = (Kind.FIGURE, Kind.OPERATOR, Kind.OPEN, Kind.CLOSE, Kind.FUNCTION)
 _RESULT = re.compile(r"-?n|\(n\)|-?(?:n?n/n|frac\{n\}\{n\})")
-_APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
-_VERBS = frozenset(["is", "equals"])
+APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
+_VERBS = frozenset(["is", "equals", "gives", "makes", "yields"])
 _NEAR = 3
 
 
@@ -20,25 +20,46 @@ class Equation:
     result: Sequence[Token]
     """One figure or fraction, perhaps with a sign or in accountants' parentheses."""
     approximate: bool
+    others: Sequence[Sequence[Token]] = ()
+    """Other expressions that the writer may have meant."""
+    rounded: bool = False
+    """Every operand may have been rounded, as in a report's "from $1.2bn to $1.3bn"."""
+    exact: bool = False
+    """No operand was rounded: one has been corrected, and the result is to follow it."""
+    unsigned: bool = False
+    """The result is a size, whose direction is given in words."""
+    plausible: int = 0
+    """If set: a result off by more than this factor means that it is no equation at all."""
+    total: bool = False
+    """A total that lies among its own items is an average or a count."""
+
+    def last_position(self, tokens: Sequence[Token]) -> int:
+        """Where in `tokens` its last figure stands."""
+        own = {id(token) for token in self.figures}
+        return next(n for n in reversed(range(len(tokens))) if id(tokens[n]) in own)
 
     @property
     def figures(self) -> list[Token]:
         return [t for t in (*self.expression, *self.result) if t.kind is Kind.FIGURE]
 
 
-def find_equations(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
+def find_equations(
+    sentence: str, tokens: Sequence[Token], only_at: int | None = None
+) -> Iterator[Equation]:
     """Whatever leaves doubt about where an expression starts or a result ends is passed over."""
     for at, sign in enumerate(tokens):
-        if sign.kind is not Kind.EQUALS and sign.text not in _VERBS:
+        if (sign.kind is not Kind.EQUALS and sign.text not in _VERBS) or only_at not in (None, at):
             continue
         after = at + 1
-        hedged = after < len(tokens) and tokens[after].text in _APPROXIMATE
+        hedged = after < len(tokens) and tokens[after].text in APPROXIMATE
         expression = _expression_before(tokens, at)
         result = _result_from(tokens, after + hedged) if expression else ()
         if not result:
             continue
         equation = Equation(expression, result, hedged or sign.text == "≈")
-        if _states_a_sum(sentence, equation, sign) and _in_one_unit(sentence, equation):
+        across_lines = only_at is not None  # The expression's offsets are then another line's.
+        is_sum = _computes(expression) if across_lines else _states_a_sum(sentence, equation, sign)
+        if is_sum and _in_one_unit("" if across_lines else sentence, equation):
             yield equation
 
 
@@ -91,10 +112,10 @@ def _result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     shape = "".join("n" if token.kind is Kind.FIGURE else token.text for token in result)
     if not _RESULT.fullmatch(shape):
         return ()
-    return result if _ends_clean(result[-1], tokens[end : end + _NEAR]) else ()
+    return result if ends_clean(result[-1], tokens[end : end + _NEAR]) else ()
 
 
-def _ends_clean(last: Token, following: Sequence[Token]) -> bool:
+def ends_clean(last: Token, following: Sequence[Token]) -> bool:
     """Whether what follows leaves the result complete: not 9 R 2, 2 hours 30 minutes or 4π."""
     if not following:
         return True
@@ -106,12 +127,18 @@ def _ends_clean(last: Token, following: Sequence[Token]) -> bool:
             return False
         if first.start == last.end and last.unit not in MEASURES:
             return False
-        if words[0] in OPERATIONS - {"square", "times", "less", "over"}:
+        if words[0] in OPERATIONS - {"square", "times", "less", "over"} or "than" in words:
             return False
         counted = any(token.kind is Kind.FIGURE for token in following)
         if counted and (last.unit in MEASURES or words[0] in ("and", "with", "to", "in", "out")):
             return words[1] in ("per", "for", "in", "at", "a")
     return "remainder" not in words
+
+
+def _computes(expression: Sequence[Token]) -> bool:
+    return expression[0].kind is Kind.FUNCTION or any(
+        t.kind in (Kind.OPERATOR, Kind.FUNCTION) for t in expression[1:]
+    )
 
 
 def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
@@ -125,9 +152,12 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     if re.fullmatch(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}", written) and sign.start > expression[-1].end:
         return False
     if spelt == {"-"} and all(sentence[token.start - 1] != " " for token in operators):
-        return sign.start == expression[-1].end and equation.result[0].text != "-"
+        priced = CURRENCY.search(sentence, sign.end, equation.result[-1].start)
+        return bool(priced or sign.start == expression[-1].end) and equation.result[0].text != "-"
     if sign.kind is Kind.WORD:
-        return spelt != {"-"} and " " in written  # Not "19X1 is", or "3/4 is".
+        return (
+            spelt != {"-"} or "minus" in written
+        ) and " " in written  # Not "19X1 is", or "3/4 is".
     return True
 
 

@@ -1,123 +1,141 @@
-"""The text guard that corrects the result of a wrong equation, in the result's own style."""
+"""The text guard that corrects wrong results, carries corrections on, and traces figures."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Rational
-
-from handrail_validators.arithmetic.equations import Equation, find_equations
-from handrail_validators.arithmetic.readings import Slip, find_slip
+from handrail_validators.arithmetic.carrying import Carrier
+from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.readings import find_slip
+from handrail_validators.arithmetic.sourcing import Sources
+from handrail_validators.arithmetic.statements import Statement, Statements
+from handrail_validators.arithmetic.style import correction, with_signs
 from handrail_validators.arithmetic.tokens import Kind, Token, tokenize
-from handrail_validators.arithmetic.vocabulary import CURRENCY, DISOWNED, OTHER_ALGEBRA
+from handrail_validators.arithmetic.vocabulary import DISOWNED, OTHER_ALGEBRA
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
-from handrail_validators.text.numerals import MAX_DIGITS, SCALES
+from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
 
-_MAY_STATE = re.compile(r"(?:[=＝≈≃≅]|\\approx|\\simeq|[\d%)] (?:is|equals) ).{0,24}?\d")
-_CONTINUES = re.compile(r"[\s$&]*(?:\\[\[(]\s*)?(?:[=≈]|\\approx)")
-_LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\cdot|\b(?:of|by|times|plus|minus))[\s\\]*$")
-_CURRENCY_BEFORE = re.compile(r"\\?[$€£¥₹]$")
-_SIGN_AFTER = re.compile(rf" ?(?:\\?%|[€£]|(?:{'|'.join(SCALES)})\b)|[A-Za-z]{{1,2}}\b")
+NOTE = "Note: a figure above was corrected, and later figures may be affected."
 
 
 class ArithmeticGuard:
-    """Offers `correct`, which replaces the figure, and `annotate`, which shows the change."""
+    """Offers `correct`, which replaces a figure, and `annotate`, which shows the change."""
 
-    held_from = None
+    def __init__(self, context: Context, sourced: bool = False) -> None:
+        self._statements, self._carrier = Statements(), Carrier(context)
+        self._sources = Sources(context) if sourced else None
+        self._last: Segment | None = None
+        """Once a note is due: the latest segment, which it would follow."""
 
-    def __init__(self, context: Context) -> None:
-        self._previous = "\n"
+    @property
+    def held_from(self) -> int | None:
+        return self._last.start if self._last else None
 
     def feed(self, segment: Segment) -> Iterator[Finding]:
-        previous, prose = self._previous, segment.prose
-        self._previous = prose
-        if not _MAY_STATE.search(prose):
-            return
-        # A line that opens with "=" gives the result of the line before it.
-        opens_line = previous.endswith("\n")
-        before = previous.rstrip("\\$ \t\r\n") if opens_line and _CONTINUES.match(prose) else ""
-        sentence = f"{before} {prose}" if before else prose
-        tokens = tokenize(sentence, opens_line=opens_line)
-        if not segment.whole or _LEFT_OPEN.search(previous[-16:]):
-            tokens.insert(0, Token(Kind.OPERATOR, "*", -1, -1))
-        if not segment.whole:
-            tokens.append(Token(Kind.UNKNOWN, "", -1, -1))
-        shift = len(sentence) - len(prose)
-        for equation in find_equations(sentence, tokens):
-            if equation.result[0].start < shift or not (slip := find_slip(equation)):
-                continue
-            if not _asserted(sentence, equation) or abs(slip.value) > 10**MAX_DIGITS:
-                continue
-            start, end, right = _correction(sentence, equation, slip)
-            first, last = _with_signs(sentence, start, end)
-            shown = sentence[first:start] + right + sentence[end:last]
-            note = f" [corrected from {sentence[first:last]}]"
-            correct = segment.edit(start - shift, end - shift, right)
-            annotate = segment.edit(start - shift, last - shift, right + sentence[end:last] + note)
+        carrier = self._carrier
+        statement = self._statements.read(
+            segment, every_figure=carrier.active or bool(self._sources)
+        )
+        if statement.equations or carrier.active or self._sources:
+            yield from self._go_through(segment, statement)
+        else:
+            carrier.has_read(statement.sentence)
+        in_json = segment.offsets is not None  # There, the note stays in the string in doubt.
+        if carrier.in_doubt and not segment.text.isspace() and not (in_json and self._last):
+            self._last = segment
+
+    def flush(self) -> Iterator[Finding]:
+        if last := self._last:
+            end = len(last.text.rstrip())
+            edit = [last.edit(end - 1, end, f"{last.text[end - 1]}\n\n{NOTE}")]
+            if last.text[end - 1].isdigit():  # That character may be part of another edit.
+                edit = [last.edit(end, end, f"\n\n{NOTE}")]
             yield Finding(
-                "wrong_result",
-                f"A stated result is wrong: the calculation gives {shown}.",
-                {"correct": [correct], "annotate": [annotate]},
-                quote=sentence[equation.expression[0].start : last],
+                "later_figures",
+                "Later figures may be affected.",
+                {"correct": edit, "annotate": edit},
             )
 
-    def flush(self) -> tuple[()]:
-        return ()
+    def _go_through(self, segment: Segment, statement: Statement) -> Iterator[Finding]:
+        """From left to right, so that each correction is in place for what follows it."""
+        sentence, carrier, read = statement.sentence, self._carrier, 0
+        results = {id(equation.figures[-1]): equation for equation in reversed(statement.equations)}
+        stated = {id(token) for equation in statement.equations for token in equation.result}
+        checked = {id(token) for equation in statement.equations for token in equation.expression}
+        carried: set[int] = set()
+        due: defaultdict[int, list[Equation]] = defaultdict(list)
+        for equation in results.values():
+            due[equation.last_position(statement.tokens)].append(equation)
+        for position, token in enumerate(statement.tokens):
+            if token.kind is Kind.FIGURE and id(token) not in stated:
+                if carrier.active and (right := carrier.replacement(token, sentence)):
+                    carrier.in_doubt |= id(token) not in checked and _feeds_a_sum(
+                        statement, position
+                    )
+                    yield _finding("carried_forward", segment, (token.start, token.end, right))
+                    token.text = right
+                    carried.add(id(token))
+                elif self._sources:
+                    yield from self._sources.check(token, sentence)
+            for equation in due.get(position, ()):
+                carrier.has_read(sentence[read : equation.result[0].start])
+                read = max(read, equation.result[-1].end)
+                exact = not carried.isdisjoint(map(id, equation.expression))
+                yield from self._check(segment, sentence, replace(equation, exact=exact))
+        carrier.has_read(sentence[read:])
+
+    def _check(self, segment: Segment, sentence: str, equation: Equation) -> Iterator[Finding]:
+        result, slip = equation.figures[-1], find_slip(equation)
+        if slip and _asserted(sentence, equation) and abs(slip.value) < 10**MAX_DIGITS:
+            start, end, right = correction(sentence, equation, slip)
+            yield _finding("wrong_result", segment, (start, end, right), equation)
+            written = [
+                token for token in tokenize(right, opens_line=False) if token.kind is Kind.FIGURE
+            ]
+            simple = len(equation.result) == len(written) == 1 and slip.value >= 0
+            wrong, result.text = replace(result), written[-1].text if simple else "?"
+            self._carrier.corrected(wrong, result, slip.separator, usable=simple)
+        else:
+            self._carrier.confirmed(result)
+            self._carrier.has_read(sentence[slice(*with_signs(sentence, result.start, result.end))])
+        if self._sources:
+            self._sources.worked_out(
+                result, (t for t in equation.expression if t.kind is Kind.FIGURE)
+            )
+            yield from self._sources.check(result, sentence)
 
 
-def _with_signs(sentence: str, start: int, end: int) -> tuple[int, int]:
-    """Widen a figure's span to its currency sign, and its percent sign or scale."""
-    before = _CURRENCY_BEFORE.search(sentence, max(0, start - 2), start)
-    after = _SIGN_AFTER.match(sentence, end)
-    return before.start() if before else start, after.end() if after else end
+def _finding(
+    code: str, segment: Segment, change: tuple[int, int, str], equation: Equation | None = None
+) -> Finding:
+    (start, end, right), text = change, segment.text
+    first, last = with_signs(text, start, end)
+    shown = text[first:start] + right + text[end:last]
+    annotated = f"{right}{text[end:last]} [corrected from {text[first:last]}]"
+    remedies = {
+        "correct": [segment.edit(start, end, right)],
+        "annotate": [segment.edit(start, last, annotated)],
+    }
+    if equation is None:
+        return Finding(
+            code, f"A wrong figure was used again: it should be {shown}.", remedies, text.strip()
+        )
+    return Finding(
+        code, f"A stated result is wrong: the calculation gives {shown}.", remedies, text.strip()
+    )
+
+
+def _feeds_a_sum(statement: Statement, position: int) -> bool:
+    """Whether it stands in a step that we cannot recompute, such as the middle of a chain."""
+    later: list[Token] = statement.tokens[position:]
+    signs = [n for n, token in enumerate(later) if token.kind is Kind.EQUALS]
+    return bool(signs) and any(token.kind is Kind.FIGURE for token in later[signs[0] :])
 
 
 def _asserted(sentence: str, equation: Equation) -> bool:
     """Whether the writer means it as ordinary arithmetic, in their own voice."""
-    before = sentence[: equation.expression[0].start]
+    before = sentence[: equation.result[0].start]
     quoted = before.count('"') % 2 or before.count("“") > before.count("”")
     return not (quoted or DISOWNED.search(sentence) or OTHER_ALGEBRA.search(sentence))
-
-
-def _correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int, str]:
-    """The span of the wrong result, sign included, and what belongs there."""
-    result = equation.result
-    figures = [token for token in result if token.kind is Kind.FIGURE]
-    first, last = result[0], result[-1]
-    value = slip.value
-    minus = "" if value >= 0 else "−" if "−" in sentence else "-"
-    if len(figures) > 1 and value.q < 10_000:
-        latex = last.kind is Kind.CLOSE
-        fraction = rf"\frac{{{abs(value.p)}}}{{{value.q}}}" if latex else str(abs(value))
-        return first.start, last.end, minus + (fraction if value.q > 1 else str(abs(value)))
-    currency = _CURRENCY_BEFORE.search(sentence, max(0, figures[0].start - 2), figures[0].start)
-    money = bool(CURRENCY.search(sentence, figures[0].start - 4, last.end + 4))
-    digits = _decimal(abs(value), slip, money=money and not figures[0].scale)
-    if len(figures) > 1:
-        return first.start, last.end, minus + digits
-    figure = figures[0]
-    if (first is not figure) == bool(minus):
-        return figure.start, figure.end, digits
-    if first.text == "(":
-        inner = sentence[first.end : figure.start] + digits + sentence[figure.end : last.start]
-        return first.start, last.end, inner
-    if first is not figure:
-        return first.start, figure.end, sentence[first.end : figure.start] + digits
-    symbol = currency[0] if currency else ""
-    return figure.start - len(symbol), figure.end, minus + symbol + digits
-
-
-def _decimal(value: Rational, slip: Slip, *, money: bool) -> str:
-    """Keep the stated number of decimals, unless that would hide much of the value."""
-    stated = slip.stated
-    decimals = stated.decimals
-    exact = next((n for n in range(decimals, decimals + 3) if (value * 10**n).q == 1), None)
-    if exact != decimals:
-        decimals = max(decimals, 2) if money else exact or decimals or 2
-    while value and value * 10**decimals < 10 and (value * 10**decimals).q != 1:
-        decimals += 1
-    if stated.digits < 1000 * 10**stated.decimals:
-        stated = replace(stated, separator=slip.separator)
-    return stated.write(int(value * 10**decimals + Rational(1, 2)), decimals)

@@ -56,7 +56,7 @@ class _Parser:
         if self._grammar.sequential:
             value = self._signed()
             while operator := self._take("+", "-", "*", "/"):
-                value = _apply(operator, value, self._signed())
+                value = apply(operator, value, self._signed())
             return value
         value = self._product()
         while operator := self._take("+", "-"):
@@ -64,22 +64,22 @@ class _Parser:
             term = self._product()
             if self._grammar.markup and self._at == first + 1 and self._tokens[first].parts > 1:
                 term *= value
-            value = _apply(operator, value, term)
+            value = apply(operator, value, term)
         return value
 
     def _product(self) -> Rational:
         value = self._factor()
         while operator := self._take("*", "/") or ("*" if self._juxtaposed() else ""):
-            value = _apply(operator, value, self._factor())
+            value = apply(operator, value, self._factor())
         return value
 
     def _factor(self) -> Rational:
         value = self._signed()
         while self._grammar.tight and self._touches(self._at):
             if self._juxtaposed():
-                value = _apply("*", value, self._signed())
+                value = apply("*", value, self._signed())
             elif self._touches(self._at + 1) and (operator := self._take("*", "/")):
-                value = _apply(operator, value, self._signed())
+                value = apply(operator, value, self._signed())
             else:
                 break
         return value
@@ -93,7 +93,7 @@ class _Parser:
         else:
             value = self._atom()
             if self._take("^"):
-                value = _power(value, self._signed())
+                value = power(value, self._signed())
         self._depth -= 1
         return value
 
@@ -110,12 +110,12 @@ class _Parser:
                 raise Unreadable
             return -value if alone and token.text == "(" and self._grammar.accounting else value
         if token.text == "frac":
-            return _apply("/", self._argument("{"), self._argument("{"))
+            return apply("/", self._argument("{"), self._argument("{"))
         if token.text == "sqrt":
             radicand = self._argument(self._tokens[self._at].text)
             if self._tokens[self._at].text == "{":  # \sqrt[3]{8}
                 raise Unreadable
-            return _power(radicand, Rational(1, 2))
+            return power(radicand, Rational(1, 2))
         raise Unreadable
 
     def _argument(self, opening: str) -> Rational:
@@ -133,7 +133,7 @@ class _Parser:
         if not (whole.text + top.text + bottom.text).isdecimal():
             raise Unreadable
         self._at += 3
-        return _apply("/", self._value_of(top), self._value_of(bottom))
+        return apply("/", self._value_of(top), self._value_of(bottom))
 
     def _juxtaposed(self) -> bool:
         """2(3) multiplies; 2 (3) may be an aside, unless it follows another bracket."""
@@ -153,7 +153,7 @@ class _Parser:
         return text
 
 
-def _apply(operator: str, left: Rational, right: Rational) -> Rational:
+def apply(operator: str, left: Rational, right: Rational) -> Rational:
     if operator == "/":
         if not right:
             raise Unreadable
@@ -165,7 +165,7 @@ def _apply(operator: str, left: Rational, right: Rational) -> Rational:
     return value
 
 
-def _power(base: Rational, exponent: Rational) -> Rational:
+def power(base: Rational, exponent: Rational) -> Rational:
     """A huge power would hold the interpreter, so its size is bounded before it is computed."""
     if (not base and exponent <= 0) or (base < 0 and exponent.q != 1):
         raise Unreadable

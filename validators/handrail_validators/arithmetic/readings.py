@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 
 from sympy import Rational
 
@@ -35,6 +35,10 @@ class Slip:
 
 def find_slip(equation: Equation) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
+    if any(
+        find_slip(replace(equation, expression=way, others=())) is None for way in equation.others
+    ):
+        return None
     slip = None
     for point in ".,":
         numerals = _read_numerals(equation, point)
@@ -44,6 +48,8 @@ def find_slip(equation: Equation) -> Slip | None:
         try:
             value = reading.value()
             if reading.fits(value) or any(other.holds() for other in reading.alternatives()):
+                return None
+            if not (slip or reading.is_plausible(value)):
                 return None
             slip = slip or reading.slip(value)
         except Unreadable:
@@ -89,8 +95,18 @@ class _Reading:
         scales = {figure.scale for figure in figures}
         as_unit = 0 in scales and len(scales) == 2
         percent = any(figure.parts > 1 for figure in figures)
+        expression = self.equation.expression
+        texts = {token.text for token in expression}
+        adds, multiplies = not texts.isdisjoint("+-"), not texts.isdisjoint("*/")
+        useful = [
+            True,
+            "/" in texts or "(" in texts,
+            adds and multiplies,
+            percent and adds,
+            "(" in texts,
+        ]
         for grammar, scaled, divided in product(
-            _GRAMMARS, [True, False][: 1 + as_unit], [True, False][: 1 + percent]
+            compress(_GRAMMARS, useful), [True, False][: 1 + as_unit], [True, False][: 1 + percent]
         ):
             yield replace(self, grammar=grammar, scales=scaled, percentages=divided)
 
@@ -101,7 +117,15 @@ class _Reading:
             value = self._figure(figure)
             return value + self._step(figure) / 2 if figure is nudged else value
 
-        return evaluate(self.equation.expression, value_of, self.grammar)
+        value = evaluate(self.equation.expression, value_of, self.grammar)
+        return abs(value) if self.equation.unsigned else value
+
+    def is_plausible(self, value: Rational) -> bool:
+        *operands, result = map(self._figure, self.equation.figures)
+        factor = self.equation.plausible
+        if self.equation.total and min(operands) <= result <= max(operands) <= value:
+            return False
+        return not factor or bool(abs(value) / factor <= result <= abs(value) * factor)
 
     def holds(self) -> bool:
         try:
@@ -155,7 +179,7 @@ class _Reading:
             if self._multiplies_by_hundred():
                 yield Rational(1, 100)
         units = {figure.unit for figure in figures}
-        if units & MEASURES and len(units) > 1 and self.grammar == Grammar():
+        if units & MEASURES and len(units) > 1 and self.grammar == Grammar() and self.scales:
             converts = len(units & MEASURES) > 1
             for factor in _CONVERSIONS if converts else _CONVERSIONS[3:]:
                 yield from (factor, Rational(1, factor))
@@ -175,9 +199,17 @@ class _Reading:
         rounded = [
             token
             for token in self.equation.expression
-            if token.kind is Kind.FIGURE and _looks_rounded(self.numerals[id(token)])
+            if token.kind is Kind.FIGURE and self._may_be_rounded(token)
         ]
         return sum(abs(self.value(token) - value) for token in rounded[:_MOST_ROUNDED_OPERANDS])
+
+    def _may_be_rounded(self, figure: Token) -> bool:
+        numeral, equation = self.numerals[id(figure)], self.equation
+        if equation.exact:
+            return False
+        if equation.total:  # Items in whole units or cents are exact; 4.2 and 33.3 may not be.
+            return numeral.decimals == 1 or bool(figure.scale and numeral.decimals)
+        return equation.rounded or _looks_rounded(numeral)
 
     def _figure(self, figure: Token) -> Rational:
         return self._step(figure, self.numerals[id(figure)].digits)

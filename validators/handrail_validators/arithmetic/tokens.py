@@ -1,6 +1,7 @@
 """Turns a sentence, plain or LaTeX, into figures, operators and words."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -63,6 +64,7 @@ _SPELLINGS = {
 }
 _LEXEME = re.compile(
     rf"""(?P<figure>{NUMERAL})
+    |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ [$€£(]?\d))
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
     |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
@@ -75,6 +77,7 @@ _LEXEME = re.compile(
 )
 _BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
+_SPELT = {"pl": "+", "mi": "-", "ti": "*", "mu": "*", "di": "/"}
 _PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000, "bps": 10_000}
 _LONGEST_UNIT = 4
 
@@ -96,6 +99,18 @@ def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
     return tokens
 
 
+def symbols(formula: str, figures: Sequence[Token]) -> list[Token]:
+    """Tokens for a formula such as (b-a)/a, whose letters stand for `figures`."""
+    return [
+        figures[ord(text) - ord("a")]
+        if text.isalpha()
+        else Token(*_SPELLINGS[text], -1, -2)
+        if text in _SPELLINGS
+        else Token(Kind.FIGURE, text, -1, -2)
+        for text in re.findall(r"\d+|.", formula)
+    ]
+
+
 def _lex(sentence: str, start: int) -> list[Token]:
     tokens: list[Token] = []
     silent_braces: list[bool] = []
@@ -109,6 +124,8 @@ def _lex(sentence: str, start: int) -> list[Token]:
             elif text == "}" and silent_braces and silent_braces.pop():
                 continue
             tokens.append(Token(*_SPELLINGS[text], *span))
+        elif group == "spelt":
+            tokens.append(Token(Kind.OPERATOR, _SPELT[text[:2]], *span))
         elif group == "word":
             if text not in CURRENCY_CODES:
                 tokens.append(Token(Kind.WORD, text, *span))
@@ -181,6 +198,8 @@ def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:
     """3 x 4 and 15% of 200 multiply; 3x + 4 and 3 of 200 do not."""
     if not (before and after and after[0].kind in (Kind.FIGURE, Kind.OPEN, Kind.FUNCTION)):
         return False
+    if word.text == "on" and before[-1].parts > 100:  # 35 basis points on $20 million
+        return True
     if word.text == "of":
         return before[-1].parts > 1 or (len(before) > 2 and before[-2].text == "/")
     return word.text in ("x", "X") and before[-1].kind in (Kind.FIGURE, Kind.CLOSE)

@@ -37,7 +37,10 @@ DISOWNED = re.compile(
     r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
     r"|typo|contradict\w+|impossible|absurd|slogan|claim(?:s|ed) that|miscalculat\w+"
     r"|(?:not|isn[’']t) (?:true|correct|right|valid|equal|hold|the case|satisf\w+)"
-    r"|(?:an|the) error in|is an error)\b",
+    r"|(?:an|the) error in|is an error|common error|insists? that)\b",
     re.IGNORECASE,
 )
 """A sentence that quotes an equation in order to refute it."""
+
+CALCULATOR_NAMES = ("calculate", "handrail_calculate")
+"""The second is for a client that has a tool of the first name."""

@@ -24,7 +24,7 @@ class VectorIndex:
     def __init__(self, embed: Embed, vectors: Sequence[Vectors | None]) -> None:
         """`vectors` has an entry for each passage of the library, or None until it is embedded."""
         self._embed, self._vectors = embed, vectors
-        width = next((rows.shape[1] for rows in vectors if rows is not None), 1)
+        width = next((rows.shape[1] for rows in vectors if rows is not None), 0)
         self._passages = np.zeros((len(vectors), width), np.float32)
         for number, rows in enumerate(vectors):
             if rows is not None:
@@ -36,7 +36,9 @@ class VectorIndex:
         return vector
 
     def scores(self, query: Scores) -> Scores:
-        """Cosines, for every passage."""
+        """Cosines, for every passage; 0 for one that is not yet embedded."""
+        if not self._passages.size:
+            return np.zeros(len(self._passages), np.float32)
         return self._passages @ query
 
     def best_sentence(self, query: Scores, passage: int) -> float:

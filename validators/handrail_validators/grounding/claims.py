@@ -51,7 +51,7 @@ def judge(claim: str, question: str, given: Set[Quantity], scope: Scope) -> Judg
     )
     if stale or not (near or rivals):
         return Judgement(near, stale)
-    for figure in sorted(_asserted(facts, given, current), key=lambda figure: figure.value):
+    for figure in sorted(_asserted(facts, given, current, rivals), key=lambda figure: figure.value):
         borne, rival = _bearing(figure, current), _bearing(figure, rivals)
         fit = borne.relevance if borne else 0.0
         if rival and (
@@ -127,7 +127,9 @@ def _replaced(figure: Quantity, rival: Support, fit: float, near: Sequence[Suppo
     return bool(counterpart and rival.relevance > fit and not _bearing(figure, [counterpart]))
 
 
-def _asserted(facts: Facts, given: Set[Quantity], current: Sequence[Support]) -> set[Quantity]:
+def _asserted(
+    facts: Facts, given: Set[Quantity], current: Sequence[Support], rivals: Sequence[Support]
+) -> set[Quantity]:
     """The figures that a document has to bear out: not those given or worked out."""
     figures = set(facts.quantities) - given
     if not figures:
@@ -151,7 +153,9 @@ def _asserted(facts: Facts, given: Set[Quantity], current: Sequence[Support]) ->
         or value == a.value * b.value
         or "%" in (a.dimension, b.dimension)
     }
-    return {figure for figure in figures if figure in found or figure.value not in worked}
+    # Among many operands, some sum will chance to give another version's figure.
+    stated = found.union(*(rival.facts.quantities for rival in rivals))
+    return {figure for figure in figures if figure in stated or figure.value not in worked}
 
 
 def _bearing(figure: Quantity, among: Sequence[Support]) -> Support | None:

@@ -30,6 +30,7 @@ _NO_CLAIM = re.compile(
 )
 _RESULT = re.compile(r"[=≈][^=≈]{1,30}")
 _LONGEST_QUESTION = 1000
+_WRAPPED = 300
 _SUBSTANTIAL = 6
 _SAME_FIT = 0.25
 
@@ -55,7 +56,7 @@ class GroundingGuard:
 
     def _judge_claims(self) -> Iterator[Finding | Source]:
         context = self._context
-        question = context.conversation.question[-_LONGEST_QUESTION:]
+        question = _asked_in(context.conversation.question)
         given = quantities(context.evidence)
         judged: list[tuple[int, str, Judgement]] = []
         for number, sentence in enumerate(self._sentences, 1):
@@ -72,6 +73,13 @@ class GroundingGuard:
         yield from (
             judgement.current[0].passage.source for *_, judgement in judged if judgement.current
         )
+
+
+def _asked_in(message: str) -> str:
+    """An app's prompt wraps the question in passages, whose words say nothing of its topic."""
+    paragraphs = re.split(r"\n\s*\n", message.strip()) if len(message) > _WRAPPED else [message]
+    questions = [text for text in paragraphs if "?" in text or re.match("(?i)question", text)]
+    return (questions or paragraphs)[-1][-_LONGEST_QUESTION:]
 
 
 def _fault(number: int, claim: str, judgement: Judgement) -> Finding | None:

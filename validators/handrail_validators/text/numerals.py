@@ -6,7 +6,7 @@ from dataclasses import dataclass
 MAX_DIGITS = 1000
 
 _TIGHT_SEPARATOR = r"[.,'’\u00a0\u2009\u202f]|\{,\}|\{\.\}|,\\!|\\,"
-NUMERAL = rf"(?:\d++(?:(?:{_TIGHT_SEPARATOR}| (?=\d{{3}}(?![\d/])))\d++)*+|(?<![\w.])\.\d++)"
+NUMERAL = rf"(?:\d++(?:(?:{_TIGHT_SEPARATOR}|[ ](?=\d{{3}}(?![\d/])))\d++)*+|(?<![\w.])\.\d++)"
 """Matches greedily, even what no notation can read (2.4.1), so that no part is read alone."""
 
 SCALES = {
@@ -50,7 +50,7 @@ class Numeral:
 
 def read_numeral(text: str, point: str = ".") -> Numeral | None:
     """Read `text` with `point` as its decimal mark, or return None if it cannot be read so."""
-    if len(text) > MAX_DIGITS:
+    if len(text) > MAX_DIGITS or not text[-1:].isdecimal():
         return None
     if text.isdecimal():
         return Numeral(int(text), 0, point)

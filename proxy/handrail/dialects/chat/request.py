@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import call_of
-from handrail.dialects.dialect import Request, messages_of
+from handrail.dialects.dialect import Aside, Request, messages_of
 from handrail.dialects.wire import mapping, objects, string, text_of, with_text_first
 from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
@@ -85,6 +85,27 @@ class ChatRequest(Request):
             )
         if told.message:
             self._messages.append({"role": "user", "content": told.message})
+
+    def declare(self, tool: Tool) -> Json:
+        function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+        return {"type": "function", "function": function}
+
+    def calls_in(self, reply: Json) -> dict[str, Json]:
+        calls = objects(reply["choices"][0]["message"].get("tool_calls"))
+        return {c["id"]: {key: c[key] for key in c if key != "index"} for c in calls}
+
+    def put_back(self, aside: Aside) -> None:
+        """Gemini signs a turn's first call, in `extra_content`, and needs that call first."""
+        for at, message in reversed(list(enumerate(self._messages, 1))):
+            theirs = objects(message.get("tool_calls"))
+            if any(call.get("id") == aside.beside.id for call in theirs):
+                calls = [*(call for call, _ in aside.calls), *theirs]
+                message["tool_calls"] = sorted(calls, key=lambda c: "extra_content" not in c)
+                self._messages[at:at] = [
+                    {"role": "tool", "tool_call_id": call["id"], "content": result}
+                    for call, result in aside.calls
+                ]
+                return
 
 
 def _turn(message: Json) -> Turn:

@@ -1,11 +1,11 @@
 """A Messages request."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from handrail.codec import Json
-from handrail.dialects.dialect import Request, messages_of
+from handrail.dialects.dialect import Aside, Request, messages_of
 from handrail.dialects.wire import (
     mapping,
     objects,
@@ -82,6 +82,24 @@ class MessagesRequest(Request):
         ]
         self._messages.append({"role": "assistant", "content": reply["content"]})
         self._messages.append({"role": "user", "content": answers or told.message})
+
+    def declare(self, tool: Tool) -> Json:
+        return {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+
+    def calls_in(self, reply: Json) -> dict[str, Json]:
+        return {block["id"]: block for block in reply["content"] if block["type"] == "tool_use"}
+
+    def put_back(self, aside: Aside) -> None:
+        for said, answer in reversed(list(pairwise(self._messages))):
+            ids = [block.get("id") for block in objects(said.get("content"))]
+            if aside.beside.id in ids and _results(answer):
+                at = ids.index(aside.beside.id)
+                said["content"][at:at] = [call for call, _ in aside.calls]
+                answer["content"][:0] = [
+                    {"type": "tool_result", "tool_use_id": call["id"], "content": result}
+                    for call, result in aside.calls
+                ]
+                return
 
 
 def _results(message: Json) -> list[Json]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from handrail.codec import Json
-from handrail.dialects.dialect import History, Request
+from handrail.dialects.dialect import Aside, History, Request
 from handrail.dialects.responses.items import NOTICE_PREFIX, answered, call_of, is_call, is_hosted
 from handrail.dialects.wire import mapping, objects, string, text_of, tool_kind, with_text_first
 from handrail.errors import Refusal
@@ -102,6 +102,21 @@ class ResponsesRequest(Request):
             )
         self._items += [{"role": "user", "content": told.message}] if told.message else []
         self._replace_items(self._items)
+
+    def declare(self, tool: Tool) -> Json:
+        function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+        return {"type": "function", **function, "strict": False}
+
+    def calls_in(self, reply: Json) -> dict[str, Json]:
+        return {call_of(item).id: item for item in reply["output"] if is_call(item)}
+
+    def put_back(self, aside: Aside) -> None:
+        items = self._items
+        ours = [item for call, result in aside.calls for item in answered(call, result)]
+        for at in reversed(range(len(items))):
+            if is_call(items[at]) and call_of(items[at]).id == aside.beside.id:
+                self._replace_items([*items[:at], *ours, *items[at:]])
+                return
 
     def _replace_items(self, items: list[Json]) -> None:
         self.body["input"] = self._items = items

@@ -142,6 +142,8 @@ class ResponsesWriter(Writer):
         own: Json = {"id": self._opening["id"]}
         if "store" in response:
             own["store"] = self._request.stored
+        if (offered := self._request.offered) and "tools" in response:
+            own["tools"] = [t for t in objects(response["tools"]) if t.get("name") != offered]
         if self._request.parent:
             own["previous_response_id"] = self._request.parent
         return response | own

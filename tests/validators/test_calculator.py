@@ -1,0 +1,42 @@
+import pytest
+
+from handrail_validators.arithmetic.calculator import Calculator
+
+calculator = Calculator({"exposure(notional, ccf)": "notional * ccf"})
+
+
+@pytest.mark.parametrize(
+    ("expression", "result"),
+    [
+        ("0.1 + 0.2", "0.3"),
+        ("$1,250,000 × 4.5%", "56250"),
+        ("2^70", "1180591620717411303424"),
+        ("1/3", "0.3333333333 (rounded)"),
+        ("round(2.675, 2)", "2.68"),
+        ("round(-2.5)", "-3"),
+        ("sum(1, 2, 3.5) + mean([2, 4])", "9.5"),
+        ("round(compound(1000, 5%, 10), 2)", "1628.89"),
+        ("round(compound(1000, 6%, 2, 12), 2)", "1127.16"),
+        ("round(npv(10%, -100, 60, 60), 2)", "4.13"),
+        ("round(irr(-100, 60, 60), 4)", "0.1307"),
+        ("3*x + 2 = 11", "x = 3"),
+        ("exposure(200, ccf=50%)", "100"),
+    ],
+)
+def test_it_calculates_exactly(expression, result):
+    assert calculator({"expression": expression}) == result
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["9**9**9**9", "9" * 10**6, "1/0", "open(1)", "(1).real", "exposure(1)", "round(1, 10^9)",
+     "compound(1, 5%, 10^9)", "-" * 3000 + "1", "sqrt(-1)", "", None],
+    ids=lambda expression: str(expression)[:20],
+)  # fmt: skip
+def test_what_it_cannot_do_is_an_error_for_the_model(expression):
+    assert calculator({"expression": expression}).startswith("Error: ")
+
+
+def test_a_formula_with_an_unknown_name_is_refused():
+    with pytest.raises(ValueError, match="`cff` in `exposure`"):
+        Calculator({"exposure(notional, ccf)": "notional * cff"})

@@ -1,0 +1,74 @@
+"""Carries a correction forward to later uses of the wrong figure."""
+
+import re
+from fractions import Fraction
+
+from sympy import Rational
+
+from handrail_validators.arithmetic.figures import figures_in, numeral_of, step_of, value_of
+from handrail_validators.arithmetic.readings import Slip
+from handrail_validators.arithmetic.style import write_decimal
+from handrail_validators.arithmetic.tokens import Token
+from handrail_validators.guards import Context
+
+_LABELLED = re.compile(
+    r"(?i)\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?) ?$"
+)
+_CONCLUDES = re.compile(r"(?i)=|answer|total|\bso\b|therefore|thus|boxed|[$€£%]")
+_SMALL = 12
+
+
+class Carrier:
+    def __init__(self, context: Context) -> None:
+        self.in_doubt = False
+        """Whether a later figure may be affected, and was left as it is."""
+        self._context = context
+        self._separator = ""
+        self._earlier: list[str] = []
+        self._origins: set[Fraction] = set()
+        self._right: dict[tuple[Fraction, bool], Fraction | None] = {}
+
+    @property
+    def active(self) -> bool:
+        return bool(self._right)
+
+    def has_read(self, text: str) -> None:
+        """Figures are only looked at once there is a slip, which most answers never have."""
+        self._earlier.append(text)
+
+    def corrected(self, wrong: Token, right: Token, separator: str, *, usable: bool) -> None:
+        """A correction that changes a sign, or is a fraction, is not `usable` elsewhere."""
+        old, self._separator = value_of(wrong), separator
+        if old is None:
+            return
+        if not self._right:
+            self._earlier.append(self._context.evidence)
+        self._origins.update(value for text in self._earlier for value, _ in figures_in(text))
+        self._earlier.clear()
+        new = value_of(right) if usable else None
+        for unit in {1, 10**wrong.scale}:  # A later step may leave out the "billion".
+            key, mended = (old / unit, wrong.parts > 1), new and new / unit
+            elsewhere = not self._origins.isdisjoint([old, old / unit])
+            ambiguous = elsewhere or self._right.get(key, mended) != mended
+            self._right[key] = None if ambiguous else mended
+
+    def confirmed(self, result: Token) -> None:
+        """A right result that equals a wrong figure gives that figure another origin."""
+        if self._right and (value := value_of(result)) and (value, result.parts > 1) in self._right:
+            self._right[value, result.parts > 1] = None
+
+    def replacement(self, figure: Token, sentence: str) -> str | None:
+        numeral, value = numeral_of(figure), value_of(figure)
+        if not (numeral and value) or (value, figure.parts > 1) not in self._right:
+            return None
+        if _LABELLED.search(sentence, max(0, figure.start - 10), figure.start):
+            return None
+        right = self._right[value, figure.parts > 1]
+        common = value <= _SMALL and value.denominator == 1 and not _CONCLUDES.search(sentence)
+        if right is None or common:
+            self.in_doubt = True
+            return None
+        digits = right / step_of(figure, numeral) / 10**numeral.decimals
+        slip = Slip(Rational(digits.numerator, digits.denominator), numeral, self._separator)
+        money = sentence[figure.start - 1 : figure.start] in "$€£" and not figure.scale
+        return write_decimal(slip.value, slip, money=money)

@@ -1,0 +1,146 @@
+"""Equations that are stated in words, or with their result first."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from handrail_validators.arithmetic.equations import APPROXIMATE, Equation, ends_clean
+from handrail_validators.arithmetic.tokens import Kind, Token, symbols
+from handrail_validators.arithmetic.vocabulary import CURRENCY
+
+# A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
+_N, _P = r"-?[np]\d+", r"p\d+"
+_IS = r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|comes to|(?:we|you) get|results in)(?: us)?"
+_RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>{_N})"
+_UNIT = r"(?: [a-z]{2,}s)?"
+_WHEN = r"(?: (?!to |and |or |per )[a-z]+){0,3}(?: (?:in|for) (?:[a-z]+ )?n\d+)?"
+_UP = "increase|rise|gain|growth|jump|up"
+_DOWN = "decrease|decline|drop|fall|reduction|down"
+_HEDGE = r"(?P<about>about |approximately |roughly |around |nearly )?"
+_MOVE = rf"from (?P<a>{_N}){_WHEN} to (?P<b>{_N}){_WHEN}"
+_LIST = rf"(?P<all>(?:{_N}{_UNIT} , )*{_N}{_UNIT}(?: ,)? and {_N}){_UNIT}"
+_MOVED = rf"{_MOVE} (?:[,(] )?(?:which is |is |or )?"
+_CHANGED = "(?:(?:in|de)creased|rose|fell|grew|dropped|declined)"
+_FORMS = [
+    (re.compile(rf"\b{pattern}(?= |$)"), formula)
+    for pattern, formula in [
+        (rf"(?:sum|total) of {_LIST} {_RESULT}", "+"),
+        (rf"(?:average|mean) of {_LIST} {_RESULT}", "mean"),
+        (rf"product of {_LIST} {_RESULT}", "*"),
+        (rf"difference between (?P<a>{_N}) and (?P<b>{_N}) {_RESULT}", "a-b|b-a"),
+        (rf"multiply(?:ing)? (?P<a>{_N}){_UNIT} by (?P<b>{_N}){_UNIT} {_RESULT}", "a*b"),
+        (rf"divid(?:e|ing) (?P<a>{_N}){_UNIT} by (?P<b>{_N}){_UNIT} {_RESULT}", "a/b"),
+        (rf"add(?:ing)? (?P<a>{_N}) (?:and|to) (?P<b>{_N}) {_RESULT}", "a+b"),
+        (rf"subtract(?:ing)? (?P<a>{_N}) from (?P<b>{_N}) {_RESULT}", "b-a"),
+        (rf"(?P<a>n\d+){_UNIT} out of (?P<b>n\d+){_UNIT} {_IS} {_HEDGE}(?P<result>{_P})", "a/b"),
+        (rf"{_MOVED}(?:an? (?:{_UP}|{_DOWN}) of|up|down) {_HEDGE}(?P<result>{_N})", "change"),
+        (rf"{_MOVED}an? (?P<result>{_P})(?: points?)? (?:{_UP}|{_DOWN})", "change"),
+        (rf"{_CHANGED} (?:by )?{_HEDGE}(?P<result>{_P}) (?:, )?{_MOVE}", "change"),
+    ]
+]  # fmt: skip
+_HINT = re.compile(
+    r"(?i)\b(?:(?:sum|total|average|mean|product|out) of|between|multiply|divid|add|subtract|from)"
+)
+_RATE = re.compile(
+    r"(?i)annual|per (?:year|month|annum)|a year|CAGR|compound|in real terms|adjust|constant"
+)
+_RESULT_FIRST = re.compile(
+    r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3} \( (?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
+)
+_RESULT_LEFT = re.compile(r"(?:^|, )(?P<result>n\d+) = (?P<all>[^a-mo-oq-z,=?]+?)(?= ,|$)")
+
+
+def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
+    worded = bool(_HINT.search(sentence))
+    opens_with_result = len(tokens) > 4 and "=" in sentence and tokens[-2].kind is not Kind.EQUALS
+    if not (worded or opens_with_result or "(" in sentence):
+        return
+    shape = " ".join(_shape(number, token) for number, token in enumerate(tokens))
+    for pattern, formula in _FORMS if worded else ():
+        for found in pattern.finditer(shape):
+            yield from _worded(sentence, tokens, found, formula)
+    for pattern in (_RESULT_FIRST, _RESULT_LEFT):
+        for found in pattern.finditer(shape):
+            yield from _result_first(sentence, tokens, found)
+
+
+def _shape(number: int, token: Token) -> str:
+    if token.kind is Kind.FIGURE:
+        return f"{'p' if token.parts > 1 else 'n'}{number}"
+    return (
+        "?"
+        if token.kind is Kind.UNKNOWN
+        else ","
+        if token.kind is Kind.PAUSE
+        else token.text.lower()
+    )
+
+
+def _numbers(shape: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\b[np](\d+)", shape)]
+
+
+def _worded(
+    sentence: str, tokens: Sequence[Token], found: re.Match[str], formula: str
+) -> Iterator[Equation]:
+    parts = found.groupdict()
+    (at,), first = _numbers(found["result"]), _numbers(found[0])[0]
+    result, before = tokens[at], found.string[: found.start()].split()[-3:]
+    operands = [tokens[n] for n in _numbers(parts.get("all") or f"{parts['a']} {parts['b']}")]
+    part_of_more = not {"of", "times", "twice", "half", "+", "-", "*", "/"}.isdisjoint(before)
+    if part_of_more or (first and tokens[first - 1].kind is Kind.OPERATOR):
+        return
+    following = tokens[at + 1 : at + 4]
+    goes_on = following and following[0].kind in (Kind.OPERATOR, Kind.FIGURE)
+    if goes_on or not (ends_clean(result, following) or formula == "change"):
+        return
+    if formula == "change":
+        formulas = _changes(operands[0], result) if not _RATE.search(sentence) else []
+    elif parts.get("all"):
+        joined = ("*" if formula == "*" else "+").join(
+            chr(97 + n) for n in range(len(operands[:26]))
+        )
+        formulas = [f"({joined})/{len(operands)}" if formula == "mean" else joined] * (
+            len(operands) < 27
+        )
+    else:
+        formulas = formula.split("|")
+    if formulas:
+        first_way, *others = (symbols(way, operands) for way in formulas)
+        approximate, change = bool(parts.get("about")) or "≈" in found[0], formula == "change"
+        yield Equation(
+            first_way,
+            [result],
+            approximate,
+            others,
+            rounded=change,
+            unsigned=change or bool(others),
+        )
+
+
+def _changes(start: Token, result: Token) -> list[str]:
+    """Between two percentages, "up 2%" may be points or a relative change."""
+    in_points = result.unit == "point" or result.parts > 100
+    if result.parts == 1 or in_points:
+        return ["b-a"] if (start.parts > 1) == in_points else []
+    return ["b-a", "(b-a)/a"] if start.parts > 1 else ["(b-a)/a"]
+
+
+def _result_first(
+    sentence: str, tokens: Sequence[Token], found: re.Match[str]
+) -> Iterator[Equation]:
+    (at,), numbers = _numbers(found["result"]), _numbers(found["all"])
+    if len(numbers) < 2 or (
+        at and tokens[at - 1].kind in (Kind.OPERATOR, Kind.FIGURE, Kind.UNKNOWN)
+    ):
+        return
+    start = at + found.string[found.start("result") : found.start("all")].count(" ")
+    expression = tokens[start : start + found["all"].count(" ") + 1]
+    written = sentence[expression[0].start : expression[-1].end]
+    aside = found.re is _RESULT_FIRST
+    if aside and tokens[start - 1].start == tokens[start - 2].end:  # 2(3 + 4)
+        return
+    # "5 bolts (3 x 40)" and "2019 (10-12)" give sizes and ranges, so an aside must add or be money.
+    money = CURRENCY.search(sentence, max(0, tokens[at].start - 4), tokens[at].end + 2)
+    if (" + " in written or money or not aside) and re.search(r" [-+*/×÷x−] |[+×÷]", written):
+        hedged = not APPROXIMATE.isdisjoint(token.text.lower() for token in tokens[:at][-2:])
+        yield Equation(expression, [tokens[at]], hedged or "~" in sentence, plausible=2)

@@ -1,0 +1,85 @@
+"""Gathers all the equations of a segment, with what they need of the lines before it."""
+
+import re
+from dataclasses import dataclass
+
+from handrail_validators.arithmetic.equations import Equation, find_equations
+from handrail_validators.arithmetic.plain import is_plainly_right
+from handrail_validators.arithmetic.prose import find_in_prose
+from handrail_validators.arithmetic.tokens import Kind, Token, tokenize
+from handrail_validators.arithmetic.totals import Totals, has_a_place
+from handrail_validators.text.segment import Segment
+
+_DIGIT = re.compile(r"\d")
+_TWO_FIGURES = re.compile(r"\d[.,]*+[^\d]{1,60}\d")
+_MAY_STATE = re.compile(
+    r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
+    r"|\b(?:is|equals|gives|yields|makes|comes to|get|results in|from)\b"
+)
+_EQUALS = re.compile(r"=|≈|\\approx")
+_NAME_NOISE = re.compile(r"\\[\[(]|[\s$&*]")
+_LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\cdot|\b(?:of|by|times|plus|minus))[\s\\]*$")
+_LINE_END = re.compile(r"(?:\\[\])\\]|[\s$])+$")
+_LONGEST_LINE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    sentence: str
+    tokens: list[Token]
+    equations: list[Equation]
+
+
+class Statements:
+    def __init__(self) -> None:
+        self._previous = "\n"
+        self._working: tuple[str, list[Token]] = ("", [])
+        """The name that the last line with an equals sign gave a value to, and its tokens."""
+        self._totals = Totals()
+
+    def read(self, segment: Segment, *, every_figure: bool) -> Statement:
+        previous, sentence = self._previous, segment.prose
+        self._previous = sentence
+        opens_line, sign = previous.endswith("\n"), _EQUALS.search(sentence)
+        tokens: list[Token] = []
+        equations: list[Equation] = []
+        if _DIGIT.search(sentence):
+            wanted = every_figure or (opens_line and has_a_place(sentence))
+            states = (sign or _TWO_FIGURES.search(sentence)) and _MAY_STATE.search(sentence)
+            if wanted or (states and not is_plainly_right(sentence)):
+                tokens = tokenize(sentence, opens_line=opens_line)
+            if states and tokens:
+                bounded = _bounded(tokens, segment, previous)
+                equations = [*find_equations(sentence, bounded), *find_in_prose(sentence, bounded)]
+        if not opens_line:
+            return Statement(sentence, tokens, equations)
+        if sign:
+            equations += self._continuing(sentence, sign.start(), tokens)
+        elif _LINE_END.sub("", sentence[:_LONGEST_LINE]).strip("\\["):
+            bare = len(sentence) < _LONGEST_LINE and not sentence[0].isalpha()
+            self._working = (
+                "",
+                tokenize(sentence) if bare and _TWO_FIGURES.search(sentence) else [],
+            )
+        return Statement(sentence, tokens, [*equations, *self._totals.read(sentence, tokens)])
+
+    def _continuing(self, line: str, sign: int, tokens: list[Token]) -> list[Equation]:
+        """A line such as "= 7" or "Total = 7" gives the result of "Total = 3 + 4" above it."""
+        name = _NAME_NOISE.sub("", line[:sign])
+        above, earlier = self._working
+        self._working = (name or above, tokens)
+        at = next((n for n, token in enumerate(tokens) if token.kind is Kind.EQUALS), None)
+        while earlier and earlier[-1].kind is Kind.PAUSE:
+            earlier = earlier[:-1]
+        if at is None or name not in ("", above) or re.match(r"[-+•]|\d+\.", name):
+            return []
+        found = find_equations(line, [*earlier, *tokens[at:]], only_at=len(earlier))
+        return list(found)
+
+
+def _bounded(tokens: list[Token], segment: Segment, previous: str) -> list[Token]:
+    """An expression that may run on beyond its segment is made unreadable at that end."""
+    opening, closing = Token(Kind.OPERATOR, "*", -9, -9), Token(Kind.UNKNOWN, "", -9, -9)
+    if not segment.whole:
+        return [opening, *tokens, closing]
+    return [opening, *tokens] if _LEFT_OPEN.search(previous[-16:]) else tokens

@@ -1,0 +1,71 @@
+"""Writes a right figure in the style of the wrong one."""
+
+import re
+from dataclasses import replace
+
+from sympy import Rational
+
+from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.readings import Slip
+from handrail_validators.arithmetic.tokens import Kind
+from handrail_validators.arithmetic.vocabulary import CURRENCY
+from handrail_validators.text.numerals import SCALES
+
+_CURRENCY_BEFORE = re.compile(r"\\?[$€£¥₹]$")
+_SIGN_AFTER = re.compile(rf" ?(?:\\?%|[€£]|(?:{'|'.join(SCALES)})\b)|[A-Za-z]{{1,2}}\b")
+
+
+def with_signs(sentence: str, start: int, end: int) -> tuple[int, int]:
+    """Widen a figure's span to its currency sign, and its percent sign or scale."""
+    before = _CURRENCY_BEFORE.search(sentence, max(0, start - 2), start)
+    after = _SIGN_AFTER.match(sentence, end)
+    return before.start() if before else start, after.end() if after else end
+
+
+def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int, str]:
+    """The span of the wrong result, sign included, and what belongs there."""
+    result = equation.result
+    figures = [token for token in result if token.kind is Kind.FIGURE]
+    first, last = result[0], result[-1]
+    value = slip.value
+    minus = "" if value >= 0 else "−" if "−" in sentence else "-"
+    if len(figures) > 1 and value.q < 10_000:
+        latex = last.kind is Kind.CLOSE
+        fraction = rf"\frac{{{abs(value.p)}}}{{{value.q}}}" if latex else str(abs(value))
+        return first.start, last.end, minus + (fraction if value.q > 1 else str(abs(value)))
+    currency = _CURRENCY_BEFORE.search(sentence, max(0, figures[0].start - 2), figures[0].start)
+    money = bool(CURRENCY.search(sentence, figures[0].start - 4, last.end + 4))
+    digits = write_decimal(abs(value), slip, money=money and not figures[0].scale)
+    if len(figures) > 1:
+        return first.start, last.end, minus + digits
+    figure = figures[0]
+    if (first is not figure) == bool(minus):
+        return figure.start, figure.end, digits
+    if first.text == "(":
+        inner = sentence[first.end : figure.start] + digits + sentence[figure.end : last.start]
+        return first.start, last.end, inner
+    if first is not figure:
+        return first.start, figure.end, sentence[first.end : figure.start] + digits
+    symbol = currency[0] if currency else ""
+    return figure.start - len(symbol), figure.end, minus + symbol + digits
+
+
+def write_decimal(value: Rational, slip: Slip, *, money: bool) -> str:
+    """Keep the stated number of decimals, unless that would hide much of the value."""
+    stated = slip.stated
+    decimals = stated.decimals
+    exact = next((n for n in range(decimals, decimals + 3) if (value * 10**n).q == 1), None)
+    if exact != decimals:
+        decimals = max(decimals, 2) if money else exact or decimals or 2
+    decimals = _rescaled(value, decimals)
+    while value and value * 10**decimals < 10 and (value * 10**decimals).q != 1:
+        decimals += 1
+    if stated.digits < 1000 * 10**stated.decimals:
+        stated = replace(stated, separator=slip.separator)
+    return stated.write(int(value * 10**decimals + Rational(1, 2)), decimals)
+
+
+def _rescaled(value: Rational, decimals: int) -> int:
+    """Under too large a scale word, as with 0.0126B, the digits are all that is left."""
+    exact = (n for n in range(decimals, decimals + 7) if (value * 10**n).q == 1)
+    return next(exact, decimals) if value < Rational(1, 10) and value.p < 10_000 else decimals
