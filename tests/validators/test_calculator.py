@@ -1,6 +1,11 @@
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from handrail_validators.arithmetic.calculator import Calculator
+from handrail_validators.arithmetic.functions import FUNCTIONS
 
 calculator = Calculator({"exposure(notional, ccf)": "notional * ccf"})
 
@@ -10,6 +15,7 @@ calculator = Calculator({"exposure(notional, ccf)": "notional * ccf"})
     [
         ("0.1 + 0.2", "0.3"),
         ("$1,250,000 × 4.5%", "56250"),
+        ("15% of 200", "30"),
         ("2^70", "1180591620717411303424"),
         ("1/3", "0.3333333333 (rounded)"),
         ("round(2.675, 2)", "2.68"),
@@ -30,7 +36,7 @@ def test_it_calculates_exactly(expression, result):
 @pytest.mark.parametrize(
     "expression",
     ["9**9**9**9", "9" * 10**6, "1/0", "open(1)", "(1).real", "exposure(1)", "round(1, 10^9)",
-     "compound(1, 5%, 10^9)", "-" * 3000 + "1", "sqrt(-1)", "", None],
+     "compound(1, 5%, 10^9)", "-" * 3000 + "1", "sqrt(-1)", "10 % 3", "", None],
     ids=lambda expression: str(expression)[:20],
 )  # fmt: skip
 def test_what_it_cannot_do_is_an_error_for_the_model(expression):
@@ -40,3 +46,13 @@ def test_what_it_cannot_do_is_an_error_for_the_model(expression):
 def test_a_formula_with_an_unknown_name_is_refused():
     with pytest.raises(ValueError, match="`cff` in `exposure`"):
         Calculator({"exposure(notional, ccf)": "notional * cff"})
+
+
+PIECES = [*"0 1 -2.5 1e9 7% x ( ) [ ] , + - * / ^ = . \\ #".split(), *(f"{f}(" for f in FUNCTIONS)]
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=9))
+def test_any_text_gets_a_number_or_an_error(pieces):
+    text = " ".join(pieces) + ")" * sum(piece.endswith("(") for piece in pieces)
+    assert re.match(r"Error: |(x = )?-?\d", calculator({"expression": text}))

@@ -147,6 +147,7 @@ def _parse(text: str) -> ast.expr:
             )
         text = _GROUPED.sub(lambda number: number[0].replace(",", ""), text)
     text = re.sub(r"(?<![\w.])(\d+\.?\d*)(?=[a-df-z]\b|\()", r"\1*", text.translate(_SPELLINGS))
+    text = re.sub(r"%\s*of\b", "% *", text)
     text = _NUMBER.sub(lambda n: repr(f"{n[1]}e{int(n[2] or 0) - 2 * len(n[3])}") + " ", text)
     sides = re.split(r"==?(?![^()]*\))", " ".join(text.split()).rstrip("=? "))
     try:
@@ -157,6 +158,8 @@ def _parse(text: str) -> ast.expr:
 
 def _number(text: str) -> Rational:
     digits, _, exponent = text.partition("e")
+    if "e" in exponent:  # Python joins strings that stand side by side.
+        raise CannotCalculate("two numbers have no operator between them, and % means percent")
     whole, _, fraction = digits.partition(".")
     if len(digits) > MAX_DIGITS:
         raise Unreadable

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import fsum
 
+import numpy as np
+from numpy.typing import NDArray
+
 from handrail_validators.documents.document import Passage, sentences
-from handrail_validators.documents.keywords import best
+from handrail_validators.documents.keywords import Scores, best
 from handrail_validators.documents.library import Scope
 from handrail_validators.documents.outline import unmarked
 from handrail_validators.documents.search import masks
@@ -14,6 +17,8 @@ from handrail_validators.documents.words import terms
 from handrail_validators.grounding.facts import Facts, facts_of
 
 _CANDIDATES = 10
+_CONTENDS = 0.35
+"""The share of the best passage's score that makes another worth reading."""
 _NEARBY = 0.6
 """What a word counts for if it is only in the heading or elsewhere in the passage."""
 _QUESTION = 0.4
@@ -43,7 +48,7 @@ def supports(
         sorted(
             (
                 s
-                for n in best(scores, mask, _CANDIDATES)
+                for n in _contenders(scores, mask)
                 for s in _in(library.passages[n], weights, topic)
             ),
             key=lambda support: -support.relevance,
@@ -51,6 +56,11 @@ def supports(
         for mask in scope.derived(masks)
     )
     return current, others
+
+
+def _contenders(scores: Scores, among: NDArray[np.bool_]) -> list[int]:
+    ranked = best(scores, among, _CANDIDATES)
+    return [n for n in ranked if scores[n] >= _CONTENDS * scores[ranked[0]]]
 
 
 def _in(
