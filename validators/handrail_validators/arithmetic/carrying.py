@@ -15,6 +15,7 @@ _LABELLED = re.compile(
     r"(?i)\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?) ?$"
 )
 _CONCLUDES = re.compile(r"(?i)=|answer|total|\bso\b|therefore|thus|boxed|[$€£%]")
+_NO_DIGITS = re.compile(r"\D+")
 _SMALL = 12
 
 
@@ -25,12 +26,14 @@ class Carrier:
         self._context = context
         self._separator = ""
         self._earlier: list[str] = []
+        self._digits: set[str] = set()
         self._origins: set[Fraction] = set()
         self._right: dict[tuple[Fraction, bool], Fraction | None] = {}
 
-    @property
-    def active(self) -> bool:
-        return bool(self._right)
+    def may_recur_in(self, text: str) -> bool:
+        """However a wrong figure is grouped or scaled, its significant digits stay."""
+        digits = _NO_DIGITS.sub("", text) if self._digits else ""
+        return any(wrong in digits for wrong in self._digits)
 
     def has_read(self, text: str) -> None:
         """Figures are only looked at once there is a slip, which most answers never have."""
@@ -45,6 +48,7 @@ class Carrier:
             self._earlier.append(self._context.evidence)
         self._origins.update(value for text in self._earlier for value, _ in figures_in(text))
         self._earlier.clear()
+        self._digits.add(_NO_DIGITS.sub("", wrong.text).strip("0"))
         new = value_of(right) if usable else None
         for unit in {1, 10**wrong.scale}:  # A later step may leave out the "billion".
             key, mended = (old / unit, wrong.parts > 1), new and new / unit
@@ -58,6 +62,8 @@ class Carrier:
             self._right[value, result.parts > 1] = None
 
     def replacement(self, figure: Token, sentence: str) -> str | None:
+        if not self._right:
+            return None
         numeral, value = numeral_of(figure), value_of(figure)
         if not (numeral and value) or (value, figure.parts > 1) not in self._right:
             return None

@@ -35,10 +35,9 @@ class ArithmeticGuard:
 
     def feed(self, segment: Segment) -> Iterator[Finding]:
         carrier = self._carrier
-        statement = self._statements.read(
-            segment, every_figure=carrier.active or bool(self._sources)
-        )
-        if statement.equations or carrier.active or self._sources:
+        every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
+        statement = self._statements.read(segment, every_figure=every_figure)
+        if statement.equations or every_figure:
             yield from self._go_through(segment, statement)
         else:
             carrier.has_read(statement.sentence)
@@ -70,7 +69,7 @@ class ArithmeticGuard:
             due[equation.last_position(statement.tokens)].append(equation)
         for position, token in enumerate(statement.tokens):
             if token.kind is Kind.FIGURE and id(token) not in stated:
-                if carrier.active and (right := carrier.replacement(token, sentence)):
+                if right := carrier.replacement(token, sentence):
                     carrier.in_doubt |= id(token) not in checked and _feeds_a_sum(
                         statement, position
                     )

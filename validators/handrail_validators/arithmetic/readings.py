@@ -159,7 +159,8 @@ class _Reading:
     def _scale_is_unit(self, value: Rational) -> bool:
         """Whether the result's digits are nearer the value than its digits times its scale."""
         figure = self.equation.figures[-1]
-        return bool(value**2 * 10**figure.scale < self._figure(figure) ** 2)
+        stated = self._figure(figure)
+        return bool(value * value * 10**figure.scale < stated * stated)
 
     def _multiplies_by_hundred(self) -> bool:
         tokens = self.equation.expression
