@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from openai import OpenAI
 
 from rig.conformance import final_message, final_response
-from rig.home import APIS
+from rig.home import APIS, key_of
 from rig.provider import json_reply
 from rig.replies import Said, frames_of, receipt_of
 
@@ -109,3 +110,13 @@ def test_a_redirected_batch_answers_the_calculators_call_too(server, provider):
     provider.will(Said(calls=[EXPOSURE, ("bash", {"command": "rm -rf src"})]), Said("Then not."))
     assert "Then not." in server.chat("reckoner").text
     assert [m["role"] for m in provider.requests[1].body["messages"][-2:]] == ["tool", "tool"]
+
+
+def test_the_sdks_accumulator_gets_only_its_own_call_from_a_mixed_stream(server, provider):
+    provider.will(Said("Looking.", [EXPOSURE, ("lookup", {"name": "Acme"})]))
+    client = OpenAI(base_url=f"{server.url}/v1", api_key=key_of("reckoner"))
+    messages = [{"role": "user", "content": "And Acme?"}]
+    with client, client.chat.completions.stream(model="gpt-test", messages=messages) as stream:
+        choice = stream.get_final_completion().choices[0]
+    assert [call.function.name for call in choice.message.tool_calls] == ["lookup"]
+    assert (choice.message.content, choice.finish_reason) == ("Looking.", "tool_calls")
