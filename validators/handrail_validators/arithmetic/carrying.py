@@ -5,11 +5,12 @@ from fractions import Fraction
 
 from sympy import Rational
 
-from handrail_validators.arithmetic.figures import figures_in, numeral_of, step_of, value_of
+from handrail_validators.arithmetic.figures import figures_in, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
 from handrail_validators.arithmetic.tokens import Token
 from handrail_validators.guards import Context
+from handrail_validators.text.numerals import likeliest_numeral
 
 _LABELLED = re.compile(
     r"(?i)\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?) ?$"
@@ -64,7 +65,7 @@ class Carrier:
     def replacement(self, figure: Token, sentence: str) -> str | None:
         if not self._right:
             return None
-        numeral, value = numeral_of(figure), value_of(figure)
+        numeral, value = likeliest_numeral(figure.text), value_of(figure)
         if not (numeral and value) or (value, figure.parts > 1) not in self._right:
             return None
         if _LABELLED.search(sentence, max(0, figure.start - 10), figure.start):

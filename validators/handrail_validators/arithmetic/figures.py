@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from handrail_validators.arithmetic.tokens import Token
-from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, Numeral, read_numeral
+from handrail_validators.text.numerals import (
+    NUMERAL,
+    SCALE_LETTERS,
+    SCALES,
+    Numeral,
+    likeliest_numeral,
+    read_numeral,
+)
 
 _FIGURE = re.compile(
     rf"(?P<numeral>{NUMERAL})(?:(?P<letter>MM|[kKmMBT])\b|\s?(?P<word>(?i:{'|'.join(SCALES)}))\b"
     r"|\s?(?P<percent>\\?%|per ?cent)|\s?(?P<points>bps?\b|basis points?))?"
 )
-
-
-def numeral_of(figure: Token) -> Numeral | None:
-    return read_numeral(figure.text) or read_numeral(figure.text, ",")
 
 
 def step_of(figure: Token, numeral: Numeral) -> Fraction:
@@ -23,7 +26,7 @@ def step_of(figure: Token, numeral: Numeral) -> Fraction:
 
 
 def value_of(figure: Token) -> Fraction | None:
-    numeral = numeral_of(figure)
+    numeral = likeliest_numeral(figure.text)
     return numeral.digits * step_of(figure, numeral) if numeral else None
 
 
@@ -34,7 +37,7 @@ def figures_in(text: str) -> Iterator[tuple[Fraction, str]]:
             (found["word"] or "").casefold(), 0
         )
         unit = Fraction(10**scale, 100 if found["percent"] else 10_000 if found["points"] else 1)
-        whole = read_numeral(found["numeral"]) or read_numeral(found["numeral"], ",")
+        whole = likeliest_numeral(found["numeral"])
         parts = [] if whole and whole.separator != " " else re.split("[, ]", found["numeral"])
         for numeral in filter(None, [whole, *map(read_numeral, parts)]):
-            yield unit * Fraction(numeral.digits, 10**numeral.decimals), found[0]
+            yield unit * numeral.value, found[0]

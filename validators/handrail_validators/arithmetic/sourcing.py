@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from handrail_validators.arithmetic.figures import figures_in, numeral_of, step_of
+from handrail_validators.arithmetic.figures import figures_in, step_of
 from handrail_validators.arithmetic.style import with_signs
 from handrail_validators.arithmetic.tokens import Token
 from handrail_validators.arithmetic.vocabulary import CALCULATOR_NAMES, CURRENCY
@@ -13,6 +13,7 @@ from handrail_validators.conversation import Conversation
 from handrail_validators.documents.library import Scope
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
+from handrail_validators.text.numerals import likeliest_numeral
 
 _SECTION_NUMBER = re.compile(r"(?m)^#+ +[\d.]+")
 _WRONG_SCALES = [Fraction(1000) ** power for power in (1, -1, 2, -2)]
@@ -50,8 +51,8 @@ class Sources:
         others = [
             turn for turn in conversation.turns if turn.call_id not in sums or turn.role != "tool"
         ]
-        evidence = Context(Conversation(others), context.scope).evidence
-        self._own = Known(figures_in(evidence))
+        given = Context(Conversation(others), context.scope) if sums else context
+        self._own = Known(figures_in(given.evidence))
         self._all = [self._own, context.scope.derived(_in_documents)]
         for turn in conversation.turns:
             if turn.role == "tool" and turn.call_id in sums:
@@ -106,7 +107,7 @@ class Sources:
 
 def _value_and_slack(figure: Token) -> tuple[Fraction, Fraction]:
     """$4.2M may stand for anything that rounds to it, and $4,200,000 for what is within 5%."""
-    numeral = numeral_of(figure)
+    numeral = likeliest_numeral(figure.text)
     if numeral is None:
         return Fraction(0), Fraction(0)
     step, digits = step_of(figure, numeral), str(numeral.digits)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, read_numeral
+from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, likeliest_numeral
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen""".split()
@@ -99,10 +99,10 @@ def quantities(text: str) -> set[Quantity]:
 def _value(match: re.Match[str]) -> Fraction | None:
     value = Fraction(1, 2 if match["half"] else 1)
     if match["numeral"]:
-        numeral = read_numeral(match["numeral"]) or read_numeral(match["numeral"], ",")
+        numeral = likeliest_numeral(match["numeral"])
         if numeral is None:
             return None
-        value = Fraction(numeral.digits, 10**numeral.decimals)
+        value = numeral.value
     elif match["spelt"]:
         parts = re.split("[- ]", match["spelt"].casefold())
         value = Fraction(sum(_NUMBER_WORDS.get(part, 0) for part in parts))

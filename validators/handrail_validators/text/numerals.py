@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 
 MAX_DIGITS = 1000
 
@@ -35,6 +36,10 @@ class Numeral:
     point: str = "."
     separator: str = ""
     lakhs: bool = False
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.digits, 10**self.decimals)
 
     def write(self, digits: int, decimals: int) -> str:
         """Write another non-negative number in this numeral's style."""
@@ -71,3 +76,8 @@ def read_numeral(text: str, point: str = ".") -> Numeral | None:
         ):
             return None
     return Numeral(int("".join(groups) + fraction), len(fraction), point, separator, lakhs)
+
+
+def likeliest_numeral(text: str) -> Numeral | None:
+    """With a decimal point if it can be read so, and otherwise with a decimal comma."""
+    return read_numeral(text) or read_numeral(text, ",")
