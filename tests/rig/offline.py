@@ -4,6 +4,8 @@ import json
 import re
 from datetime import date
 
+import pytest
+
 from handrail.dialects.chat import CHAT
 from handrail.errors import UpstreamFault
 from handrail.gate.answer import Terms
@@ -32,6 +34,19 @@ def cases(name):
     """The lines of a file in tests/cases, without comments. ⏎ stands for a line break."""
     lines = (ROOT / "tests/cases" / name).read_text(encoding="utf-8").splitlines()
     return [line.replace("⏎", "\n") for line in lines if line and not line.startswith("# ")]
+
+
+def labelled(name):
+    """The cases of a JSON Lines file. One that says why it is `missed` is expected to fail."""
+    return [
+        pytest.param(
+            case,
+            marks=[pytest.mark.xfail(reason=case["missed"], strict=True)]
+            if "missed" in case
+            else [],
+        )
+        for case in map(json.loads, cases(name))
+    ]
 
 
 def context(*turns, as_of="2026-01-01", library=LIBRARY):

@@ -1,13 +1,13 @@
-import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from handrail_validators import Turn
+from handrail_validators import ArithmeticGuard, Turn, check_text
+from handrail_validators.arithmetic import plain
 from handrail_validators.arithmetic.guard import NOTE
-from rig.offline import before_and_after, cases, context, tried
+from rig.offline import before_and_after, cases, context, labelled, tried
 
 
 @pytest.mark.parametrize("case", cases("arithmetic.txt"))
@@ -31,13 +31,7 @@ def test_what_is_out_of_bounds_is_declined(text):
     assert (trial.text, trial.receipt.verdict) == (text, "pass")
 
 
-def carrying_cases():
-    for case in map(json.loads, cases("carrying.jsonl")):
-        missed = [pytest.mark.xfail(reason=case["missed"], strict=True)] if "missed" in case else []
-        yield pytest.param(case, marks=missed)
-
-
-@pytest.mark.parametrize("case", list(carrying_cases()))
+@pytest.mark.parametrize("case", labelled("carrying.jsonl"))
 def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(case):
     text = tried(case["text"], context(case["question"]), arithmetic={}).text
     assert text == case["expected"] + f"\n\n{NOTE}" * case["note"]
@@ -61,6 +55,16 @@ def test_each_amount_must_have_a_source(answer, codes):
     turns = "We lent $4,180,000 at 4.35%.", Turn("assistant", "That is $88,000."), "Go on."
     receipt = tried(answer, context(*turns), arithmetic={"figures": "sourced"}).receipt
     assert [ruling.code for ruling in receipt.rulings] == codes
+
+
+@pytest.mark.parametrize("case", labelled("figures.jsonl"))
+def test_figures_are_traced_to_sources_as_people_write_them(case):
+    asked = context(case["question"], Turn("tool", case["tool"]))
+    rulings = tried(case["answer"], asked, arithmetic={"figures": "sourced"}).receipt.rulings
+    codes = {ruling.code for ruling in rulings}
+    assert case["expect"] == (
+        "scale" if "scale_error" in codes else "unsourced" if codes else "sourced"
+    )
 
 
 @st.composite
@@ -90,3 +94,24 @@ def test_truth_stays_and_a_slip_is_corrected_once(equation, slip):
     assert re.sub(r"(?<=\d),", "", once) == re.sub(r"(?<=\d),", "", sentence.format(value))
     assert slip or once == sentence.format(value)
     assert tried(once, arithmetic={}).receipt.verdict == "pass"
+
+
+@st.composite
+def plain_sums(draw):
+    figure = st.sampled_from(["2", "3", "12", "0.5", "$1,200", "25%", "$4.2M", "3 million", "0"])
+    unit = st.sampled_from(["", "", "", " units", " hours", " dozen", " percent", " per day"])
+    operator = st.sampled_from([" + ", " - ", " × ", " / "])
+    terms = [draw(figure) + draw(unit) for _ in range(3)]
+    pair = terms[0] + draw(operator) + terms[1]
+    return f"{draw(st.sampled_from([pair, f'({pair})']))}{draw(operator)}{terms[2]}"
+
+
+@settings(max_examples=400)
+@given(plain_sums(), st.sampled_from([1, 1000, 10**6]))
+def test_the_short_cut_passes_nothing_that_the_full_reading_would_correct(expression, scale):
+    top, bottom = plain._value(expression)
+    result = f"{abs(top / (bottom or 1)) / scale:,.2f}{ {1: '', 1000: 'k', 10**6: 'M'}[scale] }"
+    sentence = f"So {expression} = {result} in all."
+    assume(plain.is_plainly_right(sentence))
+    findings = check_text(sentence, ArithmeticGuard(context(), sourced=True))
+    assert "wrong_result" not in [finding.code for finding in findings]

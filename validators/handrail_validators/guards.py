@@ -3,12 +3,25 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from handrail_validators.conversation import Conversation, Tool, ToolCall
 from handrail_validators.documents.library import Library, Scope
 from handrail_validators.findings import Report
 from handrail_validators.text.segment import Segment
+
+if TYPE_CHECKING:
+    from handrail_validators.documents.stale import StaleText
+
+_NO_DOCUMENTS = Library().scope()
+
+
+def stale_text(scope: Scope) -> "StaleText | None":
+    if not scope.out_of_force:
+        return None
+    from handrail_validators.documents.stale import StaleText  # numpy is slow to import.
+
+    return scope.derived(StaleText)
 
 
 @dataclass(frozen=True)
@@ -16,7 +29,7 @@ class Context:
     """What every guard may consult about one request."""
 
     conversation: Conversation = field(default_factory=Conversation)
-    scope: Scope = field(default_factory=lambda: Library().scope())
+    scope: Scope = _NO_DOCUMENTS
     role: str | None = None
     """The role on the caller's key. No text in the conversation can change it."""
 
@@ -24,10 +37,8 @@ class Context:
     def evidence(self) -> str:
         """The conversation's evidence, less any text of a version that is not in force."""
         evidence = self.conversation.evidence
-        if self.scope.out_of_force:
-            from handrail_validators.documents.stale import StaleText  # numpy is slow to import.
-
-            for passage in list(self.scope.derived(StaleText).find(evidence)):
+        if stale := self.scope.derived(stale_text):
+            for passage in list(stale.find(evidence)):
                 evidence = evidence.replace(passage.text, "")
         return evidence
 

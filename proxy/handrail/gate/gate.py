@@ -1,8 +1,10 @@
 """The gate: events in, events out, and jobs for its driver."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from typing import TypeVar
 
 from handrail.errors import Refusal
@@ -13,6 +15,7 @@ from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.own_calls import with_results
 from handrail.gate.receipt import Receipt
+from handrail_validators.documents.library import Scope
 from handrail_validators.findings import Instruction, Job, Redaction, Report
 from handrail_validators.guards import Context
 
@@ -37,6 +40,11 @@ class Gate:
     def screen(self) -> Pausing[list[Instruction | Redaction]]:
         """Run the request guards, and return their changes to the request."""
         judge = Judge(self.receipt)
+        scope = self._context.scope
+        for reader in self.guards.text:
+            for build in filterfalse(scope.has_derived, reader.needs):
+                with suppress(Exception):  # The guard itself will meet it again, and report it.
+                    yield Job(partial(_derive, scope, build))
         for guard in self.guards.request:
             judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
         yield from judge.finish_jobs()
@@ -66,6 +74,11 @@ class Gate:
         if ending.results:
             self._context = with_results(self._context, ending.results)
         return replace(ending, events=events)
+
+
+def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:
+    scope.derived(build)
+    return ()
 
 
 def run_inline(pausing: Pausing[T], run: Runner = lambda job: list(job.run())) -> T:

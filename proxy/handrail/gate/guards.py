@@ -1,7 +1,7 @@
 """The guards, in the order that they run, and how a policy sets up each."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from handrail.gate.receipt import WITHHOLDING
 from handrail.policy.guard_settings import GuardSettings
 from handrail.policy.model import Profile
+from handrail_validators.documents.library import Scope
 from handrail_validators.guards import (
     AnswerGuard,
     CallGuard,
@@ -16,6 +17,7 @@ from handrail_validators.guards import (
     OwnTool,
     RequestGuard,
     TextGuard,
+    stale_text,
 )
 from handrail_validators.third_party import GuardrailsCheck
 
@@ -34,6 +36,8 @@ class Guard(Generic[Check]):
     """The findings that get another action."""
     enforced: bool = True
     fails_open: bool = False
+    needs: Sequence[Callable[[Scope], object]] = ()
+    """What it derives from the documents. That is made beforehand, off the event loop."""
 
     @property
     def actions(self) -> set[str]:
@@ -91,18 +95,22 @@ def guards_of(profile: Profile) -> Guards:
         request.append(guard("retrieval", retrieval, search, "flag"))
     if citations := profile.citations:
         from handrail_validators.citations import CitationGuard
+        from handrail_validators.citations.catalogue import Catalogue
 
         start = partial(CitationGuard, mark=citations.mark, allow=citations.allow)
-        text.append(guard("citations", citations, start, citations.on_invalid))
+        cites = guard("citations", citations, start, citations.on_invalid)
+        text.append(replace(cites, needs=[Catalogue, stale_text]))
     if arithmetic := profile.arithmetic:
         from handrail_validators.arithmetic import ArithmeticGuard
         from handrail_validators.arithmetic.calculator import Calculator
+        from handrail_validators.arithmetic.sourcing import figures_in_force
 
         sourced = arithmetic.figures == "sourced"
         codes = ("unsourced_figure", "scale_error") if sourced else ()
         recheck = partial(ArithmeticGuard, sourced=sourced)
         by_code: dict[str, str] = dict.fromkeys(codes, arithmetic.on_unsourced)
-        text.append(guard("arithmetic", arithmetic, recheck, arithmetic.on_wrong, **by_code))
+        sums = guard("arithmetic", arithmetic, recheck, arithmetic.on_wrong, **by_code)
+        text.append(replace(sums, needs=[stale_text, *[figures_in_force] * sourced]))
         if arithmetic.calculator and text[-1].enforced:
             calculator = guard("arithmetic", arithmetic, Calculator(arithmetic.formulas), "flag")
     if grounding := profile.grounding:

@@ -20,10 +20,13 @@ class Asides:
         stored: Json = {"calls": aside.calls}
         return self._store.saving_items({self._key(aside.beside, conversation.question): stored})
 
-    def put_back(self, request: Request) -> None:
-        wanted = dict(list(self._calls_in(request.conversation()))[-_MOST_CALLS:])
-        for key, stored in self._store.items(wanted).items():
+    def put_back(self, request: Request, conversation: Conversation) -> bool:
+        """Say whether the request has changed."""
+        wanted = dict(list(self._calls_in(conversation))[-_MOST_CALLS:])
+        found = self._store.items(wanted)
+        for key, stored in found.items():
             request.put_back(Aside(wanted[key], stored["calls"]))
+        return bool(found)
 
     def _calls_in(self, conversation: Conversation) -> Iterator[tuple[str, ToolCall]]:
         question = ""

@@ -49,9 +49,10 @@ class Exchange(Visit):
         request, asking = await self.admit(body)
         store = self.service.responses(self.caller.tenant)
         asides = Asides(store, self.dialect.name, self.caller.key.name or "")
-        if self.guards.calculator:
-            await asyncio.to_thread(asides.put_back, request)
         context = await self._context(request)
+        has_calls = self.guards.calculator and any(t.calls for t in context.conversation.turns)
+        if has_calls and await asyncio.to_thread(asides.put_back, request, context.conversation):
+            context = await self._context(request)
         offer = self._offer(request, context.conversation)
         rounds = self.service.limits.rounds
         terms = Terms(request.streamed, request.structured, rounds, request.offered)

@@ -4,10 +4,8 @@ import ast
 import re
 from collections.abc import Mapping
 
-from sympy import Rational
-
+from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
 from handrail_validators.arithmetic.functions import FUNCTIONS, CannotCalculate, solve
-from handrail_validators.arithmetic.parser import Unreadable, apply, power
 from handrail_validators.arithmetic.vocabulary import CALCULATOR_NAMES
 from handrail_validators.conversation import Conversation, Tool
 from handrail_validators.text.numerals import MAX_DIGITS
@@ -95,7 +93,7 @@ class _Run:
     def __init__(self, formulas: Mapping[str, tuple[list[str], ast.expr]]) -> None:
         self._formulas, self._steps = formulas, 0
 
-    def value(self, node: ast.expr, names: Mapping[str, Rational]) -> Rational:
+    def value(self, node: ast.expr, names: Mapping[str, Exact]) -> Exact:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise Unreadable
@@ -116,7 +114,7 @@ class _Run:
                 return self._call(name, node, names)
         raise CannotCalculate(f"`{ast.unparse(node)[:60]}` is not something that can be calculated")
 
-    def _call(self, name: str, call: ast.Call, names: Mapping[str, Rational]) -> Rational:
+    def _call(self, name: str, call: ast.Call, names: Mapping[str, Exact]) -> Exact:
         listed = (
             item for arg in call.args for item in (arg.elts if isinstance(arg, ast.List) else [arg])
         )
@@ -156,23 +154,23 @@ def _parse(text: str) -> ast.expr:
         raise CannotCalculate("it is not a well-formed expression") from None
 
 
-def _number(text: str) -> Rational:
+def _number(text: str) -> Exact:
     digits, _, exponent = text.partition("e")
     if "e" in exponent:  # Python joins strings that stand side by side.
         raise CannotCalculate("two numbers have no operator between them, and % means percent")
     whole, _, fraction = digits.partition(".")
     if len(digits) > MAX_DIGITS:
         raise Unreadable
-    return Rational(int(whole + fraction)) * Rational(10) ** (int(exponent) - len(fraction))
+    return Exact(int(whole + fraction)) * Exact(10) ** (int(exponent) - len(fraction))
 
 
-def _written(value: Rational) -> str:
+def _written(value: Exact) -> str:
     if abs(value) >= 10**MAX_DIGITS:
         raise Unreadable
     places = _DECIMALS
     while value and abs(value) * 10**places < 10**5 and places < MAX_DIGITS:
         places += _DECIMALS
     scaled = abs(value) * 10**places
-    digits = str(int(scaled + Rational(1, 2))).rjust(places + 1, "0")
+    digits = str(int(scaled + HALF)).rjust(places + 1, "0")
     text = f"{'-' * bool(value < 0)}{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
-    return text if scaled.q == 1 else f"{text} (rounded)"
+    return text if scaled.denominator == 1 else f"{text} (rounded)"

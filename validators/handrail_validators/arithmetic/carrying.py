@@ -1,10 +1,8 @@
 """Carries a correction forward to later uses of the wrong figure."""
 
 import re
-from fractions import Fraction
 
-from sympy import Rational
-
+from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.figures import figures_in, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
@@ -28,8 +26,8 @@ class Carrier:
         self._separator = ""
         self._earlier: list[str] = []
         self._digits: set[str] = set()
-        self._origins: set[Fraction] = set()
-        self._right: dict[tuple[Fraction, bool], Fraction | None] = {}
+        self._origins: set[Exact] = set()
+        self._right: dict[tuple[Exact, bool], Exact | None] = {}
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
@@ -76,6 +74,6 @@ class Carrier:
             self.in_doubt = True
             return None
         digits = right / step_of(figure, numeral) / 10**numeral.decimals
-        slip = Slip(Rational(digits.numerator, digits.denominator), numeral, self._separator)
+        slip = Slip(digits, numeral, self._separator)
         money = sentence[figure.start - 1 : figure.start] in "$€£" and not figure.scale
         return write_decimal(slip.value, slip, money=money)

@@ -2,19 +2,32 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from handrail_validators.arithmetic.tokens import Kind, Token
+from handrail_validators.arithmetic.tokens import (
+    CLOSE,
+    EQUALS,
+    FIGURE,
+    FUNCTION,
+    OPEN,
+    OPERATOR,
+    PAUSE,
+    UNKNOWN,
+    WORD,
+    Token,
+)
 from handrail_validators.arithmetic.vocabulary import CURRENCY, MEASURES, OPERATIONS
 
-_MATHS = (Kind.FIGURE, Kind.OPERATOR, Kind.OPEN, Kind.CLOSE, Kind.FUNCTION)
+_MATHS = (FIGURE, OPERATOR, OPEN, CLOSE, FUNCTION)
 _RESULT = re.compile(r"-?n|\(n\)|-?(?:n?n/n|frac\{n\}\{n\})")
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
 _VERBS = frozenset(["is", "equals", "gives", "makes", "yields"])
+_SIGNS = _VERBS | {"=", "≈"}
+_DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 _NEAR = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Equation:
     expression: Sequence[Token]
     result: Sequence[Token]
@@ -32,15 +45,15 @@ class Equation:
     """If set: a result off by more than this factor means that it is no equation at all."""
     total: bool = False
     """A total that lies among its own items is an average or a count."""
+    figures: list[Token] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.figures = [t for t in (*self.expression, *self.result) if t.kind is FIGURE]
 
     def last_position(self, tokens: Sequence[Token]) -> int:
         """Where in `tokens` its last figure stands."""
         own = {id(token) for token in self.figures}
         return next(n for n in reversed(range(len(tokens))) if id(tokens[n]) in own)
-
-    @property
-    def figures(self) -> list[Token]:
-        return [t for t in (*self.expression, *self.result) if t.kind is Kind.FIGURE]
 
 
 def find_equations(
@@ -48,7 +61,9 @@ def find_equations(
 ) -> Iterator[Equation]:
     """Whatever leaves doubt about where an expression starts or a result ends is passed over."""
     for at, sign in enumerate(tokens):
-        if (sign.kind is not Kind.EQUALS and sign.text not in _VERBS) or only_at not in (None, at):
+        if sign.text not in _SIGNS or only_at not in (None, at):
+            continue
+        if tokens[at - 1].kind not in _MATHS:
             continue
         after = at + 1
         hedged = after < len(tokens) and tokens[after].text in APPROXIMATE
@@ -66,7 +81,7 @@ def find_equations(
 def _expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
     start, depth = end, 0
     while start and tokens[start - 1].kind in _MATHS:
-        depth += (tokens[start - 1].kind is Kind.CLOSE) - (tokens[start - 1].kind is Kind.OPEN)
+        depth += (tokens[start - 1].kind is CLOSE) - (tokens[start - 1].kind is OPEN)
         if depth < 0:  # The equation stands inside brackets.
             return tokens[start:end] if tokens[start - 1].text == "(" else ()
         start -= 1
@@ -80,11 +95,11 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
     first = tokens[start]
     for distance, at in enumerate(range(start - 1, -1, -1)):
         token = tokens[at]
-        if token.kind in (Kind.EQUALS, Kind.PAUSE):
+        if token.kind in (EQUALS, PAUSE):
             break
-        if token.kind is Kind.WORD:
+        if token.kind is WORD:
             word = token.text.lower()
-            joined = token.end == first.start or first.kind is Kind.OPERATOR
+            joined = token.end == first.start or first.kind is OPERATOR
             # A capital in mid-sentence makes a name, and the figure its number: Tier 1 + 2.
             named = token.text[0].isupper() and at > 0
             variable = len(word) == 1 or token.text.isupper() or named
@@ -92,9 +107,9 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
                 return False
             if word in OPERATIONS and (distance == 0 or tokens[start - 1].text in ("of", "by")):
                 return distance >= _NEAR
-        elif token.kind in (Kind.OPERATOR, Kind.FUNCTION) or distance == 0:
+        elif token.kind in (OPERATOR, FUNCTION) or distance == 0:
             return False
-        elif token.kind is Kind.FIGURE and distance < _NEAR:
+        elif token.kind is FIGURE and distance < _NEAR:
             return tokens[start - 1].text in _VERBS
     return True
 
@@ -103,13 +118,13 @@ def _result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     end, depth = start, 0
     while end < len(tokens) and tokens[end].kind in _MATHS:
         token = tokens[end]
-        depth += (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE)
+        depth += (token.kind is OPEN) - (token.kind is CLOSE)
         aside = token.text == "(" and end > start and token.start > tokens[end - 1].end
-        if depth < 0 or (aside and tokens[end - 1].kind is Kind.FIGURE):
+        if depth < 0 or (aside and tokens[end - 1].kind is FIGURE):
             break
         end += 1
     result = tokens[start:end]
-    shape = "".join("n" if token.kind is Kind.FIGURE else token.text for token in result)
+    shape = "".join(["n" if token.kind is FIGURE else token.text for token in result])
     if not _RESULT.fullmatch(shape):
         return ()
     return result if ends_clean(result[-1], tokens[end : end + _NEAR]) else ()
@@ -120,41 +135,41 @@ def ends_clean(last: Token, following: Sequence[Token]) -> bool:
     if not following:
         return True
     first, words = following[0], [token.text.lower() for token in following]
-    if first.kind is Kind.UNKNOWN:
+    if first.kind is UNKNOWN:
         return first.text == "|"
-    if first.kind is Kind.WORD:
+    if first.kind is WORD:
         if len(first.text) == 1 and first.text != "a":
             return False
         if first.start == last.end and last.unit not in MEASURES:
             return False
         if words[0] in OPERATIONS - {"square", "times", "less", "over"} or "than" in words:
             return False
-        counted = any(token.kind is Kind.FIGURE for token in following)
+        counted = any(token.kind is FIGURE for token in following)
         if counted and (last.unit in MEASURES or words[0] in ("and", "with", "to", "in", "out")):
             return words[1] in ("per", "for", "in", "at", "a")
     return "remainder" not in words
 
 
 def _computes(expression: Sequence[Token]) -> bool:
-    return expression[0].kind is Kind.FUNCTION or any(
-        t.kind in (Kind.OPERATOR, Kind.FUNCTION) for t in expression[1:]
+    return expression[0].kind is FUNCTION or any(
+        t.kind in (OPERATOR, FUNCTION) for t in expression[1:]
     )
 
 
 def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     """Tell sums from ranges, scores, dates and plain statements."""
     expression = equation.expression
-    operators = [token for token in expression[1:] if token.kind is Kind.OPERATOR]
-    if not operators and not any(token.kind is Kind.FUNCTION for token in expression):
-        return len(expression) > 3 and sign.kind is Kind.EQUALS  # 2(3)
+    operators = [token for token in expression[1:] if token.kind is OPERATOR]
+    if not operators and not any(token.kind is FUNCTION for token in expression):
+        return len(expression) > 3 and sign.kind is EQUALS  # 2(3)
     written = sentence[expression[0].start : expression[-1].end]
     spelt = {token.text for token in operators}
-    if re.fullmatch(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}", written) and sign.start > expression[-1].end:
+    if _DATE.fullmatch(written) and sign.start > expression[-1].end:
         return False
     if spelt == {"-"} and all(sentence[token.start - 1] != " " for token in operators):
         priced = CURRENCY.search(sentence, sign.end, equation.result[-1].start)
         return bool(priced or sign.start == expression[-1].end) and equation.result[0].text != "-"
-    if sign.kind is Kind.WORD:
+    if sign.kind is WORD:
         return (
             spelt != {"-"} or "minus" in written
         ) and " " in written  # Not "19X1 is", or "3/4 is".
@@ -167,6 +182,8 @@ def _in_one_unit(sentence: str, equation: Equation) -> bool:
     if len(set(CURRENCY.findall(written))) > 1:
         return False
     units = {token.unit for token in equation.expression if token.unit}
+    if len(units) < 2 and equation.figures[-1].parts == 1:
+        return True
     adds = any(token.text in ("+", "-") for token in equation.expression)
     counts = all(
         token.text in ("+", "-") or (token.text.isdecimal() and token.parts == 1)

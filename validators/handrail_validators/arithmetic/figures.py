@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 
+from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.tokens import Token
+from handrail_validators.text.number_words import spelt_numbers
 from handrail_validators.text.numerals import (
     NUMERAL,
     SCALE_LETTERS,
@@ -18,26 +19,55 @@ _FIGURE = re.compile(
     rf"(?P<numeral>{NUMERAL})(?:(?P<letter>MM|[kKmMBT])\b|\s?(?P<word>(?i:{'|'.join(SCALES)}))\b"
     r"|\s?(?P<percent>\\?%|per ?cent)|\s?(?P<points>bps?\b|basis points?))?"
 )
+_RANGE = re.compile(
+    rf"(\d[\d.,]{{0,15}}) ?(?:[-–]|to) ?[$€£]?[\d.,]{{1,16}}"
+    rf"([kKmMB]\b| ?(?:{'|'.join(SCALES)})\b)"
+)
+_HEADINGS = [
+    (re.compile(pattern), Exact(10) ** power)
+    for power, pattern in [
+        (3, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:thousands|['’]?000s?\b|k\b)"),
+        (6, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:millions|mn?\b|mm\b)|_millions?\b"),
+        (9, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:billions|bn\b)|_billions?\b"),
+        (-2, r"(?:\bin |_)(?:cents|pence)\b|minor.units"),
+    ]
+]
 
 
-def step_of(figure: Token, numeral: Numeral) -> Fraction:
+def step_of(figure: Token, numeral: Numeral) -> Exact:
     """The worth of its last digit."""
-    return Fraction(10**figure.scale, 10**numeral.decimals * figure.parts)
+    return Exact(10**figure.scale, 10**numeral.decimals * figure.parts)
 
 
-def value_of(figure: Token) -> Fraction | None:
+def value_of(figure: Token) -> Exact | None:
     numeral = likeliest_numeral(figure.text)
     return numeral.digits * step_of(figure, numeral) if numeral else None
 
 
-def figures_in(text: str) -> Iterator[tuple[Fraction, str]]:
+def figures_in(text: str) -> Iterator[tuple[Exact, str]]:
     """Each value, and how it was written. In a list such as 10,20,30 each part counts."""
     for found in _FIGURE.finditer(text):
         scale = SCALE_LETTERS.get(found["letter"], 0) + SCALES.get(
             (found["word"] or "").casefold(), 0
         )
-        unit = Fraction(10**scale, 100 if found["percent"] else 10_000 if found["points"] else 1)
+        unit = Exact(10**scale, 100 if found["percent"] else 10_000 if found["points"] else 1)
         whole = likeliest_numeral(found["numeral"])
         parts = [] if whole and whole.separator != " " else re.split("[, ]", found["numeral"])
         for numeral in filter(None, [whole, *map(read_numeral, parts)]):
-            yield unit * numeral.value, found[0]
+            yield unit * Exact(numeral.digits, 10**numeral.decimals), found[0]
+
+
+def figures_meant_in(source: str) -> Iterator[tuple[Exact, str]]:
+    """Also those in words, and those whose scale stands in a heading or at the end of a range."""
+    lowered = source.lower()
+    units = [unit for heading, unit in _HEADINGS if heading.search(lowered)]
+    for value, written in figures_in(source):
+        yield value, written
+        if written[-1].isdigit():
+            yield from ((value * unit, written) for unit in units)
+    for start, scale in _RANGE.findall(source):
+        yield from figures_in(start + scale)
+    for number, words in set(spelt_numbers(source)):
+        yield Exact(number.numerator, number.denominator), words
+        if f"{words} percent" in lowered or f"{words} per cent" in lowered:
+            yield Exact(number.numerator, number.denominator * 100), f"{words} percent"

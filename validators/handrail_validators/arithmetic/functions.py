@@ -1,14 +1,12 @@
 """The calculator's functions, on exact numbers."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
-from sympy import Rational
+from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
 
-from handrail_validators.arithmetic.parser import Unreadable, apply, power
-
-_HALF = Rational(1, 2)
 _MOST_FLOWS = 600
 _HALVINGS = 50
 
@@ -17,38 +15,35 @@ class CannotCalculate(ValueError):
     """Its message tells the model, or the policy's author, what to change."""
 
 
-def _sum(*values: Rational) -> Rational:
+def _sum(*values: Exact) -> Exact:
     return reduce(lambda total, value: apply("+", total, value), values)
 
 
-def _round(value: Rational, places: Rational | int = 0) -> Rational:
+def _round(value: Exact, places: Exact | int = 0) -> Exact:
     """Halves go away from zero, as in bookkeeping."""
-    unit = power(Rational(10), Rational(-int(places)))
-    return Rational(int(abs(value) / unit + _HALF)) * unit * (-1 if value < 0 else 1)
+    unit = power(Exact(10), Exact(-int(places)))
+    return Exact(int(abs(value) / unit + HALF)) * unit * (-1 if value < 0 else 1)
 
 
-def _median(*values: Rational) -> Rational:
+def _median(*values: Exact) -> Exact:
     ordered = sorted(values)
     return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
 
 
-def _sqrt(value: Rational) -> Rational:
-    root = power(value, _HALF) if value else value
-    tidy = root.limit_denominator(10**15)
+def _sqrt(value: Exact) -> Exact:
+    root = power(value, HALF) if value else value
+    tidy = _simplest_near(Fraction(root.numerator, root.denominator), 10**15)
     return tidy if tidy * tidy == value else root
 
 
 def _compound(
-    principal: Rational, rate: Rational, years: Rational, times_per_year: Rational | int = 1
-) -> Rational:
-    return apply(
-        "*",
-        principal,
-        power(1 + apply("/", rate, Rational(times_per_year)), years * times_per_year),
-    )
+    principal: Exact, rate: Exact, years: Exact, times_per_year: Exact | int = 1
+) -> Exact:
+    each_time = apply("/", rate, Exact(times_per_year))
+    return apply("*", principal, power(1 + each_time, years * times_per_year))
 
 
-def _npv(rate: Rational, *flows: Rational) -> Rational:
+def _npv(rate: Exact, *flows: Exact) -> Exact:
     """The first flow is at time zero, and is not discounted."""
     if len(flows) > _MOST_FLOWS:
         raise Unreadable
@@ -57,7 +52,7 @@ def _npv(rate: Rational, *flows: Rational) -> Rational:
     )
 
 
-def _irr(*flows: Rational) -> Rational:
+def _irr(*flows: Exact) -> Exact:
     signs = [bool(flow > 0) for flow in flows if flow]
     if sum(a != b for a, b in pairwise(signs)) != 1 or len(flows) > _MOST_FLOWS:
         raise CannotCalculate("irr needs flows whose sign changes exactly once")
@@ -68,14 +63,18 @@ def _irr(*flows: Rational) -> Rational:
         for amount in reversed(amounts):
             value = amount + value * factor
         low, high = (factor, high) if (value > 0) == signs[0] else (low, factor)
-    return Rational(1 / high - 1).limit_denominator(10**12)
+    return _simplest_near(Fraction(1 / high - 1), 10**12)
 
 
-def solve(difference: Callable[[Rational], Rational]) -> list[Rational]:
+def _simplest_near(value: Fraction, largest_denominator: int) -> Exact:
+    return Exact(*value.limit_denominator(largest_denominator).as_integer_ratio())
+
+
+def solve(difference: Callable[[Exact], Exact]) -> list[Exact]:
     """The roots of a linear or quadratic function, which is recognised from its values."""
-    c, at_one, at_minus_one = (difference(Rational(x)) for x in (0, 1, -1))
+    c, at_one, at_minus_one = (difference(Exact(x)) for x in (0, 1, -1))
     a, b = (at_one + at_minus_one) / 2 - c, (at_one - at_minus_one) / 2
-    for x in (Rational(7, 3), Rational(-1009, 17), Rational(10**15 + 37)):
+    for x in (Exact(7, 3), Exact(-1009, 17), Exact(10**15 + 37)):
         if difference(x) != a * x**2 + b * x + c:
             raise CannotCalculate("only linear and quadratic equations are solved")
     discriminant = b**2 - 4 * a * c
@@ -86,10 +85,10 @@ def solve(difference: Callable[[Rational], Rational]) -> list[Rational]:
     )
 
 
-FUNCTIONS: dict[str, Callable[..., Rational]] = {
+FUNCTIONS: dict[str, Callable[..., Exact]] = {
     "round": _round,
-    "floor": lambda value: Rational(value.p // value.q),
-    "ceil": lambda value: Rational(-(-value.p // value.q)),
+    "floor": lambda value: Exact(value.numerator // value.denominator),
+    "ceil": lambda value: Exact(-(-value.numerator // value.denominator)),
     "abs": abs,
     "sqrt": _sqrt,
     "min": lambda *values: min(values),

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from handrail_validators.arithmetic.carrying import Carrier
 from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.readings import find_slip
+from handrail_validators.arithmetic.readings import find_slip, is_right_as_written
 from handrail_validators.arithmetic.sourcing import Sources
 from handrail_validators.arithmetic.statements import Statement, Statements
 from handrail_validators.arithmetic.style import correction, with_signs
-from handrail_validators.arithmetic.tokens import Kind, Token, tokenize
+from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, Token, tokenize
 from handrail_validators.arithmetic.vocabulary import DISOWNED, OTHER_ALGEBRA
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
@@ -37,7 +37,7 @@ class ArithmeticGuard:
         carrier = self._carrier
         every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
         statement = self._statements.read(segment, every_figure=every_figure)
-        if statement.equations or every_figure:
+        if every_figure or not all(map(is_right_as_written, statement.equations)):
             yield from self._go_through(segment, statement)
         else:
             carrier.has_read(statement.sentence)
@@ -68,7 +68,7 @@ class ArithmeticGuard:
         for equation in results.values():
             due[equation.last_position(statement.tokens)].append(equation)
         for position, token in enumerate(statement.tokens):
-            if token.kind is Kind.FIGURE and id(token) not in stated:
+            if token.kind is FIGURE and id(token) not in stated:
                 if right := carrier.replacement(token, sentence):
                     carrier.in_doubt |= id(token) not in checked and _feeds_a_sum(
                         statement, position
@@ -81,8 +81,8 @@ class ArithmeticGuard:
             for equation in due.get(position, ()):
                 carrier.has_read(sentence[read : equation.result[0].start])
                 read = max(read, equation.result[-1].end)
-                exact = not carried.isdisjoint(map(id, equation.expression))
-                yield from self._check(segment, sentence, replace(equation, exact=exact))
+                equation.exact = not carried.isdisjoint(map(id, equation.expression))
+                yield from self._check(segment, sentence, equation)
         carrier.has_read(sentence[read:])
 
     def _check(self, segment: Segment, sentence: str, equation: Equation) -> Iterator[Finding]:
@@ -90,9 +90,7 @@ class ArithmeticGuard:
         if slip and _asserted(sentence, equation) and abs(slip.value) < 10**MAX_DIGITS:
             start, end, right = correction(sentence, equation, slip)
             yield _finding("wrong_result", segment, (start, end, right), equation)
-            written = [
-                token for token in tokenize(right, opens_line=False) if token.kind is Kind.FIGURE
-            ]
+            written = [token for token in tokenize(right, opens_line=False) if token.kind is FIGURE]
             simple = len(equation.result) == len(written) == 1 and slip.value >= 0
             wrong, result.text = replace(result), written[-1].text if simple else "?"
             self._carrier.corrected(wrong, result, slip.separator, usable=simple)
@@ -100,9 +98,7 @@ class ArithmeticGuard:
             self._carrier.confirmed(result)
             self._carrier.has_read(sentence[slice(*with_signs(sentence, result.start, result.end))])
         if self._sources:
-            self._sources.worked_out(
-                result, (t for t in equation.expression if t.kind is Kind.FIGURE)
-            )
+            self._sources.worked_out(result, (t for t in equation.expression if t.kind is FIGURE))
             yield from self._sources.check(result, sentence)
 
 
@@ -129,8 +125,8 @@ def _finding(
 def _feeds_a_sum(statement: Statement, position: int) -> bool:
     """Whether it stands in a step that we cannot recompute, such as the middle of a chain."""
     later: list[Token] = statement.tokens[position:]
-    signs = [n for n, token in enumerate(later) if token.kind is Kind.EQUALS]
-    return bool(signs) and any(token.kind is Kind.FIGURE for token in later[signs[0] :])
+    signs = [n for n, token in enumerate(later) if token.kind is EQUALS]
+    return bool(signs) and any(token.kind is FIGURE for token in later[signs[0] :])
 
 
 def _asserted(sentence: str, equation: Equation) -> bool:

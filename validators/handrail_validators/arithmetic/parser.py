@@ -3,18 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sympy import Float, Rational
+from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
+from handrail_validators.arithmetic.tokens import CLOSE, FIGURE, FUNCTION, OPEN, PAUSE, Token
 
-from handrail_validators.arithmetic.tokens import Kind, Token
-from handrail_validators.text.numerals import MAX_DIGITS
-
-_MAX_BITS = MAX_DIGITS * 10 // 3
 _MAX_DEPTH = 32
-_ROOT_DIGITS = 50
-
-
-class Unreadable(Exception):
-    """The tokens are not one whole expression, or its value is undefined or out of bounds."""
+_END = [Token(PAUSE, "", -1, -1)] * 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +25,29 @@ class Grammar:
 
 
 def evaluate(
-    tokens: Sequence[Token], value_of: Callable[[Token], Rational], grammar: Grammar
-) -> Rational:
+    tokens: Sequence[Token], value_of: Callable[[Token], Exact], grammar: Grammar
+) -> Exact:
     """The value of all of `tokens`, where `value_of` gives each figure's."""
+    if len(tokens) == 1 and tokens[0].kind is FIGURE:
+        return value_of(tokens[0])
     return _Parser(tokens, value_of, grammar).whole()
 
 
 class _Parser:
     def __init__(
-        self, tokens: Sequence[Token], value_of: Callable[[Token], Rational], grammar: Grammar
+        self, tokens: Sequence[Token], value_of: Callable[[Token], Exact], grammar: Grammar
     ) -> None:
-        self._tokens = [*tokens, *[Token(Kind.PAUSE, "", -1, -1)] * 4]
+        self._tokens = [*tokens, *_END]
         self._value_of, self._grammar = value_of, grammar
         self._at = self._depth = 0
 
-    def whole(self) -> Rational:
+    def whole(self) -> Exact:
         value = self._sum()
         if self._tokens[self._at].text:
             raise Unreadable
         return value
 
-    def _sum(self) -> Rational:
+    def _sum(self) -> Exact:
         if self._grammar.sequential:
             value = self._signed()
             while operator := self._take("+", "-", "*", "/"):
@@ -67,13 +62,13 @@ class _Parser:
             value = apply(operator, value, term)
         return value
 
-    def _product(self) -> Rational:
+    def _product(self) -> Exact:
         value = self._factor()
         while operator := self._take("*", "/") or ("*" if self._juxtaposed() else ""):
             value = apply(operator, value, self._factor())
         return value
 
-    def _factor(self) -> Rational:
+    def _factor(self) -> Exact:
         value = self._signed()
         while self._grammar.tight and self._touches(self._at):
             if self._juxtaposed():
@@ -84,7 +79,7 @@ class _Parser:
                 break
         return value
 
-    def _signed(self) -> Rational:
+    def _signed(self) -> Exact:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise Unreadable
@@ -97,12 +92,14 @@ class _Parser:
         self._depth -= 1
         return value
 
-    def _atom(self) -> Rational:
+    def _atom(self) -> Exact:
         token = self._tokens[self._at]
         self._at += 1
-        if token.kind is Kind.FIGURE:
-            return self._value_of(token) + self._mixed_fraction(token)
-        if token.kind is Kind.OPEN:
+        if token.kind is FIGURE:
+            value, following = self._value_of(token), self._tokens[self._at]
+            mixed = following.kind in (FIGURE, FUNCTION)
+            return value + self._mixed_fraction(token) if mixed else value
+        if token.kind is OPEN:
             first = self._at
             value = self._sum()
             alone = self._at == first + 1
@@ -115,20 +112,20 @@ class _Parser:
             radicand = self._argument(self._tokens[self._at].text)
             if self._tokens[self._at].text == "{":  # \sqrt[3]{8}
                 raise Unreadable
-            return power(radicand, Rational(1, 2))
+            return power(radicand, HALF)
         raise Unreadable
 
-    def _argument(self, opening: str) -> Rational:
+    def _argument(self, opening: str) -> Exact:
         if self._tokens[self._at].text != opening or opening in ("frac", "sqrt"):
             raise Unreadable
         return self._atom()
 
-    def _mixed_fraction(self, whole: Token) -> Rational | int:
+    def _mixed_fraction(self, whole: Token) -> Exact | int:
         """The 1/2 of 2 1/2. In LaTeX the same shape may be a product, so it is not read."""
         top, slash, bottom = self._tokens[self._at : self._at + 3]
         if top.text == "frac":
             raise Unreadable
-        if not (top.kind is Kind.FIGURE and slash.text == "/" and bottom.kind is Kind.FIGURE):
+        if not (top.kind is FIGURE and slash.text == "/" and bottom.kind is FIGURE):
             return 0
         if not (whole.text + top.text + bottom.text).isdecimal():
             raise Unreadable
@@ -140,7 +137,7 @@ class _Parser:
         token, previous = self._tokens[self._at], self._tokens[self._at - 1]
         if token.text == "sqrt":
             return True
-        return token.text == "(" and (self._touches(self._at) or previous.kind is Kind.CLOSE)
+        return token.text == "(" and (self._touches(self._at) or previous.kind is CLOSE)
 
     def _touches(self, at: int) -> bool:
         return self._tokens[at].start == self._tokens[at - 1].end
@@ -151,32 +148,3 @@ class _Parser:
             return ""
         self._at += 1
         return text
-
-
-def apply(operator: str, left: Rational, right: Rational) -> Rational:
-    if operator == "/":
-        if not right:
-            raise Unreadable
-        value = left / right
-    else:
-        value = left * right if operator == "*" else left + (right if operator == "+" else -right)
-    if _bits(value) > 4 * _MAX_BITS:
-        raise Unreadable
-    return value
-
-
-def power(base: Rational, exponent: Rational) -> Rational:
-    """A huge power would hold the interpreter, so its size is bounded before it is computed."""
-    if (not base and exponent <= 0) or (base < 0 and exponent.q != 1):
-        raise Unreadable
-    if exponent.q == 1 and _bits(base) * abs(exponent.p) <= _MAX_BITS:
-        return base**exponent
-    ratio = max(abs(base), 1 / abs(base)) if base else Rational(1)
-    growth = min(2 * (ratio - 1), _bits(ratio))  # Both bound log2(ratio) from above.
-    if base < 0 or _bits(exponent) > _MAX_BITS or growth * abs(exponent) > _MAX_BITS:
-        raise Unreadable
-    return Rational(Float(base, _ROOT_DIGITS) ** Float(exponent, _ROOT_DIGITS))
-
-
-def _bits(value: Rational) -> int:
-    return int(max(value.p.bit_length(), value.q.bit_length()))

@@ -1,40 +1,85 @@
-"""A short cut for the commonest sentence: one sum, without brackets or units, that is right."""
+"""A short cut for the commonest sentence: one sum of four operations, which is right.
+
+It takes a third of the time of the full reading, and can only ever say that there is no slip.
+"""
 
 import re
-from fractions import Fraction
 
-_NUMBER = r"[$€£]?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?%?"
-_OPERATOR = r" [-−+×*/÷] |(?<=%) of "
-_WORDS = r"(?:[A-Za-z ,.:'\n]++)?"
+from handrail_validators.arithmetic.vocabulary import OPERATIONS, PARTS
+from handrail_validators.text.numerals import SCALE_LETTERS, SCALES
+
+_NOT_UNITS = frozenset([*OPERATIONS, *SCALES, *PARTS, "basis", "cent"])
+_SCALE = "[kKMB]|bn| million| billion"
+_NUMBER = rf"[$€£]?(?:\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d{{1,15}})(?:\.\d{{1,9}})?(?:%|{_SCALE})?"
+_UNITS = r"(?: [a-z]{2,}+){0,2}"
+_TERM = rf"\({{0,2}}{_NUMBER}(?: (?!of |is )[a-z]{{2,}}+){{0,2}}(?:\){{1,2}}{_UNITS})?"
 _PLAIN = re.compile(
-    rf"(?P<before>{_WORDS})(?P<sum>{_NUMBER}(?:(?:{_OPERATOR}){_NUMBER}){{1,20}})"
-    rf" [=≈] (?P<result>{_NUMBER}){_WORDS}"
+    r"(?:- )?[A-Za-z ,.:'*\n]*+(?<![\w.])"
+    rf"(?P<sum>{_TERM}(?:(?: [-−+×*/÷] |(?<=%) of ){_TERM}){{1,20}})"
+    rf" (?:[=≈]|(?<=\d )is) \**(?P<result>{_NUMBER})(?![\w])[A-Za-z ,.:'*\n]*+"
 )
-_UNADORNED = str.maketrans(dict.fromkeys("$€£,.%"))
+_PIECE = re.compile(rf"(\d[\d,]*)(?:\.(\d+))?(%|{_SCALE}|)|([-−+×*/÷()]|(?<=% )of|[a-z]+)")
+_IN_PLAIN = {
+    **dict.fromkeys([r"\(", r"\)", r"\[", r"\]"], ""),
+    r"\times": "×",
+    r"\cdot": "×",
+    r"\div": "÷",
+    r"\approx": "≈",
+    r"\%": "%",
+    r"\$": "$",
+}
+_LATEX = re.compile("|".join(map(re.escape, _IN_PLAIN)))
+_POWERS = {"": 0, "%": -2, "bn": 9, " million": 6, " billion": 9, **SCALE_LETTERS}
+
+Ratio = tuple[int, int]
 
 
 def is_plainly_right(sentence: str) -> bool:
     """False says nothing: the sentence then gets the full reading."""
+    if "\\" in sentence:
+        sentence = _LATEX.sub(lambda command: _IN_PLAIN[command[0]], sentence)
     found = _PLAIN.fullmatch(sentence)
-    if not found or "sqrt" in found["before"]:
+    if not found or "sqrt" in sentence:
         return False
-    words = ["+", *found["sum"].split()]
-    terms: list[tuple[int, int]] = []
-    for operator, number in zip(words[::2], words[1::2], strict=True):
-        top, bottom = _ratio(number)
-        if operator in "+-−":
-            terms.append((top if operator == "+" else -top, bottom))
+    (whole, fraction, suffix, _), *_ = _PIECE.findall(found["result"])
+    top, bottom = _value(found["sum"])
+    stated, unit = _ratio(whole, fraction, suffix)
+    step = 10 ** max(0, _POWERS[suffix] - len(fraction))
+    return bottom != 0 and abs(top * unit - stated * bottom) * 2 <= abs(bottom) * step
+
+
+def _value(expression: str) -> Ratio:
+    """With a denominator of zero if it has none."""
+    outside: list[tuple[Ratio, Ratio, str]] = []
+    total, term, operator = (0, 1), (0, 1), "+"
+    for whole, fraction, suffix, sign in _PIECE.findall(expression):
+        if whole:
+            top, bottom = _ratio(whole, fraction, suffix)
+        elif sign == ")" and outside:
+            top, bottom = _add(total, term)
+            total, term, operator = outside.pop()
+        elif sign == "(":
+            outside.append((total, term, operator))
+            total, term, operator = (0, 1), (0, 1), "+"
+            continue
+        elif sign == ")" or sign in _NOT_UNITS:
+            return 0, 0
         else:
-            top, bottom = (bottom, top) if operator in "/÷" else (top, bottom)
-            terms[-1] = (terms[-1][0] * top, terms[-1][1] * bottom)
-    if not all(bottom for _, bottom in terms):
-        return False
-    digits, unit = _ratio(found["result"])
-    error = sum((Fraction(top * unit, bottom) for top, bottom in terms), Fraction(-digits))
-    return abs(error) * 2 <= 1
+            operator = sign if sign == "of" or not sign.isalpha() else operator
+            continue
+        if operator in "+-−":
+            total, term = _add(total, term), (top if operator == "+" else -top, bottom)
+        elif operator in "/÷":
+            term = term[0] * bottom, term[1] * top
+        else:
+            term = term[0] * top, term[1] * bottom
+    return (0, 0) if outside else _add(total, term)
 
 
-def _ratio(number: str) -> tuple[int, int]:
-    """Its digits, and what to divide them by."""
-    places = len(number.partition(".")[2].rstrip("%")) + 2 * number.endswith("%")
-    return int(number.translate(_UNADORNED)), 10**places
+def _ratio(whole: str, fraction: str, suffix: str) -> Ratio:
+    digits, power = int(whole.replace(",", "") + fraction), _POWERS[suffix] - len(fraction)
+    return (digits * 10**power, 1) if power >= 0 else (digits, 10**-power)
+
+
+def _add(a: Ratio, b: Ratio) -> Ratio:
+    return a[0] * b[1] + b[0] * a[1], a[1] * b[1]

@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from handrail_validators.arithmetic.equations import APPROXIMATE, Equation, ends_clean
-from handrail_validators.arithmetic.tokens import Kind, Token, symbols
+from handrail_validators.arithmetic.tokens import (
+    FIGURE,
+    OPERATOR,
+    PAUSE,
+    UNKNOWN,
+    Token,
+    symbols,
+)
 from handrail_validators.arithmetic.vocabulary import CURRENCY
 
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
@@ -37,12 +44,14 @@ _FORMS = [
         (rf"{_CHANGED} (?:by )?{_HEDGE}(?P<result>{_P}) (?:, )?{_MOVE}", "change"),
     ]
 ]  # fmt: skip
-_HINT = re.compile(
-    r"(?i)\b(?:(?:sum|total|average|mean|product|out) of|between|multiply|divid|add|subtract|from)"
-)
+_HINTS = (
+    "sum of", "total of", "average of", "mean of", "product of", "out of", "between", "multiply",
+    "divid", "add", "subtract", "from",
+)  # fmt: skip
 _RATE = re.compile(
     r"(?i)annual|per (?:year|month|annum)|a year|CAGR|compound|in real terms|adjust|constant"
 )
+_SUM_AFTER_RESULT = re.compile(r"\d[^\d=(\[]*+[=(\[]\D*+\d[\d.,]*+\D+\d")
 _RESULT_FIRST = re.compile(
     r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3} \( (?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
 )
@@ -50,9 +59,8 @@ _RESULT_LEFT = re.compile(r"(?:^|, )(?P<result>n\d+) = (?P<all>[^a-mo-oq-z,=?]+?
 
 
 def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
-    worded = bool(_HINT.search(sentence))
-    opens_with_result = len(tokens) > 4 and "=" in sentence and tokens[-2].kind is not Kind.EQUALS
-    if not (worded or opens_with_result or "(" in sentence):
+    worded = any(map(sentence.lower().__contains__, _HINTS))
+    if not (worded or _SUM_AFTER_RESULT.search(sentence)):
         return
     shape = " ".join(_shape(number, token) for number, token in enumerate(tokens))
     for pattern, formula in _FORMS if worded else ():
@@ -64,15 +72,9 @@ def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
 
 
 def _shape(number: int, token: Token) -> str:
-    if token.kind is Kind.FIGURE:
+    if token.kind is FIGURE:
         return f"{'p' if token.parts > 1 else 'n'}{number}"
-    return (
-        "?"
-        if token.kind is Kind.UNKNOWN
-        else ","
-        if token.kind is Kind.PAUSE
-        else token.text.lower()
-    )
+    return "?" if token.kind is UNKNOWN else "," if token.kind is PAUSE else token.text.lower()
 
 
 def _numbers(shape: str) -> list[int]:
@@ -87,10 +89,10 @@ def _worded(
     result, before = tokens[at], found.string[: found.start()].split()[-3:]
     operands = [tokens[n] for n in _numbers(parts.get("all") or f"{parts['a']} {parts['b']}")]
     part_of_more = not {"of", "times", "twice", "half", "+", "-", "*", "/"}.isdisjoint(before)
-    if part_of_more or (first and tokens[first - 1].kind is Kind.OPERATOR):
+    if part_of_more or (first and tokens[first - 1].kind is OPERATOR):
         return
     following = tokens[at + 1 : at + 4]
-    goes_on = following and following[0].kind in (Kind.OPERATOR, Kind.FIGURE)
+    goes_on = following and following[0].kind in (OPERATOR, FIGURE)
     if goes_on or not (ends_clean(result, following) or formula == "change"):
         return
     if formula == "change":
@@ -129,9 +131,7 @@ def _result_first(
     sentence: str, tokens: Sequence[Token], found: re.Match[str]
 ) -> Iterator[Equation]:
     (at,), numbers = _numbers(found["result"]), _numbers(found["all"])
-    if len(numbers) < 2 or (
-        at and tokens[at - 1].kind in (Kind.OPERATOR, Kind.FIGURE, Kind.UNKNOWN)
-    ):
+    if len(numbers) < 2 or (at and tokens[at - 1].kind in (OPERATOR, FIGURE, UNKNOWN)):
         return
     start = at + found.string[found.start("result") : found.start("all")].count(" ")
     expression = tokens[start : start + found["all"].count(" ") + 1]

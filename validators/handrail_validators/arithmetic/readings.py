@@ -1,14 +1,14 @@
 """Decides whether an equation is wrong, by trying every legitimate way to read it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, product
 
-from sympy import Rational
-
 from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.parser import Grammar, Unreadable, evaluate
-from handrail_validators.arithmetic.tokens import Kind, Token
+from handrail_validators.arithmetic.exact import Exact, Unreadable
+from handrail_validators.arithmetic.parser import Grammar, evaluate
+from handrail_validators.arithmetic.tokens import FIGURE, Token
 from handrail_validators.arithmetic.vocabulary import MEASURES
 from handrail_validators.text.numerals import Numeral, read_numeral
 
@@ -27,7 +27,7 @@ _MOST_ROUNDED_OPERANDS = 16
 class Slip:
     """What the result should have been, in the result's own scale, and the numeral it was."""
 
-    value: Rational
+    value: Exact
     stated: Numeral
     separator: str
     """The digit grouping of the equation, for a result too short to show its own."""
@@ -35,7 +35,7 @@ class Slip:
 
 def find_slip(equation: Equation) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
-    if any(
+    if equation.others and any(
         find_slip(replace(equation, expression=way, others=())) is None for way in equation.others
     ):
         return None
@@ -47,7 +47,7 @@ def find_slip(equation: Equation) -> Slip | None:
         reading = _Reading(equation, numerals, _likeliest_grammar(equation))
         try:
             value = reading.value()
-            if reading.fits(value) or any(other.holds() for other in reading.alternatives()):
+            if reading.fits(value) or reading.holds_otherwise(value):
                 return None
             if not (slip or reading.is_plausible(value)):
                 return None
@@ -55,6 +55,18 @@ def find_slip(equation: Equation) -> Slip | None:
         except Unreadable:
             return None
     return slip
+
+
+def is_right_as_written(equation: Equation) -> bool:
+    """Whether it is true to its last digit in the usual notation. False says nothing."""
+    numerals = _read_numerals(equation, ".")
+    if numerals is None:
+        return False
+    reading = _Reading(equation, numerals, _GRAMMARS[0])
+    try:
+        return reading.fits(reading.value(), closely=True)
+    except Unreadable:
+        return False
 
 
 def _read_numerals(equation: Equation, point: str) -> dict[int, Numeral] | None:
@@ -71,7 +83,7 @@ def _read_numerals(equation: Equation, point: str) -> dict[int, Numeral] | None:
 
 def _likeliest_grammar(equation: Equation) -> Grammar:
     tokens = equation.expression
-    figures = [token for token in tokens if token.kind is Kind.FIGURE]
+    figures = [token for token in tokens if token.kind is FIGURE]
     texts = [token.text for token in tokens]
     sums_only = not {"*", "/", "^"} & set(texts)
     return Grammar(
@@ -80,7 +92,7 @@ def _likeliest_grammar(equation: Equation) -> Grammar:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Reading:
     equation: Equation
     numerals: dict[int, Numeral]
@@ -90,7 +102,7 @@ class _Reading:
     percentages: bool = True
     """Whether percent signs divide. They may be a unit: 45 / 180 × 100 = 25%."""
 
-    def alternatives(self) -> Iterator["_Reading"]:
+    def _alternatives(self) -> Iterator["_Reading"]:
         figures = self.equation.figures
         scales = {figure.scale for figure in figures}
         as_unit = 0 in scales and len(scales) == 2
@@ -108,45 +120,51 @@ class _Reading:
         for grammar, scaled, divided in product(
             compress(_GRAMMARS, useful), [True, False][: 1 + as_unit], [True, False][: 1 + percent]
         ):
-            yield replace(self, grammar=grammar, scales=scaled, percentages=divided)
+            yield _Reading(self.equation, self.numerals, grammar, scaled, divided)
 
-    def value(self, nudged: Token | None = None) -> Rational:
+    def value(self, nudged: Token | None = None) -> Exact:
         """The expression's value, perhaps with one operand half a last digit larger."""
 
-        def value_of(figure: Token) -> Rational:
+        def value_of(figure: Token) -> Exact:
             value = self._figure(figure)
             return value + self._step(figure) / 2 if figure is nudged else value
 
         value = evaluate(self.equation.expression, value_of, self.grammar)
         return abs(value) if self.equation.unsigned else value
 
-    def is_plausible(self, value: Rational) -> bool:
+    def is_plausible(self, value: Exact) -> bool:
         *operands, result = map(self._figure, self.equation.figures)
         factor = self.equation.plausible
         if self.equation.total and min(operands) <= result <= max(operands) <= value:
             return False
         return not factor or bool(abs(value) / factor <= result <= abs(value) * factor)
 
-    def holds(self) -> bool:
-        try:
-            value = self.value()
-            return any(self.fits(value * factor) for factor in self._unseen_factors())
-        except Unreadable:
-            return False
+    def holds_otherwise(self, value: Exact) -> bool:
+        """Whether it is true with a factor that it does not show, or in another reading."""
+        for other in self._alternatives():
+            with suppress(Unreadable):
+                same = other == self
+                own = value if same else other.value()
+                if (not same and other.fits(own)) or any(
+                    other.fits(own * factor) for factor in other._unseen_factors()
+                ):
+                    return True
+        return False
 
-    def fits(self, value: Rational) -> bool:
+    def fits(self, value: Exact, *, closely: bool = False) -> bool:
         """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
         result = self.equation.result
         stated = evaluate(result, self._figure, Grammar(accounting=result[0].text == "("))
-        error = abs(value - stated)
-        if not error:
+        if value == stated:
             return True
-        figures = [token for token in result if token.kind is Kind.FIGURE]
+        error = abs(value - stated)
+        figures = [token for token in result if token.kind is FIGURE]
         if len(figures) > 1:
             return self.equation.approximate and bool(error * 20 < abs(value))
-        return bool(error < self._precision(figures[0], value) + self._operand_slack(value))
+        error -= self._precision(figures[0], value)
+        return error < 0 or (not closely and error < self._operand_slack(value))
 
-    def slip(self, value: Rational) -> Slip:
+    def slip(self, value: Exact) -> Slip:
         figure = self.equation.figures[-1]
         scaled_operands = any(token.scale for token in self.equation.expression)
         written = replace(self, scales=scaled_operands or not self._scale_is_unit(value))
@@ -156,7 +174,7 @@ class _Reading:
         separator = next((n.separator for n in self.numerals.values() if n.separator), "")
         return Slip(value / written._step(figure) / 10**stated.decimals, stated, separator)
 
-    def _scale_is_unit(self, value: Rational) -> bool:
+    def _scale_is_unit(self, value: Exact) -> bool:
         """Whether the result's digits are nearer the value than its digits times its scale."""
         figure = self.equation.figures[-1]
         stated = self._figure(figure)
@@ -170,37 +188,36 @@ class _Reading:
             for pair in factors
         )
 
-    def _unseen_factors(self) -> Iterator[Rational | int]:
+    def _unseen_factors(self) -> Iterator[Exact | int]:
         """Factors that writers leave out: a percentage's hundred, or a change of unit."""
-        yield 1
         figures = self.equation.figures
         if self.percentages and any(figure.parts > 1 for figure in figures):
             if figures[-1].parts == 1 and any(f.parts > 1 and f.text == "100" for f in figures):
                 yield 100
             if self._multiplies_by_hundred():
-                yield Rational(1, 100)
+                yield Exact(1, 100)
         units = {figure.unit for figure in figures}
         if units & MEASURES and len(units) > 1 and self.grammar == Grammar() and self.scales:
             converts = len(units & MEASURES) > 1
             for factor in _CONVERSIONS if converts else _CONVERSIONS[3:]:
-                yield from (factor, Rational(1, factor))
+                yield from (factor, Exact(1, factor))
 
-    def _precision(self, figure: Token, value: Rational) -> Rational:
+    def _precision(self, figure: Token, value: Exact) -> Exact:
         step = self._step(figure)
         numeral = self.numerals[id(figure)]
-        exact = (value / step).q == 1
+        exact = (value / step).denominator == 1
         if numeral.decimals == 0 and (self.equation.approximate or not exact):
             shown = str(numeral.digits)
             zeros = len(shown) - len(shown.rstrip("0") or "0")
             step = max(step, min(step * 10**zeros / 2, abs(value) / 20))
         return step
 
-    def _operand_slack(self, value: Rational) -> Rational | int:
+    def _operand_slack(self, value: Exact) -> Exact | int:
         """How far the value could move if operands that look rounded were rounded."""
         rounded = [
             token
             for token in self.equation.expression
-            if token.kind is Kind.FIGURE and self._may_be_rounded(token)
+            if token.kind is FIGURE and self._may_be_rounded(token)
         ]
         return sum(abs(self.value(token) - value) for token in rounded[:_MOST_ROUNDED_OPERANDS])
 
@@ -212,12 +229,12 @@ class _Reading:
             return numeral.decimals == 1 or bool(figure.scale and numeral.decimals)
         return equation.rounded or _looks_rounded(numeral)
 
-    def _figure(self, figure: Token) -> Rational:
+    def _figure(self, figure: Token) -> Exact:
         return self._step(figure, self.numerals[id(figure)].digits)
 
-    def _step(self, figure: Token, count: int = 1) -> Rational:
+    def _step(self, figure: Token, count: int = 1) -> Exact:
         """The worth of `count` in the figure's last digit."""
-        return Rational(
+        return Exact(
             count * 10 ** (figure.scale if self.scales else 0),
             10 ** self.numerals[id(figure)].decimals * (figure.parts if self.percentages else 1),
         )

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
+from itertools import permutations
 
-from handrail_validators.arithmetic.figures import figures_in, step_of
+from handrail_validators.arithmetic.exact import HALF, Exact
+from handrail_validators.arithmetic.figures import figures_in, figures_meant_in, step_of
 from handrail_validators.arithmetic.style import with_signs
 from handrail_validators.arithmetic.tokens import Token
 from handrail_validators.arithmetic.vocabulary import CALCULATOR_NAMES, CURRENCY
@@ -16,30 +17,34 @@ from handrail_validators.guards import Context
 from handrail_validators.text.numerals import likeliest_numeral
 
 _SECTION_NUMBER = re.compile(r"(?m)^#+ +[\d.]+")
-_WRONG_SCALES = [Fraction(1000) ** power for power in (1, -1, 2, -2)]
-_CONSTANTS = frozenset(map(Fraction, [*range(13), 24, 30, 52, 60, 100, 360, 365, 1000, 10**6, 0.5]))
+_WRONG_SCALES = [Exact(1000) ** power for power in (1, -1, 2, -2)]
+_CURRENCY_WORDS = frozenset(["dollar", "euro", "pound", "rupee", "yen", "franc"])
+_MOST_OPERANDS = 8
+_CONSTANTS = frozenset(
+    [HALF, *map(Exact, [*range(13), 24, 30, 52, 60, 100, 360, 365, 1000, 10**6])]
+)
 
 
 class Known:
     """Figures by value, each with how its source wrote it."""
 
-    def __init__(self, figures: Iterable[tuple[Fraction, str]]) -> None:
+    def __init__(self, figures: Iterable[tuple[Exact, str]]) -> None:
         self._written = dict(figures)
         self._values = sorted(self._written)
 
-    def add(self, value: Fraction, written: str) -> None:
+    def add(self, value: Exact, written: str) -> None:
         self._written[value] = written
         self._values.insert(bisect_left(self._values, value), value)
 
-    def near(self, value: Fraction, slack: Fraction) -> str | None:
+    def near(self, value: Exact, slack: Exact) -> str | None:
         at = bisect_left(self._values, value - slack)
         found = at < len(self._values) and self._values[at] <= value + slack
         return self._written[self._values[at]] if found else None
 
 
-def _in_documents(scope: Scope) -> Known:
+def figures_in_force(scope: Scope) -> Known:
     texts = (_SECTION_NUMBER.sub("", document.text) for document in scope.in_force.values())
-    return Known(figure for text in texts for figure in figures_in(text))
+    return Known(figure for text in texts for figure in figures_meant_in(text))
 
 
 class Sources:
@@ -52,8 +57,11 @@ class Sources:
             turn for turn in conversation.turns if turn.call_id not in sums or turn.role != "tool"
         ]
         given = Context(Conversation(others), context.scope) if sums else context
-        self._own = Known(figures_in(given.evidence))
-        self._all = [self._own, context.scope.derived(_in_documents)]
+        self._own = Known(figures_meant_in(given.evidence))
+        self._all = [self._own, context.scope.derived(figures_in_force)]
+        self._sentence = ""
+        self._operands: list[Exact] = []
+        """The latest sourced figures of that sentence."""
         for turn in conversation.turns:
             if turn.role == "tool" and turn.call_id in sums:
                 self._calculated(sums[turn.call_id].source, turn.text)
@@ -61,12 +69,18 @@ class Sources:
     def check(self, figure: Token, sentence: str) -> Iterator[Finding]:
         before, after = sentence[: figure.start][-4:], sentence[figure.end :].lstrip()[:4]
         priced = CURRENCY.search(before) or CURRENCY.match(after.replace("$", ""))
-        if not (priced or figure.scale or figure.parts > 1) or self.has(figure):
-            return
+        if sentence is not self._sentence:
+            self._sentence, self._operands = sentence, []
         value, slack = _value_and_slack(figure)
+        traced = priced or figure.unit in _CURRENCY_WORDS or figure.scale or figure.parts > 1
+        if self.has(figure) or (traced and self._follows(value, figure)):
+            self._operands = [*self._operands[1 - _MOST_OPERANDS :], value]
+            return
+        if not traced:
+            return
         quote = sentence[slice(*with_signs(sentence, figure.start, figure.end))]
         for factor in _WRONG_SCALES if figure.parts == 1 else ():
-            source = self._find(value * factor, min(slack, value / 100) * factor)
+            source = self._find(value * factor, min(slack, value / 50) * factor)
             if source and min(value, value * factor) >= 1000:
                 message = f"A figure has the wrong scale: its source says {source}."
                 yield Finding("scale_error", message, quote=quote)
@@ -83,8 +97,9 @@ class Sources:
             return True
         # A source may leave the percent sign, or "in millions", to a heading.
         bare = value * figure.parts / 10**figure.scale
-        written = self._find(bare, Fraction(0)) if bare != value else None
-        growth = 1 < value < 2 and self._find(value - 1, Fraction(0))  # The 1.05 of 5%.
+        rounding = slack * figure.parts if figure.parts > 1 and "." in figure.text else Exact(0)
+        written = self._find(bare, rounding) if bare != value else None
+        growth = 1 < value < 2 and self._find(value - 1, Exact(0))  # The 1.05 of 5%.
         return bool(self._find(value, slack) or growth or (written and written[-1].isdigit()))
 
     def worked_out(self, result: Token, operands: Iterable[Token]) -> None:
@@ -92,8 +107,21 @@ class Sources:
         if all(map(self.has, operands)):
             self._own.add(_value_and_slack(result)[0], result.text)
 
+    def _follows(self, value: Exact, figure: Token) -> bool:
+        """Whether it is what the figures before it come to, in a sum that is told in words."""
+        numeral, given = likeliest_numeral(figure.text), self._operands
+        if not (numeral and given[1:]):
+            return False
+        results = [sum(given, Exact(0))]
+        for a, b in permutations(filter(None, given), 2):
+            results += [a + b, a - b, a * b, a / b]
+        if all(abs(result - value) * 2 > step_of(figure, numeral) for result in results):
+            return False
+        self._own.add(value, figure.text)
+        return True
+
     def _calculated(self, expression: str, result: str) -> None:
-        exactly = Fraction(0)
+        exactly = Exact(0)
         if all(
             value in _CONSTANTS or self._find(value, exactly) or self._find(value - 1, exactly)
             for value, _ in figures_in(expression)
@@ -101,15 +129,15 @@ class Sources:
             for value, written in figures_in(result):
                 self._own.add(value, written)
 
-    def _find(self, value: Fraction, slack: Fraction) -> str | None:
+    def _find(self, value: Exact, slack: Exact) -> str | None:
         return next(filter(None, (known.near(value, slack) for known in self._all)), None)
 
 
-def _value_and_slack(figure: Token) -> tuple[Fraction, Fraction]:
+def _value_and_slack(figure: Token) -> tuple[Exact, Exact]:
     """$4.2M may stand for anything that rounds to it, and $4,200,000 for what is within 5%."""
     numeral = likeliest_numeral(figure.text)
     if numeral is None:
-        return Fraction(0), Fraction(0)
+        return Exact(0), Exact(0)
     step, digits = step_of(figure, numeral), str(numeral.digits)
     zeros = 0 if numeral.decimals else len(digits) - len(digits.rstrip("0"))
     value = numeral.digits * step

@@ -1,16 +1,18 @@
 """Gathers all the equations of a segment, with what they need of the lines before it."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from handrail_validators.arithmetic.equations import Equation, find_equations
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
-from handrail_validators.arithmetic.tokens import Kind, Token, tokenize
+from handrail_validators.arithmetic.tokens import EQUALS, OPERATOR, PAUSE, UNKNOWN, Token, tokenize
 from handrail_validators.arithmetic.totals import Totals, has_a_place
+from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
 
 _DIGIT = re.compile(r"\d")
+_TOO_LONG = re.compile(rf"[0-9]{{{MAX_DIGITS + 1},}}+\Z")
 _TWO_FIGURES = re.compile(r"\d[.,]*+[^\d]{1,60}\d")
 _MAY_STATE = re.compile(
     r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
@@ -23,8 +25,7 @@ _LINE_END = re.compile(r"(?:\\[\])\\]|[\s$])+$")
 _LONGEST_LINE = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     sentence: str
     tokens: list[Token]
     equations: list[Equation]
@@ -40,10 +41,13 @@ class Statements:
     def read(self, segment: Segment, *, every_figure: bool) -> Statement:
         previous, sentence = self._previous, segment.prose
         self._previous = sentence
-        opens_line, sign = previous.endswith("\n"), _EQUALS.search(sentence)
+        opens_line, has_digits = previous.endswith("\n"), _DIGIT.search(sentence)
+        if not (opens_line or has_digits) or _TOO_LONG.match(sentence):
+            return Statement(sentence, [], [])
+        sign = _EQUALS.search(sentence)
         tokens: list[Token] = []
         equations: list[Equation] = []
-        if _DIGIT.search(sentence):
+        if has_digits:
             wanted = every_figure or (opens_line and has_a_place(sentence))
             states = (sign or _TWO_FIGURES.search(sentence)) and _MAY_STATE.search(sentence)
             if wanted or (states and not is_plainly_right(sentence)):
@@ -68,8 +72,8 @@ class Statements:
         name = _NAME_NOISE.sub("", line[:sign])
         above, earlier = self._working
         self._working = (name or above, tokens)
-        at = next((n for n, token in enumerate(tokens) if token.kind is Kind.EQUALS), None)
-        while earlier and earlier[-1].kind is Kind.PAUSE:
+        at = next((n for n, token in enumerate(tokens) if token.kind is EQUALS), None)
+        while earlier and earlier[-1].kind is PAUSE:
             earlier = earlier[:-1]
         if at is None or name not in ("", above) or re.match(r"[-+•]|\d+\.", name):
             return []
@@ -79,7 +83,7 @@ class Statements:
 
 def _bounded(tokens: list[Token], segment: Segment, previous: str) -> list[Token]:
     """An expression that may run on beyond its segment is made unreadable at that end."""
-    opening, closing = Token(Kind.OPERATOR, "*", -9, -9), Token(Kind.UNKNOWN, "", -9, -9)
+    opening, closing = Token(OPERATOR, "*", -9, -9), Token(UNKNOWN, "", -9, -9)
     if not segment.whole:
         return [opening, *tokens, closing]
     return [opening, *tokens] if _LEFT_OPEN.search(previous[-16:]) else tokens

@@ -1,13 +1,11 @@
 """Writes a right figure in the style of the wrong one."""
 
 import re
-from dataclasses import replace
-
-from sympy import Rational
 
 from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.exact import HALF, Exact
 from handrail_validators.arithmetic.readings import Slip
-from handrail_validators.arithmetic.tokens import Kind
+from handrail_validators.arithmetic.tokens import CLOSE, FIGURE
 from handrail_validators.arithmetic.vocabulary import CURRENCY
 from handrail_validators.text.numerals import SCALES
 
@@ -25,14 +23,20 @@ def with_signs(sentence: str, start: int, end: int) -> tuple[int, int]:
 def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int, str]:
     """The span of the wrong result, sign included, and what belongs there."""
     result = equation.result
-    figures = [token for token in result if token.kind is Kind.FIGURE]
+    figures = [token for token in result if token.kind is FIGURE]
     first, last = result[0], result[-1]
     value = slip.value
     minus = "" if value >= 0 else "−" if "−" in sentence else "-"
-    if len(figures) > 1 and value.q < 10_000:
-        latex = last.kind is Kind.CLOSE
-        fraction = rf"\frac{{{abs(value.p)}}}{{{value.q}}}" if latex else str(abs(value))
-        return first.start, last.end, minus + (fraction if value.q > 1 else str(abs(value)))
+    if len(figures) > 1 and value.denominator < 10_000:
+        latex = last.kind is CLOSE
+        fraction = (
+            rf"\frac{{{abs(value.numerator)}}}{{{value.denominator}}}" if latex else str(abs(value))
+        )
+        return (
+            first.start,
+            last.end,
+            minus + (fraction if value.denominator > 1 else str(abs(value))),
+        )
     currency = _CURRENCY_BEFORE.search(sentence, max(0, figures[0].start - 2), figures[0].start)
     money = bool(CURRENCY.search(sentence, figures[0].start - 4, last.end + 4))
     digits = write_decimal(abs(value), slip, money=money and not figures[0].scale)
@@ -50,22 +54,24 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
     return figure.start - len(symbol), figure.end, minus + symbol + digits
 
 
-def write_decimal(value: Rational, slip: Slip, *, money: bool) -> str:
+def write_decimal(value: Exact, slip: Slip, *, money: bool) -> str:
     """Keep the stated number of decimals, unless that would hide much of the value."""
     stated = slip.stated
     decimals = stated.decimals
-    exact = next((n for n in range(decimals, decimals + 3) if (value * 10**n).q == 1), None)
+    exact = next(
+        (n for n in range(decimals, decimals + 3) if (value * 10**n).denominator == 1), None
+    )
     if exact != decimals:
         decimals = max(decimals, 2) if money else exact or decimals or 2
     decimals = _rescaled(value, decimals)
-    while value and value * 10**decimals < 10 and (value * 10**decimals).q != 1:
+    while value and value * 10**decimals < 10 and (value * 10**decimals).denominator != 1:
         decimals += 1
     if stated.digits < 1000 * 10**stated.decimals:
-        stated = replace(stated, separator=slip.separator)
-    return stated.write(int(value * 10**decimals + Rational(1, 2)), decimals)
+        stated = stated._replace(separator=slip.separator)
+    return stated.write(int(value * 10**decimals + HALF), decimals)
 
 
-def _rescaled(value: Rational, decimals: int) -> int:
+def _rescaled(value: Exact, decimals: int) -> int:
     """Under too large a scale word, as with 0.0126B, the digits are all that is left."""
-    exact = (n for n in range(decimals, decimals + 7) if (value * 10**n).q == 1)
-    return next(exact, decimals) if value < Rational(1, 10) and value.p < 10_000 else decimals
+    exact = (n for n in range(decimals, decimals + 7) if (value * 10**n).denominator == 1)
+    return next(exact, decimals) if value < Exact(1, 10) and value.numerator < 10_000 else decimals

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from handrail_validators.arithmetic.vocabulary import CURRENCY_CODES, MEASURES, OPERATIONS
+from handrail_validators.arithmetic.vocabulary import CURRENCY_CODES, MEASURES, OPERATIONS, PARTS
 from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES
 
 
@@ -21,6 +21,10 @@ class Kind(Enum):
     """Punctuation that no expression runs across."""
     UNKNOWN = auto()
     """A symbol that may be maths we cannot read. An expression that touches one is left alone."""
+
+
+# Python 3.11 is five times slower to look up an enum's member than a global.
+FIGURE, OPERATOR, OPEN, CLOSE, FUNCTION, EQUALS, WORD, PAUSE, UNKNOWN = Kind
 
 
 @dataclass(slots=True)
@@ -40,22 +44,22 @@ class Token:
 _SPELLINGS = {
     spelling: (kind, text)
     for kind, text, spellings in [
-        (Kind.OPERATOR, "+", "+ ＋"),
-        (Kind.OPERATOR, "-", "- − –"),
-        (Kind.OPERATOR, "*", r"* × · ⋅ ∗ \* \times \cdot \ast"),
-        (Kind.OPERATOR, "/", r"/ ÷ ∕ \div"),
-        (Kind.OPERATOR, "^", "^"),
-        (Kind.OPEN, "(", "( ["),
-        (Kind.OPEN, "{", "{"),
-        (Kind.CLOSE, ")", ") ]"),
-        (Kind.CLOSE, "}", "}"),
-        (Kind.FUNCTION, "frac", r"\frac \dfrac \tfrac"),
-        (Kind.FUNCTION, "sqrt", r"√ \sqrt sqrt"),
-        (Kind.EQUALS, "=", "= ＝"),
-        (Kind.EQUALS, "≈", r"≈ ≃ ≅ ~= \approx \simeq"),
-        (Kind.WORD, "percent", r"% \% ％"),
+        (OPERATOR, "+", "+ ＋"),
+        (OPERATOR, "-", "- − –"),
+        (OPERATOR, "*", r"* × · ⋅ ∗ \* \times \cdot \ast"),
+        (OPERATOR, "/", r"/ ÷ ∕ \div"),
+        (OPERATOR, "^", "^"),
+        (OPEN, "(", "( ["),
+        (OPEN, "{", "{"),
+        (CLOSE, ")", ") ]"),
+        (CLOSE, "}", "}"),
+        (FUNCTION, "frac", r"\frac \dfrac \tfrac"),
+        (FUNCTION, "sqrt", r"√ \sqrt sqrt"),
+        (EQUALS, "=", "= ＝"),
+        (EQUALS, "≈", r"≈ ≃ ≅ ~= \approx \simeq"),
+        (WORD, "percent", r"% \% ％"),
         (
-            Kind.PAUSE,
+            PAUSE,
             ",",
             r', ; : . ? " “ ” — # \( \) \[ \] $$ \\ 。 ， ： => \implies \Rightarrow',
         ),
@@ -63,22 +67,22 @@ _SPELLINGS = {
     for spelling in spellings.split()
 }
 _LEXEME = re.compile(
-    rf"""(?P<figure>{NUMERAL})
+    rf"""(?=\S)(?:(?P<figure>{NUMERAL})
     |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ [$€£(]?\d))
+    |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
     |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
     |(?P<pause>\\(?:begin|end)\{{[\w*]+\}})
     |(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
-    |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<unknown>(?<=\d):(?=\d)|[<>!=]=|->)
-    |\\[a-zA-Z]+|\\.|\$\$|=>|~=|\S""",
+    |\\[a-zA-Z]+|\\.|\$\$|=>|~=|\S)""",
     re.VERBOSE,
 )
 _BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
 _SPELT = {"pl": "+", "mi": "-", "ti": "*", "mu": "*", "di": "/"}
-_PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000, "bps": 10_000}
+_TIMES = frozenset(["on", "of", "x", "X"])
 _LONGEST_UNIT = 4
 
 
@@ -91,10 +95,15 @@ def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
     while at < len(lexemes):
         token = lexemes[at]
         at += 1
-        if token.kind is Kind.FIGURE:
+        if token.kind is WORD:
+            if token.text in _TIMES and _is_times(token, tokens, lexemes[at : at + 1]):
+                token.kind, token.text = OPERATOR, "*"
+        elif at == len(lexemes) or (lexemes[at].kind is not WORD and lexemes[at].text not in "(/"):
+            pass
+        elif token.kind is FIGURE:
             at = _take_unit(token, lexemes, _take_suffixes(token, lexemes, at))
-        elif token.kind is Kind.WORD and _is_times(token, tokens, lexemes[at : at + 1]):
-            token.kind, token.text = Kind.OPERATOR, "*"
+        elif token.text == ")" and lexemes[at].text.islower() and _ends_a_sum(tokens):
+            at = _take_unit(tokens[-1], lexemes, at)  # (3 + 4) units × $5
         tokens.append(token)
     return tokens
 
@@ -106,7 +115,7 @@ def symbols(formula: str, figures: Sequence[Token]) -> list[Token]:
         if text.isalpha()
         else Token(*_SPELLINGS[text], -1, -2)
         if text in _SPELLINGS
-        else Token(Kind.FIGURE, text, -1, -2)
+        else Token(FIGURE, text, -1, -2)
         for text in re.findall(r"\d+|.", formula)
     ]
 
@@ -117,7 +126,10 @@ def _lex(sentence: str, start: int) -> list[Token]:
     for found in _LEXEME.finditer(sentence, start):
         text, group, span = found[0], found.lastgroup, found.span()
         if group == "figure":
-            tokens.append(Token(Kind.FIGURE, text, *span))
+            tokens.append(Token(FIGURE, text, span[0], span[1]))
+        elif group == "word" and text != "sqrt":
+            if text not in CURRENCY_CODES:
+                tokens.append(Token(WORD, text, span[0], span[1]))
         elif text in _SPELLINGS:
             if text == "{":
                 silent_braces.append(False)
@@ -125,27 +137,24 @@ def _lex(sentence: str, start: int) -> list[Token]:
                 continue
             tokens.append(Token(*_SPELLINGS[text], *span))
         elif group == "spelt":
-            tokens.append(Token(Kind.OPERATOR, _SPELT[text[:2]], *span))
-        elif group == "word":
-            if text not in CURRENCY_CODES:
-                tokens.append(Token(Kind.WORD, text, *span))
+            tokens.append(Token(OPERATOR, _SPELT[text[:2]], *span))
         elif group == "wrapper":
             silent_braces.append(True)
         elif group in ("power", "raised"):
-            tokens.append(Token(Kind.OPERATOR, "^", *span))
+            tokens.append(Token(OPERATOR, "^", *span))
             if text[0] == "⁻":
-                tokens.append(Token(Kind.OPERATOR, "-", *span))
+                tokens.append(Token(OPERATOR, "-", *span))
             if group == "raised":
-                tokens.append(Token(Kind.FIGURE, text.translate(_SUPERSCRIPTS), *span))
+                tokens.append(Token(FIGURE, text.translate(_SUPERSCRIPTS), *span))
         elif group != "silent":
-            tokens.append(Token(Kind.PAUSE if group == "pause" else Kind.UNKNOWN, text, *span))
+            tokens.append(Token(PAUSE if group == "pause" else UNKNOWN, text, *span))
     return tokens
 
 
 def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
     """Fold a scale word or a percent sign into the figure before it."""
     words = [lexeme.text.lower() for lexeme in lexemes[at : at + 2]]
-    if not words or lexemes[at].kind is not Kind.WORD:
+    if not words or lexemes[at].kind is not WORD:
         return at
     if lexemes[at].start == figure.end and lexemes[at].text in SCALE_LETTERS:
         figure.scale = SCALE_LETTERS[lexemes[at].text]
@@ -156,8 +165,8 @@ def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
     elif words in (["basis", "points"], ["basis", "point"], ["per", "cent"]):
         figure.parts = 100 if words[0] == "per" else 10_000
         return at + 2
-    elif words[0] in _PARTS:
-        figure.parts = _PARTS[words[0]]
+    elif words[0] in PARTS:
+        figure.parts = PARTS[words[0]]
     else:
         return at
     return at + 1
@@ -166,7 +175,7 @@ def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
 def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     """Note the figure's unit, and pass over it where the expression goes on after it."""
     ahead = lexemes[at : at + _LONGEST_UNIT + 3]
-    if ahead and ahead[0].kind is Kind.WORD and len(ahead[0].text) > 1:
+    if ahead and ahead[0].kind is WORD and len(ahead[0].text) > 1:
         figure.unit = ahead[0].text.lower().removesuffix("s")
         if ahead[0].start == figure.end and figure.unit not in MEASURES:
             return at  # 2ab, 3rd
@@ -181,8 +190,12 @@ def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     if length == len(ahead):
         return at
     following = ahead[length]
-    goes_on = following.kind in (Kind.OPERATOR, Kind.EQUALS, Kind.CLOSE) or following.text == "x"
+    goes_on = following.kind in (OPERATOR, EQUALS, CLOSE) or following.text == "x"
     return at + length if goes_on and following.text != "^" else at
+
+
+def _ends_a_sum(tokens: list[Token]) -> bool:
+    return [token.kind for token in tokens[-3:]] == [FIGURE, OPERATOR, FIGURE]
 
 
 def _is_unit_word(ahead: list[Token], at: int) -> bool:
@@ -190,16 +203,16 @@ def _is_unit_word(ahead: list[Token], at: int) -> bool:
     if token.text == "/":  # $18/unit
         return at + 1 < len(ahead) and ahead[at + 1].text != "/" and _is_unit_word(ahead, at + 1)
     word = token.text.lower()
-    plain = word not in OPERATIONS and word not in SCALES and word not in _PARTS
-    return token.kind is Kind.WORD and plain and (len(word) > 1 or word == "a")
+    plain = word not in OPERATIONS and word not in SCALES and word not in PARTS
+    return token.kind is WORD and plain and (len(word) > 1 or word == "a")
 
 
 def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:
     """3 x 4 and 15% of 200 multiply; 3x + 4 and 3 of 200 do not."""
-    if not (before and after and after[0].kind in (Kind.FIGURE, Kind.OPEN, Kind.FUNCTION)):
+    if not (before and after and after[0].kind in (FIGURE, OPEN, FUNCTION)):
         return False
     if word.text == "on" and before[-1].parts > 100:  # 35 basis points on $20 million
         return True
     if word.text == "of":
         return before[-1].parts > 1 or (len(before) > 2 and before[-2].text == "/")
-    return word.text in ("x", "X") and before[-1].kind in (Kind.FIGURE, Kind.CLOSE)
+    return word.text in ("x", "X") and before[-1].kind in (FIGURE, CLOSE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.tokens import Kind, Token, symbols
+from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, PAUSE, WORD, Token, symbols
 from handrail_validators.arithmetic.vocabulary import CURRENCY
 
 _TOTAL = re.compile(r"(?i)[\W\d]*(?:(?:grand|overall) )?totals?(?: \(?[a-z$€£]+\)?){0,2}\W*")
@@ -54,7 +54,7 @@ class Totals:
             self._rows, self._header = [] if self._header else self._rows, []
         elif (item := _ITEM.match(line)) and (item["bullet"] or _TOTAL.fullmatch(item["label"])):
             shown = [token for token in tokens if token.start >= item.end()]
-            signs = [n for n, token in enumerate(shown) if token.kind is Kind.EQUALS]
+            signs = [n for n, token in enumerate(shown) if token.kind is EQUALS]
             row = _row(
                 item["label"],
                 line,
@@ -112,12 +112,10 @@ def _row(label: str, line: str, cells: Sequence[Sequence[Token]], margin: int = 
     figures: list[list[Token] | None] = []
     kinds: list[object] = []
     for cell in cells:
-        own = [token for token in cell if token.kind is not Kind.PAUSE]
-        shape = "".join(
-            "n" if t.kind is Kind.FIGURE else "w" if t.kind is Kind.WORD else t.text for t in own
-        )
+        own = [token for token in cell if token.kind is not PAUSE]
+        shape = "".join("n" if t.kind is FIGURE else "w" if t.kind is WORD else t.text for t in own)
         lone = re.fullmatch(r"(-?n|\(n\))w{0,2}", shape)
-        figure = next((token for token in own if token.kind is Kind.FIGURE), None)
+        figure = next((token for token in own if token.kind is FIGURE), None)
         figures.append(own[: len(lone[1])] if lone else [] if shape in ("", "-") else None)
         near = line[max(0, figure.start - 5) : figure.end + 2] if figure else ""
         kinds.append(figure and (tuple(CURRENCY.findall(near)[:1]), figure.unit, figure.parts))
@@ -152,6 +150,6 @@ def _added(items: Sequence[tuple[str, list[Token]]], deduct: bool) -> list[Token
     expression: list[Token] = []
     for label, cell in items:
         negative = len(cell) > 1 or (deduct and _DEDUCTED.search(label))
-        figure = next(token for token in cell if token.kind is Kind.FIGURE)
+        figure = next(token for token in cell if token.kind is FIGURE)
         expression += symbols("-a" if negative else "+a", [figure])
     return expression

@@ -27,6 +27,9 @@ OPERATIONS = _words(
 )
 """Words that do arithmetic of their own, which the parser does not follow."""
 
+PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000, "bps": 10_000}
+"""Words that divide the figure before them."""
+
 OTHER_ALGEBRA = re.compile(
     r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|boolean"
     r"|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",

@@ -88,6 +88,9 @@ class Scope:
     def __contains__(self, document: Document) -> bool:
         return self.in_force.get(document.id) is document
 
+    def has_derived(self, build: Callable[["Scope"], object]) -> bool:
+        return build in self._derived or not (self.in_force or self.out_of_force)
+
     def derived(self, build: Callable[["Scope"], T]) -> T:
         """What `build` makes of this scope, made once."""
         if build not in self._derived:

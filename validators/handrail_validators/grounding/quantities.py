@@ -4,14 +4,9 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from handrail_validators.text.number_words import NUMBER_WORDS, UNDER_100
 from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES, likeliest_numeral
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
-    fourteen fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = """twenty thirty forty fifty sixty seventy eighty ninety""".split()
-_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
-}
 _MULTIPLIERS = {"hundred": 2, **SCALES}
 _DAY = 86_400
 _UNITS: dict[str, tuple[str, int | Fraction]] = {
@@ -28,11 +23,10 @@ _UNITS: dict[str, tuple[str, int | Fraction]] = {
     "%": ("%", 1),
     **dict.fromkeys(["dollar", "euro", "pound", "usd", "eur", "gbp"], ("money", 1)),
 }
-_SPELT = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[::-1])}"
 _QUANTITY = re.compile(
     rf"""(?P<currency>[$€£]\s?)?(?<![\w.,/§@#])(?<!\w-)
     (?:(?P<numeral>{NUMERAL})(?P<letter>[kKM]\b)?(?!\w|[-/]\d)
-      |(?P<spelt>(?i:{_SPELT}))\b(?:\ \(\d+%?\))?
+      |(?P<spelt>(?i:{UNDER_100}))\b(?:\ \(\d+%?\))?
       |(?P<half>half\ an?)\b|an?(?=\ (?:hundred|thousand|million)))
     (?:\ (?P<multiplier>{"|".join(_MULTIPLIERS)})\b)?
     (?:[\ -]?(?:(?:or\ )?[a-z]+\ (?=(?:second|minute|hour|day|week|month|year)s\b))?
@@ -105,6 +99,6 @@ def _value(match: re.Match[str]) -> Fraction | None:
         value = numeral.value
     elif match["spelt"]:
         parts = re.split("[- ]", match["spelt"].casefold())
-        value = Fraction(sum(_NUMBER_WORDS.get(part, 0) for part in parts))
+        value = Fraction(sum(NUMBER_WORDS.get(part, 0) for part in parts))
     power = SCALE_LETTERS.get(match["letter"], 0) + _MULTIPLIERS.get(match["multiplier"], 0)
     return value * Fraction(10) ** power

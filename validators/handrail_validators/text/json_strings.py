@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 from handrail_validators.text.markdown import MarkdownSplitter
 from handrail_validators.text.segment import Segment
@@ -98,5 +97,5 @@ class JsonSplitter:
             offsets = [*self._offsets[: size + 1], self._offset][: size + 1]
             del self._offsets[:size]
             code = segment.code or self._key_next
-            placed.append(replace(segment, start=offsets[0], code=code, offsets=offsets))
+            placed.append(segment._replace(start=offsets[0], code=code, offsets=offsets))
         return placed

@@ -8,15 +8,19 @@ from handrail_validators.text.segment import Segment, mask_code
 LONGEST = 2000
 """A longer sentence is cut at a space, which bounds both the delay and the work per segment."""
 
-_BOUNDARY = re.compile(r"""\n|[.!?]["'”’)\]*_]{0,4} {1,4}(?=\S)|[。！？](?=[^\s」』）])""")
+# One set of characters comes first, since the engine scans for that much faster than for branches.
+_BOUNDARY = re.compile(
+    r"""[\n.!?。！？](?:(?<=\n)|(?<=[.!?])["'”’)\]*_]{0,4} {1,4}(?=\S)"""
+    r"|(?<=[。！？])(?=[^\s」』）]))"
+)
 _BOUNDARY_WIDTH = 10
 _OPEN_QUOTE = re.compile(r'(?:^|[\s(\[*_])"[^"]*$')
-_LAST_WORD = re.compile(r"[\w.]*$")
+_WORD_BACKWARDS = re.compile(r"[\w.]{0,12}")
+_OPENER = re.compile(r'[`"(\[“]')
 _ABBREVIATIONS = frozenset(
     """al app approx art ca cf ch cl co corp dept dr eq etc fig inc jr ltd mio mr mrd mrs
     ms no nos nr para pp prof pt pub reg rev rs sec sect secs sr st ver vol vs""".split()
 )
-_PAIRS = ("()", "[]", "“”")
 
 
 class MarkdownSplitter:
@@ -79,14 +83,18 @@ def _ends_sentence(text: str, stop: int, end: int) -> bool:
     if following.islower() or not (following.isalnum() or following in "\"“'*_`$€£"):
         return False
     if text[stop] == ".":
-        word = _LAST_WORD.search(text, max(0, stop - 12), stop)
-        last = word[0] if word else ""
+        word = _WORD_BACKWARDS.match(text[:stop][:-13:-1])
+        last = word[0][::-1] if word else ""
         initials = last[-1:].isalpha() and (len(last) == 1 or last[-2] == ".")
         if initials or last.lower() in _ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
             return False
+    if not _OPENER.search(text, 0, end):
+        return True
     sentence = mask_code(text[:end])
     return not (
         "`" in sentence
-        or _OPEN_QUOTE.search(sentence)
-        or any(sentence.count(pair[0]) > sentence.count(pair[1]) for pair in _PAIRS)
+        or ('"' in sentence and _OPEN_QUOTE.search(sentence))
+        or sentence.count("(") > sentence.count(")")
+        or sentence.count("[") > sentence.count("]")
+        or sentence.count("“") > sentence.count("”")
     )

@@ -1,8 +1,8 @@
 """Reads and writes numerals in the notations that people use."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 MAX_DIGITS = 1000
 
@@ -23,11 +23,11 @@ SCALES = {
 SCALE_LETTERS = {"k": 3, "K": 3, "m": 6, "M": 6, "MM": 6, "B": 9, "T": 12}
 """These count only when they touch the numeral."""
 
+_USUAL = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _SEPARATORS = re.compile(r"(\D+)")
 
 
-@dataclass(frozen=True, slots=True)
-class Numeral:
+class Numeral(NamedTuple):
     """A numeral's digits, and the style to write another in."""
 
     digits: int
@@ -59,6 +59,10 @@ def read_numeral(text: str, point: str = ".") -> Numeral | None:
         return None
     if text.isdecimal():
         return Numeral(int(text), 0, point)
+    if point == "." and _USUAL.fullmatch(text):
+        whole, _, fraction = text.partition(".")
+        digits = int(whole.replace(",", "") + fraction)
+        return Numeral(digits, len(fraction), point, "," * ("," in whole))
     parts = _SEPARATORS.split(text)
     groups, separators = parts[::2], parts[1::2]
     fraction = ""

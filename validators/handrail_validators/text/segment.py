@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from handrail_validators.findings import Edit
 
@@ -11,8 +11,7 @@ MASK = "\ufffc"
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`).+?(?<!`)\1(?!`)")
 
 
-@dataclass(frozen=True, slots=True)
-class Segment:
+class Segment(NamedTuple):
     """A sentence with its trailing space, or a line of code. A line break always ends one."""
 
     text: str
