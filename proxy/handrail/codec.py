@@ -1,6 +1,7 @@
 """JSON in and out: orjson for speed, and the standard library for what orjson cannot carry."""
 
 import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import orjson
@@ -45,3 +46,14 @@ def deeper_than(value: object, limit: int) -> bool:
         if not level:
             return False
     return True
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy. Keys count as strings, and so does a long number that `change` would change."""
+    if isinstance(value, Mapping):
+        return {change(key): map_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(item, change) for item in value]
+    if type(value) is int and value > 10**8 and change(str(value)) != str(value):
+        return change(str(value))
+    return change(value) if isinstance(value, str) else value

@@ -9,7 +9,7 @@ import subprocess
 
 import httpx
 
-from rig.home import DOCUMENTS, HANDRAIL, chat_request, content, eventually, free_port
+from rig.home import DOCUMENTS, HANDRAIL, ROOT, chat_request, content, eventually, free_port
 from rig.replies import Said
 
 
@@ -126,3 +126,11 @@ def test_on_a_terminal_serve_prints_each_finding_in_a_readable_line(home, provid
             eventually(lambda: shows("arithmetic (correct): A stated result is wrong"))
         finally:
             process.terminate()
+
+
+def test_lint_names_the_line_of_a_workflows_fault_and_passes_the_examples(home):
+    assert home.run("policy", "lint", ROOT / "policies").returncode == 0
+    home.tenant("acme", "workflow:\n  states:\n    a: {end: true}\n    b: {end: true}")
+    linted = home.run("policy", "lint", "--mermaid")
+    assert (linted.returncode, linted.stdout.splitlines()[0]) == (1, "stateDiagram-v2")
+    assert "acme.yaml:5: workflow.states.b: it cannot be reached" in linted.stderr

@@ -5,7 +5,8 @@ import pytest
 from handrail.gate.answer import Terms
 from handrail.gate.events import Break, Call, Notice, Passing, Replacement, Text
 from handrail.gate.gate import Gate, run_inline
-from handrail.gate.guards import Guard, Guards, guards_of
+from handrail.gate.guards import Guard, Guards
+from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.policy.model import Profile
 from handrail_validators.conversation import ToolCall

@@ -11,7 +11,8 @@ from handrail.errors import UpstreamFault
 from handrail.gate.answer import Terms
 from handrail.gate.events import Text
 from handrail.gate.gate import Gate, run_inline
-from handrail.gate.guards import Guards, guards_of
+from handrail.gate.guards import Guards
+from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.trial import try_answer
 from handrail.ingest.reading import convert, files_below, make_document

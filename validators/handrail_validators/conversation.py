@@ -11,6 +11,8 @@ Role = Literal["system", "user", "assistant", "tool"]
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 _ECHO_FRAME_WORDS = 8
+_SHELL_FIELDS = frozenset(["command", "commands", "cmd"])
+_OWN_TOOLS = ("calculate", "solve_game", "solve_game_tree", "split_items")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class ToolCall:
     id: str = ""
     freeform: bool = False
     namespace: str = ""
+    written: bool = False
+    """It stands in the answer's text, and not in the API's own field for calls."""
 
     @classmethod
     def unreadable(cls, name: str, call_id: str = "") -> "ToolCall":
@@ -40,6 +44,14 @@ class ToolCall:
         except (ValueError, RecursionError):
             return None
         return value if isinstance(value, dict) else {"input": value}
+
+    @property
+    def essence(self) -> object:
+        """What makes two calls the same. A model that repeats a command often describes it anew."""
+        arguments = self.arguments
+        if arguments is None or _SHELL_FIELDS.isdisjoint(arguments):
+            return self.source if arguments is None else arguments
+        return {key: value for key, value in arguments.items() if key != "description"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +80,8 @@ class Conversation:
 
     turns: Sequence[Turn] = ()
     tools: Mapping[str, Tool] = field(default_factory=dict)
+    answer_schema: Mapping[str, object] | None = None
+    """If the client asked for JSON: what it has to meet."""
 
     @property
     def question(self) -> str:
@@ -83,6 +97,16 @@ class Conversation:
             for turn in self.turns
             if turn.role != "assistant"
         )
+
+
+def free_name(name: str, conversation: Conversation) -> str:
+    """For a tool of Handrail's, in case the client has one of the same name."""
+    return f"handrail_{name}" if name in conversation.tools else name
+
+
+def only_computes(call: ToolCall) -> bool:
+    """Whether its result follows from its arguments alone, which the model chose."""
+    return call.name.removeprefix("handrail_") in _OWN_TOOLS
 
 
 def strings_in(value: object) -> Iterator[str]:
@@ -114,7 +138,7 @@ def _without_echo(result: str, call: ToolCall | None) -> str:
     return " ".join(fresh) if echoed else result
 
 
-def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """Parsers differ on which of two equal keys wins, so a guard and a client could too."""
     value = dict(pairs)
     if len(value) < len(pairs) and any(value[key] != item for key, item in pairs):
@@ -122,4 +146,4 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return value
 
 
-_ARGUMENTS = json.JSONDecoder(strict=False, object_pairs_hook=_unique_keys)
+_ARGUMENTS = json.JSONDecoder(strict=False, object_pairs_hook=unique_keys)

@@ -24,12 +24,20 @@ class Redaction:
 
 
 @dataclass(frozen=True, slots=True)
+class Rewrite:
+    """Replaces a call's arguments, or with no call the whole answer."""
+
+    call: ToolCall | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """One fault. `message` reaches the client, so it never repeats what a remedy removes."""
 
     code: str
     message: str
-    remedies: Mapping[str, Sequence[Edit | Redaction]] = field(default_factory=dict)
+    remedies: Mapping[str, Sequence[Edit | Redaction | Rewrite]] = field(default_factory=dict)
     """The edits that the guard offers, by the name of the action that chooses them."""
     quote: str = ""
     """The offending text, for the audit record alone."""
@@ -52,6 +60,43 @@ class Instruction:
     """Text that a request guard adds to the prompt."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reminder:
+    """Text for the very end of the prompt, since it changes with every step."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class OnlyTools:
+    """Patterns for those of the client's tools that stay on offer."""
+
+    names: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    """The form of the final answer, for a provider that can enforce it while decoding."""
+
+    schema: Mapping[str, object] | None = None
+    pattern: str | None = None
+    choices: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    """A secret, which is kept out of the receipt, the record and the logs."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked:
+    """Something that a guard could not check, for the receipt to list."""
+
+    what: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +126,13 @@ class WrittenCall:
     removal: Edit
 
 
-Report = Finding | Source | Instruction | Remark | Job | WrittenCall
+Guidance = Instruction | Reminder | OnlyTools | Constraint
+Change = Guidance | Redaction
+"""To the request."""
+Report = Finding | Source | Guidance | Hidden | Unchecked | Remark | Job | WrittenCall
 
 
-def apply_edits(text: str, edits: Iterable[Edit | Redaction]) -> str:
+def apply_edits(text: str, edits: Iterable[Edit | Redaction | Rewrite]) -> str:
     """Return `text` with `edits` made."""
     pieces, done = [], 0
     for edit in merge_edits(edit for edit in edits if isinstance(edit, Edit)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from handrail_validators.conversation import Conversation, Tool, ToolCall
+from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn
 from handrail_validators.documents.library import Library, Scope
 from handrail_validators.findings import Report
 from handrail_validators.text.segment import Segment
@@ -24,6 +24,21 @@ def stale_text(scope: Scope) -> "StaleText | None":
     return scope.derived(StaleText)
 
 
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """An earlier case, which may be quoted to the model."""
+
+    id: str
+    text: str
+    topic: frozenset[int]
+    documents: Sequence[tuple[str, str]] = ()
+    """The versions that it rests on, by document."""
+
+    def holds_in(self, scope: Scope) -> bool:
+        in_force = scope.in_force
+        return all(name in in_force and in_force[name].version == v for name, v in self.documents)
+
+
 @dataclass(frozen=True)
 class Context:
     """What every guard may consult about one request."""
@@ -32,6 +47,7 @@ class Context:
     scope: Scope = _NO_DOCUMENTS
     role: str | None = None
     """The role on the caller's key. No text in the conversation can change it."""
+    lessons: Sequence[Lesson] = ()
 
     @cached_property
     def evidence(self) -> str:
@@ -60,6 +76,8 @@ class TextGuard(Protocol):
 RequestGuard = Callable[[Context], Iterable[Report]]
 AnswerGuard = Callable[[str, Context], Iterable[Report]]
 """Reads the whole answer once it has ended, so nothing is released before that."""
+TurnGuard = Callable[[Turn, Context], Iterable[Report]]
+"""Reads the model's finished turn, text and calls together. It is `failed` if the model refused."""
 CallGuard = Callable[[Sequence[ToolCall], Context], Iterable[Report]]
 
 

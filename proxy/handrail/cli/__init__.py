@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from handrail.cli import approvals, audit, check, docs, init, keys, policy, serve
+from handrail.cli import approvals, audit, check, docs, init, keys, lessons, policy, serve
 from handrail.errors import HandrailError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,6 +18,7 @@ app.command()(check.check)
 app.add_typer(keys.app, name="keys")
 app.add_typer(docs.app, name="docs")
 app.add_typer(approvals.app, name="approvals")
+app.add_typer(lessons.app, name="lessons")
 app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")
 

@@ -1,18 +1,20 @@
 """`handrail policy`: working on a tenant's policy."""
 
 import glob
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from handrail.cli.audit import find_record
-from handrail.cli.options import DEFAULT_CONFIG, ConfigPath, printable
+from handrail.cli.options import DEFAULT_CONFIG, AnyTenant, ConfigPath, printable
 from handrail.codec import Json
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.policy.editing import add_rule, flow
-from handrail.policy.tenant import policy_file
+from handrail.policy.tenant import Tenant, policy_file, policy_files
 
 app = typer.Typer(no_args_is_help=True, help="Work on a tenant's policy.")
 
@@ -21,6 +23,57 @@ _NO_RULE_HELPS = {
     "unreadable": "The call could not be read, so no rule can name it.",
     "dynamic": "Its command is only known at run time. See `on_dynamic`.",
 }
+
+
+PolicyFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Policies. Default: every tenant's."),
+]
+
+
+@app.command()
+def lint(
+    files: PolicyFiles = None,
+    tenant: AnyTenant = None,
+    diagram: Annotated[bool, typer.Option("--mermaid", help="Print each workflow.")] = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Find mistakes in policies and faults in their workflows. Exits with 1 if there are any."""
+    problems: list[str] = []
+    for path in (paths := _chosen(files, tenant, config)):
+        try:
+            problems += _lint(Tenant.load(path), diagram)
+        except HandrailError as error:
+            problems += str(error).splitlines()
+    for line in problems or [
+        f"No faults in {', '.join(path.name for path in paths) or 'no files'}."
+    ]:
+        print(printable(line), file=sys.stderr if diagram else sys.stdout)
+    raise typer.Exit(bool(problems))
+
+
+def _chosen(files: list[Path] | None, tenant: str | None, config: Path) -> list[Path]:
+    if files:
+        return [
+            p for path in files for p in (policy_files(path).values() if path.is_dir() else [path])
+        ]
+    folder = Config.load(config).policies
+    return [policy_file(folder, tenant)] if tenant else list(policy_files(folder).values())
+
+
+def _lint(tenant: Tenant, diagram: bool) -> Iterator[str]:
+    from handrail.gate.harness import machine_of
+    from handrail_validators.agents.lint import faults, mermaid
+
+    for name, profile in tenant.profiles.items():
+        if profile.workflow and (
+            name is None or profile.workflow != tenant.profiles[None].workflow
+        ):
+            machine, under = machine_of(profile.workflow), ["profiles", name] if name else []
+            if diagram:
+                print(mermaid(machine))
+            for state, fault in faults(machine):
+                yield tenant.file.problem([*under, "workflow", "states", state], fault)
 
 
 @app.command()

@@ -6,16 +6,24 @@ unstreamed body is exploded into frames on its way in and assembled from them on
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, Protocol
 
 from handrail.codec import Json
-from handrail.dialects.wire import mapping, redacted
+from handrail.dialects.wire import mapping, objects, redacted, string, tool_name
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
 from handrail.gate.events import Event
 from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn, strings_in
-from handrail_validators.findings import Instruction, Redaction
+from handrail_validators.findings import (
+    Change,
+    Constraint,
+    Instruction,
+    OnlyTools,
+    Redaction,
+    Reminder,
+)
 
 
 class History(Protocol):
@@ -56,8 +64,9 @@ class Request(ABC):
         if not isinstance(body.get("stream"), bool | None):
             raise Refusal(400, "invalid_request", "`stream` should be true or false.")
         self.streamed = bool(body.get("stream"))
-        self.offered: str | None = None
-        """The name of the tool that Handrail added."""
+        self.offered: list[str] = []
+        """The names of the tools that Handrail added."""
+        self.constraint: Constraint | None = None
         self._sources = body.pop("handrail_sources", None)
         if not isinstance(self._sources, list | None):
             raise Refusal(400, "invalid_request", "`handrail_sources` should be a list.")
@@ -68,8 +77,12 @@ class Request(ABC):
 
     @property
     @abstractmethod
+    def answer_schema(self) -> Json | None:
+        """If the client will parse the answer as JSON: what it has to meet."""
+
+    @property
     def structured(self) -> bool:
-        """Whether the client will parse the answer as JSON."""
+        return self.answer_schema is not None
 
     @property
     def models(self) -> list[str]:
@@ -106,18 +119,39 @@ class Request(ABC):
             " ".join(strings_in(source)) for source in (listed if isinstance(listed, list) else ())
         )
         sources = [Turn("system", f"[{number}] {text}") for number, text in enumerate(texts, 1)]
-        return (
-            replace(conversation, turns=[*sources, *conversation.turns])
-            if sources
-            else conversation
-        )
+        return Conversation([*sources, *conversation.turns], conversation.tools, self.answer_schema)
 
-    def change(self, changes: Sequence[Instruction | Redaction]) -> None:
+    def change(self, changes: Sequence[Change]) -> None:
+        """Redactions come last, since a reminder may quote the request."""
+        for change in changes:
+            match change:
+                case Instruction(text):
+                    self.instruct(text)
+                case Reminder(text):
+                    self.remind(f"<handrail>\n{text}\n</handrail>")
+                case OnlyTools(names):
+                    self._keep_tools(names)
+                case Constraint():
+                    self.constraint = change
         if redactions := {change: None for change in changes if isinstance(change, Redaction)}:
             self.redact(lambda value: redacted(value, [(r.old, r.new) for r in redactions]))
-        for change in changes:
-            if isinstance(change, Instruction):
-                self.instruct(change.text)
+
+    def _keep_tools(self, names: Sequence[str]) -> None:
+        """Providers reject an empty list, and a choice of a tool that is not in it."""
+        body = self.body
+        for key in {"tools", "functions"} & body.keys():
+            body[key] = _tools_among(body[key], names)
+        choice = mapping(body.get("tool_choice"))
+        if string(mapping(choice.get("function") or choice).get("name")) and not _tools_among(
+            [choice], names
+        ):
+            del body["tool_choice"]
+        for key, *others in (
+            ("tools", "tool_choice", "parallel_tool_calls"),
+            ("functions", "function_call"),
+        ):
+            for name in () if body.get(key) else (key, *others):
+                body.pop(name, None)
 
     def redact(self, rewrite: Callable[[Any], Any]) -> None:
         for key in {"system", "instructions", "documents", "messages", "input"} & self.body.keys():
@@ -131,18 +165,26 @@ class Request(ABC):
         """Put `text` before the user's last message. What precedes that stays cacheable."""
 
     @abstractmethod
+    def remind(self, text: str) -> None:
+        """Add `text` to the last message, since some providers take no other after a result."""
+
+    @abstractmethod
+    def constrain(self, constraint: Constraint) -> Json:
+        """The fields that have a provider enforce it while decoding, if this API has any."""
+
+    @abstractmethod
     def continue_with(self, reply: Json, told: Told) -> None:
         """Append the model's unstreamed `reply` and what it is told in return."""
 
-    def offer(self, tool: Tool) -> Json:
-        """The fields that put one more tool on offer. None, if its calls could not be answered."""
+    def offer(self, own: Sequence[Tool]) -> Json:
+        """The fields that put more tools on offer. None, if their calls could not be answered."""
         body, choice = self.body, self.body.get("tool_choice")
         tools = body.get("tools") or []
         barred = "none" in (choice, mapping(choice).get("type")) or body.get("functions")
-        if barred or body.get("n") not in (None, 1) or not isinstance(tools, list):
+        if not own or barred or body.get("n") not in (None, 1) or not isinstance(tools, list):
             return {}
-        self.offered = tool.name
-        return {"tools": [*tools, self.declare(tool)]}
+        self.offered = [tool.name for tool in own]
+        return {"tools": [*tools, *map(self.declare, own)]}
 
     @abstractmethod
     def declare(self, tool: Tool) -> Json: ...
@@ -215,6 +257,25 @@ class Dialect:
     encode: Callable[[Iterable[Json]], bytes]
     error: Callable[[Refusal], Json]
     terminator: bytes = b""
+
+
+def _tools_among(tools: object, names: Sequence[str]) -> list[Json]:
+    kept = []
+    for tool in objects(tools):
+        if tool.get("type") == "namespace":
+            inner = _tools_among(tool.get("tools"), names)
+            kept += [tool | {"tools": inner}] if inner else []
+        elif any(fnmatchcase(tool_name(tool), name) for name in names):
+            kept.append(tool)
+    return kept
+
+
+def schema_in(shape: Json) -> Json | None:
+    """Of a format, as all three APIs name them."""
+    if shape.get("type") in (None, "text"):
+        return None
+    given = mapping(shape.get("json_schema") or shape).get("schema")
+    return given if isinstance(given, dict) else {}
 
 
 def model_of(body: Json) -> str:

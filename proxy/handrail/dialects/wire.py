@@ -64,6 +64,22 @@ def with_text_first(content: Any, text: str, part_type: str) -> Any:
     return f"{text}\n\n{string(content)}"
 
 
+def with_text_last(content: Any, text: str, part_type: str) -> Any:
+    if isinstance(content, list):
+        return [*content, {"type": part_type, "text": text}]
+    return f"{string(content)}\n\n{text}"
+
+
+def tool_name(tool: Json) -> str:
+    """A tool of the provider's own design may have only a type."""
+    named = string(mapping(tool.get("function") or tool.get("custom") or tool).get("name"))
+    return (
+        named
+        or string(tool.get("server_label"))
+        or tool_kind(tool).replace("computer_use", "computer")
+    )
+
+
 def redacted(value: Any, replacements: list[tuple[str, str]]) -> Any:
     """A copy, with the model's own turns left as they are."""
     if isinstance(value, str):

@@ -1,33 +1,29 @@
 """One choice of one reply: what of it may go out, and when."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
+from handrail.gate import notices
 from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
-from handrail.gate.own_calls import Results, run_calls
+from handrail.gate.own_calls import OwnTools, Results, calculation, run_calls
 from handrail.gate.reading import Reading
 from handrail.gate.receipt import Receipt, Ruling
-from handrail_validators.conversation import ToolCall
+from handrail_validators.conversation import ToolCall, Turn
 from handrail_validators.findings import Edit, Job, apply_edits
 from handrail_validators.guards import Context
 
 _INLINE_CALL_SIZE = 16_384
-_MOST_REASONS = 5
 _AFTER_DECISION = {"approved": "approved", "pending": "approve", "denied": "block"}
 _UNFINISHED = Ruling(
     "gate", "unfinished_call", "block", "The model stopped before it had finished writing a call."
 )
-_OUT_OF_ROUNDS = Ruling(
-    "arithmetic",
-    "out_of_rounds",
-    "block",
-    "The model was still calculating after `limits.rounds` calls.",
-)
+_OUT_OF_ROUNDS = "The model was still calculating after `limits.rounds` calls."
 _AUDIO = Ruling("gate", "audio_output", "block", "Audio cannot be checked or edited.")
 
 
@@ -39,8 +35,7 @@ class Terms:
     structured: bool = False
     """It parses the answer as JSON, so the text of two rounds cannot be joined."""
     rounds: int = 1
-    own_tool: str | None = None
-    """The name under which the calculator is on offer."""
+    own_tools: OwnTools = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +54,8 @@ class Ending:
     told: Told | None = None
     results: Results = field(default_factory=dict)
     """Of the calls that Handrail ran itself."""
+    refused: Sequence[ToolCall] = ()
+    """The calls that were sent back to the model."""
 
 
 class Answer:
@@ -71,10 +68,12 @@ class Answer:
         self._reading = Reading(guards, context, self._judge)
         self._calls: list[Call] = []
         self._own_calls: list[Call] = []
-        self._own_tool = terms.own_tool
+        self._own_tools = terms.own_tools
+        self._declined = False
         self._enforcing = guards.enforces_text
         self._last_round_only = terms.structured and guards.may_ask_again
         self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
+        self._holds_all |= any(g.enforced and g.holds and g.holds(context) for g in guards.turns)
 
     def feed(self, event: Event) -> list[Event]:
         if isinstance(event, Text):
@@ -91,6 +90,16 @@ class Answer:
         return self.backlog.release(horizon, self._judge.edits)
 
     def close(self, *, may_ask_again: bool) -> Pausing[Ending]:
+        calls = [event.call for event in self._calls]
+        ending = yield from self._decide(may_ask_again)
+        self._receipt.said.append(Turn("assistant", "".join(self.backlog.said), calls))
+        told = [event.text for event in ending.events if isinstance(event, Notice)]
+        text = "\n\n".join(filter(None, ["".join(self.backlog.sent), *told]))
+        calls = [event.call for event in ending.events if isinstance(event, Call)]
+        self._receipt.delivered.append(Turn("assistant", text, calls))
+        return ending
+
+    def _decide(self, may_ask_again: bool) -> Pausing[Ending]:
         judge = self._judge
         everything = [Edit(self.backlog.released, self.backlog.received, "")]
         yield from self._reading.finish()
@@ -99,44 +108,43 @@ class Answer:
             yield from self._read_answer_tools()
         if judge.objections:
             return self._withholding("answer", everything)
-        calls = [*(event.call for event in self._calls), *(found.call for found in judge.written)]
+        judge.may_redirect, count = may_ask_again, len(self._all_calls())
         if unfinished:
             judge.rule(_UNFINISHED)
-        elif calls:
-            judge.may_redirect = may_ask_again
-            yield from self._judge_calls(calls)
-        if judge.objections:
+        elif count or not self._own_calls:
+            yield from self._judge_turn()
+            yield from self._judge_calls()
+        if judge.objections and (count or unfinished):
             edits = [*judge.edits, *(found.removal for found in judge.written)]
-            what = "tool calls" if calls[1:] else "tool call"
+            what = "tool calls" if count > 1 else "tool call"
             return self._withholding(what, everything if self._last_round_only else edits)
-        results = yield from self._calculate()
-        asks_again = bool(results) and not calls
+        results = yield from self._run_own_calls()
+        asks_again = bool(results) and not count
         if asks_again and not may_ask_again:
-            judge.rule(_OUT_OF_ROUNDS)
+            guard = self._own_tools[self._own_calls[0].call.name]
+            judge.rule(Ruling(guard.name, "out_of_rounds", "block", _OUT_OF_ROUNDS))
         if judge.objections:
             return self._withholding("answer", everything)
         told = Told({call.id: result for call, result in results.items()}) if asks_again else None
         edits = everything if told and self._last_round_only else judge.edits
         return Ending(self.backlog.release_all(edits), told, results)
 
-    def _calculate(self) -> Pausing[Results]:
-        if not (self._own_calls and self._guards.calculator):
+    def _all_calls(self) -> list[ToolCall]:
+        return [*(event.call for event in self._calls), *(w.call for w in self._judge.written)]
+
+    def _run_own_calls(self) -> Pausing[Results]:
+        if not self._own_calls:
             return {}
         calls = [event.call for event in self._own_calls]
-        results = yield from run_calls(calls, self._guards.calculator, self._judge)
-        self._receipt.remarks.setdefault("calculations", []).extend(
-            {
-                "expression": str((call.arguments or {}).get("expression", call.source)),
-                "result": result,
-            }
-            for call, result in results.items()
-        )
+        results = yield from run_calls(calls, self._own_tools, self._judge)
+        shown = self._receipt.remarks.setdefault("calculations", [])
+        shown += [calculation(call, result) for call, result in results.items()]
         return results
 
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
             self._reading.end_passage()
-        elif isinstance(event, Call) and event.call.name == self._own_tool:
+        elif isinstance(event, Call) and event.call.name in self._own_tools:
             self._own_calls.append(event)
             return False
         elif isinstance(event, Call):
@@ -147,6 +155,8 @@ class Answer:
             return False
         elif event.unchecked:
             self._receipt.unchecked[event.unchecked] = None
+        else:
+            self._declined |= event.refusal
         return True
 
     def _read_answer_tools(self) -> Pausing[None]:
@@ -161,8 +171,32 @@ class Answer:
                 self._judge.objections += judge.objections
                 event.call = replace(call, source=apply_edits(call.source, judge.edits))
 
-    def _judge_calls(self, calls: list[ToolCall]) -> Pausing[None]:
+    def _judge_turn(self) -> Pausing[None]:
+        """A text that is still held whole is read as the client would get it."""
+        judge, backlog = self._judge, self.backlog
+        text = "".join(backlog.said) if self._guards.turns else ""
+        text = text if backlog.released else apply_edits(text, judge.edits)
+        for guard in self._guards.turns:
+            said = Turn("assistant", text, self._all_calls(), failed=self._declined)
+            check = partial(reports_of, guard.check, said, self._context)
+            if len(text) + sum(len(call.source) for call in said.calls) > _INLINE_CALL_SIZE:
+                judge.defer(guard, Job(check))
+            else:
+                judge.run(guard, check)
+            yield from judge.finish_jobs()
+            while judge.rewrites:
+                rewrite = judge.rewrites.pop(0)
+                if rewrite.call is None:
+                    judge.edits[:] = [Edit(0, backlog.received, text := rewrite.text)]
+                for event in (event for event in self._calls if event.call is rewrite.call):
+                    event.call = replace(event.call, source=rewrite.text)
+
+    def _judge_calls(self) -> Pausing[None]:
+        """A call that cannot be read has had its answer, if the batch is withheld already."""
         judge, turns = self._judge, self._context.conversation.turns
+        calls = [c for c in self._all_calls() if not judge.objections or c.arguments is not None]
+        if not calls:
+            return
         size = sum(len(c.source) for group in (calls, *(t.calls for t in turns)) for c in group)
         for guard in self._guards.calls:
             check = partial(reports_of, guard.check, calls, self._context)
@@ -183,22 +217,15 @@ class Answer:
         """All calls go together: each may assume that the others ran."""
         events: list[Event] = [e for e in self.backlog.release_all(edits) if type(e) is not Call]
         objections = self._judge.objections
-        actions = {ruling.action for ruling in objections}
-        reasons = " ".join(list(dict.fromkeys(r.message for r in objections))[:_MOST_REASONS])
-        if actions == {"redirect"}:
-            told = f"Not run: Handrail refused the {what} of this turn. {reasons}"
-            results = {event.call.id: told for event in (*self._calls, *self._own_calls)}
-            return Ending(events, Told(results, "" if results else told))
-        approval = self._receipt.remarks.get("approval", {})
-        if actions == {"uncertain"}:
-            opening = "The answer is uncertain, so Handrail withheld it."
-        elif actions == {"approve"}:
-            opening = f"Handrail holds the {what} until a person approves."
-            if approval["id"]:
-                reasons += (
-                    f" The approval is {approval['id']}. Once it is given, repeat the same {what}."
-                )
-        else:
-            denied = ", which a person denied" if approval.get("status") == "denied" else ""
-            opening = f"Handrail withheld the {what}{denied}."
-        return Ending([*events, Notice(f"{opening} {reasons}", self._choice)])
+        if any(ruling.action != "redirect" for ruling in objections):
+            self._judge.overrule("redirect", "block")
+            approval = self._receipt.remarks.get("approval", {})
+            notice = notices.for_the_client(what, self._judge.objections, approval)
+            return Ending([*events, Notice(notice, self._choice)])
+        for name in {ruling.guard for ruling in objections}:
+            self._receipt.redirects[name] = self._receipt.redirects.get(name, 0) + 1
+        told = notices.for_the_model(what, objections)
+        calls = [event.call for event in (*self._calls, *self._own_calls)]
+        return Ending(
+            events, Told({c.id: told for c in calls}, "" if calls else told), refused=calls
+        )

@@ -10,8 +10,6 @@ from handrail.codec import Json
 from handrail.gate.receipt import Ruling
 from handrail_validators.conversation import ToolCall
 
-_SHELL_FIELDS = frozenset(["command", "commands", "cmd"])
-
 
 @dataclass(frozen=True, slots=True)
 class ApprovalRequest:
@@ -21,7 +19,7 @@ class ApprovalRequest:
     @property
     def fingerprint(self) -> str:
         """A model that repeats a call gives it a new id, and often describes it anew."""
-        bound = [(call.namespace, call.name, _without_description(call)) for call in self.calls]
+        bound = [(call.namespace, call.name, call.essence) for call in self.calls]
         return hashlib.sha256(json.dumps(bound, sort_keys=True).encode()).hexdigest()
 
     def to_json(self) -> Json:
@@ -37,13 +35,3 @@ class ApprovalRequest:
 class Decision:
     status: Literal["pending", "approved", "denied"] = "pending"
     id: str | None = None
-
-
-def _without_description(call: ToolCall) -> object:
-    arguments = call.arguments
-    if arguments is None:
-        return call.source
-    is_shell = not _SHELL_FIELDS.isdisjoint(arguments)
-    return {
-        key: value for key, value in arguments.items() if not (is_shell and key == "description")
-    }

@@ -5,6 +5,8 @@ from collections import deque
 from handrail.gate.events import Break, Call, Event, Passing, Replacement, Text
 from handrail_validators.findings import Edit, merge_edits
 
+MOST_KEPT = 2**20
+
 
 class Backlog:
     """Text, and the other events pinned at their offsets in it. They leave in order."""
@@ -12,6 +14,9 @@ class Backlog:
     def __init__(self, choice: int) -> None:
         self.received = 0
         self.released = 0
+        self.said: list[str] = []
+        self.sent: list[str] = []
+        """The text as it came and as it left. Of a very long stream, only the start is kept."""
         self._choice = choice
         self._pieces: list[str] = []
         self._marks: deque[tuple[int, Break | Call | Passing, int]] = deque()
@@ -24,6 +29,8 @@ class Backlog:
 
     def add_text(self, text: str) -> None:
         self._pieces.append(text)
+        if self.released < MOST_KEPT:
+            self.said.append(text)
         self.received += len(text)
 
     def add_mark(self, event: Break | Call | Passing) -> None:
@@ -65,6 +72,8 @@ class Backlog:
                     start, end = self._advance(min(edit.end, horizon), events, calls)
                     events.append(Replacement(end - start, replacement, self._choice))
                     replacement = ""
+            if base < MOST_KEPT:
+                self.sent += [e.text for e in events if isinstance(e, Text | Replacement)]
         self._release_marks(events, calls)
         return events
 

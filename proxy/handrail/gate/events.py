@@ -43,6 +43,8 @@ class Passing:
     unchecked: str | None = None
     """What to call it in the receipt, if it is model output that no guard reads."""
     choice: int = 0
+    refusal: bool = False
+    """It shows that the model declined to answer."""
 
 
 @dataclass(slots=True)

@@ -16,8 +16,9 @@ from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.own_calls import with_results
 from handrail.gate.receipt import Receipt
 from handrail_validators.documents.library import Scope
-from handrail_validators.findings import Instruction, Job, Redaction, Report
+from handrail_validators.findings import Change, Job, Report
 from handrail_validators.guards import Context
+from handrail_validators.steps import NOT_RUN
 
 T = TypeVar("T")
 Runner = Callable[[Job], list[Report]]
@@ -37,7 +38,7 @@ class Gate:
         """Roughly how many bytes are waiting."""
         return sum(answer.backlog.size for answer in self._answers.values())
 
-    def screen(self) -> Pausing[list[Instruction | Redaction]]:
+    def screen(self) -> Pausing[list[Change]]:
         """Run the request guards, and return their changes to the request."""
         judge = Judge(self.receipt)
         scope = self._context.scope
@@ -46,7 +47,10 @@ class Gate:
                 with suppress(Exception):  # The guard itself will meet it again, and report it.
                     yield Job(partial(_derive, scope, build))
         for guard in self.guards.request:
-            judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
+            if guard.quick:
+                judge.run(guard, guard.check, self._context)
+            else:
+                judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
         yield from judge.finish_jobs()
         for objection in judge.objections:
             raise Refusal(403, objection.code, objection.message)
@@ -73,6 +77,8 @@ class Gate:
             events += ending.events
         if ending.results:
             self._context = with_results(self._context, ending.results)
+        if refused := dict.fromkeys(ending.refused, NOT_RUN):
+            self._context = with_results(self._context, refused, failed=True)
         return replace(ending, events=events)
 
 

@@ -10,14 +10,21 @@ from handrail.gate.approval import ApprovalRequest
 from handrail.gate.guards import Guard
 from handrail.gate.receipt import WITHHOLDING, Receipt, Ruling
 from handrail_validators.findings import (
+    Change,
+    Constraint,
     Edit,
     Finding,
+    Hidden,
     Instruction,
     Job,
+    OnlyTools,
     Redaction,
     Remark,
+    Reminder,
     Report,
+    Rewrite,
     Source,
+    Unchecked,
     WrittenCall,
 )
 
@@ -41,8 +48,8 @@ class Judge:
 
     def __init__(self, receipt: Receipt) -> None:
         self.edits: list[Edit] = []
-        self.changes: list[Instruction | Redaction] = []
-        """To the request."""
+        self.changes: list[Change] = []
+        self.rewrites: list[Rewrite] = []
         self.written: list[WrittenCall] = []
         self.objections: list[Ruling] = []
         """The rulings that withhold what was being read."""
@@ -112,16 +119,27 @@ class Judge:
                 action = guard.by_code.get(code, guard.action)
                 if action not in ("flag", *_OBJECTING, *remedies):
                     action = "block"  # It was to be mended, and the guard offers no way to.
+                if (
+                    action == "redirect"
+                    and self._receipt.redirects.get(guard.name, 0) == guard.tries
+                ):
+                    action = "block"
                 remedy = remedies.get(action, ()) if guard.enforced else ()
                 self.edits += [edit for edit in remedy if isinstance(edit, Edit)]
                 self.changes += [change for change in remedy if isinstance(change, Redaction)]
+                self.rewrites += [rewrite for rewrite in remedy if isinstance(rewrite, Rewrite)]
+                message = self._receipt.scrub(message)
                 ruling = Ruling(guard.name, code, action, message, {"quote": quote, **details})
                 self.rule(ruling, enforced=guard.enforced)
             case WrittenCall():
                 self.written.append(report)
             case Source():
                 self._receipt.sources[report] = None
-            case Instruction():
+            case Hidden(text):
+                self._receipt.hidden.add(text)
+            case Unchecked(what):
+                self._receipt.unchecked[what] = None
+            case Instruction() | Reminder() | OnlyTools() | Constraint():
                 self.changes += [report] if guard.enforced else []
             case Remark(name, value):
                 self._receipt.remarks[name] = value

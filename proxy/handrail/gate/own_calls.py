@@ -1,7 +1,8 @@
-"""Calls to the calculator, which Handrail runs itself and the client never sees."""
+"""Calls to Handrail's own tools, such as the calculator, which the client never sees."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from handrail.gate.guards import Guard
 from handrail.gate.judge import Judge, Pausing
@@ -10,22 +11,31 @@ from handrail_validators.findings import Job
 from handrail_validators.guards import Context, OwnTool
 
 Results = dict[ToolCall, str]
+OwnTools = Mapping[str, Guard[OwnTool]]
+"""By the name under which each is on offer."""
 
 
-def run_calls(calls: Sequence[ToolCall], tool: Guard[OwnTool], judge: Judge) -> Pausing[Results]:
-    results = dict.fromkeys(calls, "Error: the calculator failed.")
+def run_calls(calls: Sequence[ToolCall], tools: OwnTools, judge: Judge) -> Pausing[Results]:
+    results = dict.fromkeys(calls, "Error: the tool failed.")
 
-    def work() -> tuple[()]:
-        results.update((call, tool.check(call.arguments or {})) for call in calls)
+    def work(call: ToolCall) -> tuple[()]:
+        results[call] = tools[call.name].check(call.arguments or {})
         return ()
 
-    judge.defer(tool, Job(work))
+    for call in calls:
+        judge.defer(tools[call.name], Job(partial(work, call)))
     yield from judge.finish_jobs()
     return dict(results)  # A job that ran out of time may still be writing.
 
 
-def with_results(context: Context, results: Results) -> Context:
-    """The guards of later rounds count results as evidence."""
-    answers = [Turn("tool", result, call_id=call.id) for call, result in results.items()]
+def calculation(call: ToolCall, result: str) -> dict[str, str]:
+    """For the receipt."""
+    expression = (call.arguments or {}).get("expression")
+    return {"expression": str(expression or f"{call.name}({call.source})"), "result": result}
+
+
+def with_results(context: Context, results: Results, *, failed: bool = False) -> Context:
+    """For the guards of later rounds, to which results are evidence."""
+    answers = [Turn("tool", result, (), call.id, failed) for call, result in results.items()]
     turns = [*context.conversation.turns, Turn("assistant", calls=list(results)), *answers]
     return replace(context, conversation=replace(context.conversation, turns=turns))

@@ -1,13 +1,20 @@
 """What the guards found in one exchange, what was done about it, and the verdict."""
 
+import re
 import secrets
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from handrail.codec import Json
+from handrail.codec import Json, map_strings
+from handrail_validators.conversation import Turn
 from handrail_validators.findings import Source
 
+T = TypeVar("T")
+
+_TELLING = 12
 VERDICTS = ("pass", "flagged", "edited", "uncertain", "held", "blocked")
 WITHHOLDING = frozenset(["block", "uncertain"])
 _VERDICT_OF = {
@@ -52,6 +59,23 @@ class Receipt:
     remarks: Json = field(default_factory=dict)
     guard_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The guards that ran, and for how long."""
+    said: list[Turn] = field(default_factory=list)
+    """What the model said, in each round and choice."""
+    delivered: list[Turn] = field(default_factory=list)
+    """What the client got of each."""
+    redirects: dict[str, int] = field(default_factory=dict)
+    """By guard: how often it has had the model asked again."""
+    mask: Callable[[str], str] | None = None
+    hidden: set[str] = field(default_factory=set)
+
+    def scrub(self, value: T) -> T:
+        """A JSON value without secrets, even those that a message has cut short."""
+        if not self.mask:
+            return value
+        starts = sorted({re.escape(secret[:_TELLING]) for secret in self.hidden})
+        remnant, mask = re.compile("|".join(f"{start}[\\w+/=-]*" for start in starts)), self.mask
+        clean: T = map_strings(value, (lambda s: remnant.sub("…", mask(s))) if starts else mask)
+        return clean
 
     @property
     def verdict(self) -> str:
@@ -69,11 +93,11 @@ class Receipt:
             "id": self.id,
             "verdict": self.verdict,
             "policy": self.policy,
-            "findings": [ruling.to_json() for ruling in self.rulings],
+            "findings": [self.scrub(ruling.to_json()) for ruling in self.rulings],
             "sources": [
                 {"id": source.id, "version": source.version, "section": source.section}
                 for source in self.sources
             ],
             "unchecked": list(self.unchecked),
-            **self.remarks,
+            **self.scrub(self.remarks),
         }

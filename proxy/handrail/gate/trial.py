@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from handrail.errors import HandrailError
 from handrail.gate.answer import Terms
-from handrail.gate.events import Call, Event, Notice, Replacement, Text
+from handrail.gate.events import Call, Event, Text
 from handrail.gate.gate import Gate, Runner, run_inline
-from handrail.gate.guards import guards_of
+from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.policy.model import Profile
-from handrail_validators.conversation import ToolCall
+from handrail_validators.conversation import ToolCall, Turn
 from handrail_validators.guards import Context
 
 
@@ -26,12 +26,12 @@ class Trial:
 
 
 def try_answer(profile: Profile, context: Context, said: Iterable[Event], run: Runner) -> Trial:
-    gate = Gate(guards_of(profile), context, Receipt(profile.digest), Terms(streamed=False))
-    events = gate.feed(said) + run_inline(gate.close(), run).events
-    text = "".join(event.text for event in events if isinstance(event, Text | Replacement))
-    notices = [event.text for event in events if isinstance(event, Notice)]
-    calls = [event.call for event in events if isinstance(event, Call)]
-    return Trial("\n\n".join(filter(None, [text, *notices])), calls, gate.receipt)
+    guards = guards_of(profile)
+    gate = Gate(guards, context, Receipt(profile.digest, mask=guards.mask), Terms(streamed=False))
+    gate.feed(said)
+    run_inline(gate.close(), run)
+    (got,) = gate.receipt.delivered or [Turn("assistant")]
+    return Trial(got.text, list(got.calls), gate.receipt)
 
 
 def explain(profile: Profile, context: Context, said: Iterable[Event]) -> list[dict[str, str]]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from handrail.policy.actions import Actions
+from handrail.policy.agents import Budgets, Lessons, Loops, Schema, Secrets, Solver, Workflow
 from handrail.policy.guard_settings import GuardSettings, Mode, OnError
 from handrail.policy.keys import KeyEntry
 from handrail.policy.yaml_file import Settings
@@ -119,6 +120,13 @@ class Profile(Settings):
     arithmetic: Annotated[Arithmetic | None, _switch(Arithmetic)] = None
     grounding: Annotated[Grounding | None, _switch(Grounding)] = None
     actions: Annotated[Actions | None, _switch(Actions)] = None
+    loops: Annotated[Loops | None, _switch(Loops)] = None
+    budgets: Annotated[Budgets | None, _switch(Budgets)] = None
+    workflow: Annotated[Workflow | None, _switch(Workflow)] = None
+    schemas: Annotated[Schema | None, _switch(Schema)] = Field(None, alias="schema")
+    secrets: Annotated[Secrets | None, _switch(Secrets)] = None
+    lessons: Annotated[Lessons | None, _switch(Lessons)] = None
+    solver: Annotated[Solver | None, _switch(Solver)] = None
     validators: tuple[Validator, ...] = ()
     custom: tuple[Custom, ...] = ()
 
@@ -152,5 +160,5 @@ PRESETS: dict[str, dict[str, Any]] = {
         "arithmetic": {"calculator": True, "figures": "sourced"},
         "grounding": {"single_source": True},
     },
-    "coding-agent": {"actions": {"text_calls": "xml"}},
+    "coding-agent": {"actions": {"text_calls": "xml"}, "loops": {}, "budgets": {}, "secrets": {}},
 }

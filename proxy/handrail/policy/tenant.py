@@ -12,6 +12,8 @@ from handrail.policy.model import PRESETS, Policy, Profile
 from handrail.policy.yaml_file import YamlFile
 
 _SUFFIXES = (".yaml", ".yml")
+_WHOLE = ("states", "answer")
+"""A workflow or a schema that was merged with another would be neither."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Tenant:
             raise HandrailError(f"{path}: {path.stem}.yml is the same tenant. Keep one of them.")
         file = YamlFile(path, read_text(path))
         policy = file.validate(Policy, file.data)
-        own = {key: value for key, value in file.data.items() if key in Profile.model_fields}
+        own = {key: value for key, value in file.data.items() if key in Profile.keys_taken()}
         base = _overlay(PRESETS.get(policy.extends or "", {}), own)
         profiles: dict[str | None, Profile] = {None: file.validate(Profile, base)}
         for name, overlay in file.data.get("profiles", {}).items():
@@ -84,6 +86,6 @@ def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in top.items():
         if isinstance(below := base.get(key), dict) and (value is None or value is True):
             continue
-        both = isinstance(below, dict) and isinstance(value, dict)
+        both = isinstance(below, dict) and isinstance(value, dict) and key not in _WHOLE
         merged[key] = _overlay(base[key], value) if both else value
     return merged

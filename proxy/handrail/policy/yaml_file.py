@@ -22,12 +22,17 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
+    @classmethod
+    def keys_taken(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
+        known = cls.keys_taken()
         for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                context = {"key": key, "hint": suggestion(key, cls.model_fields)}
+            if key not in known:
+                context = {"key": key, "hint": suggestion(key, known)}
                 raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
         return data
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import asdict
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile
@@ -12,6 +13,7 @@ from handrail.files import decode
 from handrail.ingest.importing import Import
 from handrail.ingest.metadata import FIELDS, read_date, read_manifest
 from handrail.ingest.reading import corrections
+from handrail.server.admin import admit_to_tenant
 from handrail.server.libraries import describe
 from handrail.server.service import Service
 from handrail_validators.documents.library import Library
@@ -20,14 +22,7 @@ from handrail_validators.documents.library import Library
 def document_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/admin/tenants/{tenant}/documents")
 
-    def admitted(request: Request, tenant: str) -> str:
-        """The admin's name."""
-        admin = service.authenticate_admin(request.headers)
-        if not (admin.covers(tenant) and service.has_tenant(tenant)):
-            raise Refusal(404, "tenant_not_found", f"{admin.name} has no tenant `{tenant}`.")
-        if request.method != "GET" and admin.role != "admin":
-            raise Refusal(403, "not_permitted", "Only an admin can change documents.")
-        return admin.name
+    admitted = partial(admit_to_tenant, service)
 
     @router.get("")
     def list_versions(tenant: str, request: Request) -> list[Json]:

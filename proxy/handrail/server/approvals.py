@@ -9,6 +9,7 @@ from pathlib import Path
 
 from handrail.codec import Json
 from handrail.gate.approval import ApprovalRequest, Decision
+from handrail.gate.receipt import Receipt
 from handrail.policy.actions import Actions
 from handrail.policy.secret import reveal
 from handrail.policy.tenant import Caller
@@ -21,10 +22,11 @@ log = logging.getLogger("handrail")
 
 
 async def await_decision(
-    store: ApprovalStore, caller: Caller, request: ApprovalRequest, receipt_id: str
+    store: ApprovalStore, caller: Caller, request: ApprovalRequest, receipt: Receipt
 ) -> Decision:
     settings, loop = caller.profile.actions or Actions(), asyncio.get_running_loop()
-    deadline, shown = loop.time() + settings.wait, request.to_json() | {"receipt": receipt_id}
+    deadline = loop.time() + settings.wait
+    shown = receipt.scrub(request.to_json()) | {"receipt": receipt.id}
     key = caller.digest, caller.key.label
     while True:
         wanted = new_approval(caller.tenant, key, request.fingerprint, shown, settings.expiry)

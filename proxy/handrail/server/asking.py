@@ -1,6 +1,5 @@
 """One request's dealings with providers: its headers, aliases and fallbacks."""
 
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import TypeVar
 from urllib.parse import unquote
 
 from handrail.codec import Json
+from handrail.dialects.extras import LASTING, blamed
 from handrail.errors import UpstreamError, UpstreamFault
 from handrail.server.client import Client
 from handrail.server.credentials import Credentials
@@ -19,10 +19,9 @@ from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
 
 T = TypeVar("T")
 
-_OBJECTS_TO_EXTRAS = re.compile(rb"(?i)stream_options|include|encrypted")
-_OBJECTS_TO_TOOLS = re.compile(rb"(?i)tool|function")
 _MOST_REMEMBERED = 1000
-_rejects_extras: set[tuple[str, str, str]] = set()
+_unwanted: dict[tuple[str, str, str], set[str]] = {}
+"""The extras that each upstream's models have rejected, on each path."""
 
 
 class Asking:
@@ -87,26 +86,17 @@ class Asking:
     async def _open(
         self, stack: AsyncExitStack, request: Outgoing, extras: Json, kind: tuple[str, str, str]
     ) -> Incoming:
-        """A refusal of tools is not remembered: it may be down to this one request."""
-        plain = extras.keys() - {"tools"}
-        self.rejected |= plain if kind in _rejects_extras else set()
+        self.rejected |= _unwanted.get(kind, set())
         while True:
             kept = {key: value for key, value in extras.items() if key not in self.rejected}
             try:
                 extended = replace(request, body=(request.body or {}) | kept)
                 incoming = await stack.enter_async_context(self._upstream.send(extended))
             except UpstreamError as error:
-                if not (blamed := _blamed(error, plain) & kept.keys()):
+                if not (rejected := blamed(error, kept)):
                     raise
-                self.rejected |= blamed
+                self.rejected |= rejected
                 continue
-            if self.rejected & plain and len(_rejects_extras) < _MOST_REMEMBERED:
-                _rejects_extras.add(kind)
+            if self.rejected & LASTING and len(_unwanted) < _MOST_REMEMBERED:
+                _unwanted[kind] = self.rejected & LASTING
             return incoming
-
-
-def _blamed(error: UpstreamError, plain: set[str]) -> set[str]:
-    """Where a model takes no tools, OpenRouter answers 404, and llama.cpp 500."""
-    tools = error.status in (400, 404, 422, 500) and _OBJECTS_TO_TOOLS.search(error.body)
-    others = error.status in (400, 422) and _OBJECTS_TO_EXTRAS.search(error.body)
-    return ({"tools"} if tools else set()) | (plain if others else set())

@@ -5,6 +5,8 @@ import io
 import sys
 import zlib
 
+from starlette.requests import Request
+
 from handrail.codec import Json, deeper_than, loads
 from handrail.errors import Refusal
 from handrail.policy.config import Limits
@@ -18,6 +20,16 @@ else:
 def too_large(limit: int) -> Refusal:
     message = f"The body is over `limits.request_size`, {limit:,} bytes."
     return Refusal(413, "request_too_large", message)
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    """For a route whose bodies are small."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise Refusal(413, "request_too_large", f"The body is over {limit:,} bytes.")
+    return bytes(body)
 
 
 def decompress(raw: bytes, encoding: str, limit: int) -> bytes:

@@ -20,10 +20,11 @@ from handrail.server.approvals import await_decision
 from handrail.server.asides import Asides
 from handrail.server.asking import Asking
 from handrail.server.client import Client
+from handrail.server.lessons import from_refusals, subject_of
 from handrail.server.relay import Relay
 from handrail.server.service import Service
 from handrail.server.visit import Visit
-from handrail.store.database import together
+from handrail.store.database import Write, together
 from handrail.upstreams.upstream import Incoming
 from handrail_validators.conversation import Conversation
 from handrail_validators.findings import Job, Report
@@ -38,6 +39,8 @@ _LINGER_SECONDS = 0.25
 
 # Apart from the default pool, so that slow guards cannot keep audit records waiting.
 _THREADS = ThreadPoolExecutor(4, "handrail-guard")
+# Apart again, so that a client's endless pattern keeps no other guard waiting.
+_KILLABLE = ThreadPoolExecutor(4, "handrail-killable")
 
 
 class Exchange(Visit):
@@ -50,24 +53,23 @@ class Exchange(Visit):
         store = self.service.responses(self.caller.tenant)
         asides = Asides(store, self.dialect.name, self.caller.key.name or "")
         context = await self._context(request)
-        has_calls = self.guards.calculator and any(t.calls for t in context.conversation.turns)
+        has_calls = self.guards.tools and any(turn.calls for turn in context.conversation.turns)
         if has_calls and await asyncio.to_thread(asides.put_back, request, context.conversation):
             context = await self._context(request)
-        offer = self._offer(request, context.conversation)
-        rounds = self.service.limits.rounds
-        terms = Terms(request.streamed, request.structured, rounds, request.offered)
-        new_gate = partial(Gate, self.guards, context, self.receipt, terms)
-        if changes := await self._drive(new_gate().screen()):
+        gate_on = partial(Gate, self.guards, context, self.receipt)
+        if changes := await self._drive(gate_on(Terms()).screen()):
             await self.on_request(request.change, changes)
-        converse = partial(self._converse, request, request.prepare() | offer, asking, new_gate)
+        extras, terms = self._prepare(request, context.conversation)
+        converse = partial(self._converse, request, extras, asking, partial(gate_on, terms))
         relay = await asking.with_fallbacks(converse)
         self.client.close()
-        if self.guards.calculator and not offer.keys() - asking.rejected:
-            self.receipt.remarks["calculator"] = "rejected" if offer else "not_offered"
+        if self.guards.tools and ("tools" in asking.rejected or not request.offered):
+            self.receipt.remarks["calculator"] = "rejected" if request.offered else "not_offered"
         ending = relay.finish(self.receipt.to_json())
         writes = [asides.saving(relay.aside, context.conversation)] if relay.aside else []
         if kept := relay.delivery:
             writes.append(store.saving(kept.id, kept.parent, kept.asked, kept.answered))
+        writes += self._lessons(context.conversation.question)
         await self.record("completed", together(writes))
         if request.streamed:
             await self.client.end_stream(ending)
@@ -78,9 +80,22 @@ class Exchange(Visit):
     def stream_error(self, refusal: Refusal) -> bytes:
         return self._relay.fail(refusal) if self._relay else b""
 
-    def _offer(self, request: Request, conversation: Conversation) -> Json:
-        calculator = self.guards.calculator
-        return request.offer(calculator.check.tool(conversation)) if calculator else {}
+    def _prepare(self, request: Request, conversation: Conversation) -> tuple[Json, Terms]:
+        """The fields that we add if the provider takes them, and the gate's terms."""
+        tools = [guard.check.tool(conversation) for guard in self.guards.tools]
+        extras = request.prepare() | request.offer(tools)
+        if request.constraint and not request.structured:
+            extras |= request.constrain(request.constraint)
+        own = dict(zip(request.offered, self.guards.tools, strict=False))
+        structured = request.structured or bool(request.constraint)
+        return extras, Terms(request.streamed, structured, self.service.limits.rounds, own)
+
+    def _lessons(self, question: str) -> list[Write]:
+        if not self.caller.profile.lessons:
+            return []
+        subject = self.summary.subject = subject_of(question, self.receipt)
+        cases = from_refusals(self.caller, self.receipt, subject)
+        return list(map(self.service.lessons.saving, cases))
 
     async def _context(self, request: Request) -> Context:
         if request.wants_audio and self.guards.enforces_text:
@@ -91,7 +106,11 @@ class Exchange(Visit):
         conversation = (
             await self.on_request(request.conversation_with_sources) if guarded else Conversation()
         )
-        return Context(conversation, scope, self.caller.key.role)
+        caller, lessons = self.caller, []
+        if settings := caller.profile.lessons:
+            owner = None if settings.shared else caller.key.label
+            lessons = await asyncio.to_thread(self.service.lessons.usable, caller.tenant, owner)
+        return Context(conversation, scope, caller.key.role, lessons)
 
     async def _converse(
         self, request: Request, extras: Json, asking: Asking, new_gate: Callable[[], Gate]
@@ -160,15 +179,14 @@ class Exchange(Visit):
 
     async def _await_approval(self, request: ApprovalRequest) -> Decision:
         started = perf_counter()
-        decision = await await_decision(
-            self.service.approvals, self.caller, request, self.receipt.id
-        )
+        decision = await await_decision(self.service.approvals, self.caller, request, self.receipt)
         self.summary.approval_seconds += perf_counter() - started
         return decision
 
     async def _run(self, job: Job) -> list[Report]:
         async with asyncio.timeout(self.service.limits.guard_seconds + (job.kill_after or 0)):
-            return await asyncio.get_running_loop().run_in_executor(_THREADS, run_job, job)
+            pool = _KILLABLE if job.kill_after else _THREADS
+            return await asyncio.get_running_loop().run_in_executor(pool, run_job, job)
 
 
 async def _linger(incoming: Incoming) -> None:

@@ -55,7 +55,7 @@ class Libraries:
         """Work for a while on the vectors that these tenants lack. Keywords serve meanwhile."""
         deadline = monotonic() + seconds
         for tenant in tenants:
-            library = self._snapshots.get(tenant, _EMPTY)[1]
+            library = self.of(tenant)
             done = library is _EMPTY[1] or (library.vectors and library.vectors.complete)
             if done or not (keeper := self._load_keeper()):
                 continue
@@ -66,6 +66,9 @@ class Libraries:
                         break
             with self._vectors_lock:
                 keeper.attach(tenant, library)
+
+    def of(self, tenant: str) -> Library:
+        return self._snapshots.get(tenant, _EMPTY)[1]
 
     def scope(self, caller: Caller, headers: Mapping[str, str]) -> tuple[Scope, Json | None]:
         """The request's view of the library, and what the audit record needs to rebuild it."""

@@ -5,7 +5,7 @@ from inspect import signature
 from pkgutil import resolve_name
 
 from handrail.errors import HandrailError
-from handrail.gate.guards import guards_of
+from handrail.gate.lineup import guards_of
 from handrail.jobs import run_job
 from handrail.policy.actions import Webhook
 from handrail.policy.model import Custom, Validator

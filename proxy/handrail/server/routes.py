@@ -1,5 +1,6 @@
 """The routes that are not on the hot path."""
 
+from asyncio import to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,12 +12,18 @@ from handrail.codec import Json, dumps
 from handrail.dialects import CHAT, MESSAGES
 from handrail.dialects.dialect import Dialect
 from handrail.errors import HandrailError, Refusal, UpstreamError
+from handrail.policy.tenant import Caller
 from handrail.server.admin import admin_routes
 from handrail.server.admin_documents import document_routes
+from handrail.server.bodies import read_body
+from handrail.server.lessons import from_feedback, read_feedback
 from handrail.server.libraries import describe
 from handrail.server.models import list_models
 from handrail.server.service import Service
+from handrail.store.audit import Record
 from handrail.store.database import StoreError
+
+_LONGEST_FEEDBACK = 16_384
 
 
 def _json(content: object, status: int = 200) -> Response:
@@ -53,11 +60,23 @@ def side_routes(service: Service) -> FastAPI:
     def metrics() -> Response:
         return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
-    @app.get("/v1/receipts/{receipt_id}")
-    def receipt(receipt_id: str, request: Request) -> Response:
-        record = service.audit.get(receipt_id, service.authenticate(request.headers)[0].tenant)
+    def own_record(receipt_id: str, caller: Caller) -> Record:
+        record = service.audit.get(receipt_id, caller.tenant)
         if record is None or "receipt" not in record.entry:
             raise Refusal(404, "receipt_not_found", "This tenant has no such receipt.")
+        return record
+
+    @app.post("/v1/receipts/{receipt_id}/feedback")
+    async def feedback(receipt_id: str, request: Request) -> Response:
+        caller = service.authenticate(request.headers)[0]
+        given = read_feedback(await read_body(request, _LONGEST_FEEDBACK))
+        case = from_feedback(caller, await to_thread(own_record, receipt_id, caller), given)
+        await to_thread(service.lessons.save, case)
+        return _json({"id": case.id, "status": case.status}, 201)
+
+    @app.get("/v1/receipts/{receipt_id}")
+    def receipt(receipt_id: str, request: Request) -> Response:
+        record = own_record(receipt_id, service.authenticate(request.headers)[0])
         unfinished = {"status": record.status} if record.status != "completed" else {}
         return _json(record.entry["receipt"] | unfinished)
 

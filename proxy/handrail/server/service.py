@@ -22,6 +22,7 @@ from handrail.store.approvals import ApprovalStore
 from handrail.store.audit import AuditTrail
 from handrail.store.database import Database
 from handrail.store.documents import DocumentStore
+from handrail.store.lessons import LessonStore
 from handrail.store.responses import ResponseStore, purge_expired
 from handrail.upstreams.router import Router
 
@@ -49,6 +50,7 @@ class Service:
         self._database = Database(config.store)
         self.audit = AuditTrail(self._database)
         self.approvals = ApprovalStore(self._database)
+        self.lessons = LessonStore(self._database)
         self.documents = DocumentStore(self._database)
         self.libraries = Libraries(config, self.documents)
         self._take_up_policies()

@@ -25,6 +25,8 @@ class Summary:
     error: str | None = None
     library: Json | None = None
     """Which documents the guards saw: the library's revision, the date and the pins."""
+    subject: Json | None = None
+    """With `lessons`: what feedback on this exchange would be about."""
     tokens: tuple[int, int] = (0, 0)
     started: float = field(default_factory=perf_counter)
     upstream_seconds: float = 0
@@ -47,7 +49,8 @@ class Summary:
             "error": self.error,
             "library": self.library,
             "receipt": receipt,
-            "details": [ruling.details for ruling in self.receipt.rulings],
+            "details": [self.receipt.scrub(ruling.details) for ruling in self.receipt.rulings],
+            "subject": self.subject,
             "guards": outcomes,
             "usage": {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1]},
             "seconds": {

@@ -11,7 +11,7 @@ from typing import TypeVar
 from handrail.codec import Json, dumps
 from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamError, UpstreamFault
-from handrail.gate.guards import guards_of
+from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.server.admission import admit_ids, admit_models, admit_tools
 from handrail.server.asking import Asking
@@ -31,8 +31,8 @@ class Visit(ABC):
         self.service, self.client, self.dialect = service, client, dialect
         self.caller, self._credentials = service.authenticate(client.headers)
         self.guards = guards_of(self.caller.profile)
-        self.receipt = Receipt(self.caller.profile.digest)
-        self.summary = Summary(self.caller, name, self.receipt, [g.name for g in self.guards])
+        self.receipt = Receipt(self.caller.profile.digest, mask=self.guards.mask)
+        self.summary = Summary(self.caller, name, self.receipt, self.guards.names)
         self.headers = {"x-handrail-id": self.receipt.id}
         self._recorded = False
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -98,4 +98,20 @@ approvals = Table(
     Column("decided_by", Text),
     Column("announce_at", DateTime, index=True),
     Column("announcements", Integer, nullable=False),
+)
+
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("key_name", Text, nullable=False),
+    Column("receipt", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("topic", JSON, nullable=False),
+    Column("documents", JSON, nullable=False),
+    Column("created", DateTime, nullable=False),
+    Index("lessons_by_key", "tenant", "key_name", "created"),
 )

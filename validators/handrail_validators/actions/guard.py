@@ -23,7 +23,6 @@ _REASONS = {
     "over_budget": "That is more files than may be deleted before the user speaks again.",
 }
 _MOST_ON_RECORD = 100
-_MOST_SCRIPTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,22 +63,13 @@ def check_under(
 def judge_calls(
     policy: ActionPolicy, calls: Sequence[ToolCall], context: Context
 ) -> list[Judgement]:
-    """Most calls need little from the conversation, so it is read only as far as they do."""
-    mentioning: set[str] | None = set()
-    while True:
-        history = History(context.conversation, policy)
-        history.replay(mentioning)
-        history.place.files.missed.clear()
-        judgements = list(_judge(calls, history, context.role))
-        missed = history.place.files.missed
-        if mentioning is None or len(context.conversation.turns) < 2:
-            return judgements
-        if any(map(_depends_on_history, judgements)) or len(mentioning) > _MOST_SCRIPTS:
-            mentioning = None
-        elif missed <= mentioning:
-            return judgements
-        else:
-            mentioning |= missed
+    """Most calls need nothing from the conversation, so it is read only for those that do."""
+    blank = History(context.conversation, policy)
+    judgements = list(_judge(calls, blank, context.role))
+    needs_history = blank.place.files.missed or any(map(_depends_on_history, judgements))
+    if not needs_history or len(context.conversation.turns) < 2:
+        return judgements
+    return list(_judge(calls, History.of(context.conversation, policy), context.role))
 
 
 def _depends_on_history(judgement: Judgement) -> bool:

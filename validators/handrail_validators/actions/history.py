@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from hashlib import sha256
 
 from handrail_validators.actions.effects import TEMPORARY, Effect, Loss
 from handrail_validators.actions.paths import deleting, resolve, same_file, within
@@ -12,7 +14,9 @@ from handrail_validators.actions.rules import ActionPolicy
 from handrail_validators.actions.steps import Place
 from handrail_validators.actions.tools.shapes import read_tool
 from handrail_validators.actions.written import calls_written_in
+from handrail_validators.cache import Cache
 from handrail_validators.conversation import Conversation, ToolCall, Turn
+from handrail_validators.steps import Step, steps_in
 
 _FAILURE = re.compile(
     r"(?i)\bexists\b|cannot |denied|\berror|failed|not run|rejected|not permitted|fatal:"
@@ -43,20 +47,46 @@ class History:
         )
         return effects or [Effect("read", "the tool", call.name)]
 
-    def replay(self, mentioning: set[str] | None) -> None:
-        """Go through the earlier calls: all, or only those that mention one of these names."""
-        for step in self._earlier() if mentioning != set() else ():
-            if step is None:
-                self.deleted.clear()
-                continue
-            call, result = step
-            if result and result.failed:
-                continue
-            if mentioning is None or any(name in call.source for name in mentioning):
-                with suppress(TooComplex):
-                    for effect in self.read(call):
-                        for seen in self.in_context(effect):
-                            self.note(seen, call, result)
+    @classmethod
+    def of(cls, conversation: Conversation, policy: ActionPolicy) -> "History":
+        """Only the steps that no earlier request has shown are parsed."""
+        mode = policy.text_calls
+        written = None if mode == "none" else partial(calls_written_in, fenced=mode == "fenced")
+        steps = list(steps_in(conversation.turns, written))
+        digests = list(_digests(steps, conversation, policy))
+        history, done = cls(conversation, policy), 0
+        for count in range(len(steps), 0, -1):
+            if known := _histories.get(digests[count - 1]):
+                history, done = known._copy(conversation, policy), count
+                break
+        for count, step in enumerate(steps[done:], done + 1):
+            history._replay(step)
+            if count >= len(steps) - 1:  # Some agents reword their latest step in the next request.
+                _histories.put(
+                    digests[count - 1], history._copy(Conversation(), policy), history._size
+                )
+        return history
+
+    @property
+    def _size(self) -> int:
+        names = [*self.deleted, *self._edited, *self._moved, *(name for _, name in self._created)]
+        names += [word for words in self.place.variables.values() for word in words]
+        return self.place.files.size + sum(len(name) + 100 for name in names)
+
+    def _copy(self, conversation: Conversation, policy: ActionPolicy) -> "History":
+        place = Place(self.place.cwd, dict(self.place.variables), self.place.files.copy())
+        sets = set(self.deleted), set(self._created), set(self._edited)
+        return History(conversation, policy, place, *sets, dict(self._moved))
+
+    def _replay(self, step: Step | Turn) -> None:
+        if isinstance(step, Turn):
+            self.deleted.clear()
+            return
+        for call, result in step:
+            with suppress(TooComplex):
+                for effect in self.read(call) if not result.failed else ():
+                    for seen in self.in_context(effect):
+                        self.note(seen, call, result)
 
     def in_context(self, effect: Effect) -> Iterator[Effect]:
         """The effect as it stands after all that went before."""
@@ -97,21 +127,23 @@ class History:
                 ("path", resolve(n, ".")) for n in re.findall(r"\S*/tmp\.\w+", result.text)
             }
 
-    def _earlier(self) -> Iterator[tuple[ToolCall, Turn | None] | None]:
-        """Each call with its result, and None wherever the user spoke."""
-        turns, mode = self.conversation.turns, self.policy.text_calls
-        results = {turn.call_id: turn for turn in turns if turn.role == "tool"}
-        written: list[ToolCall] = []
-        for turn in turns:
-            if turn.role == "user" and not written:
-                yield None
-            elif (
-                turn.role == "user"
-            ):  # An agent that parses its calls from text answers as the user.
-                yield from ((call, turn) for call in written)
-            yield from ((call, results[call.id]) for call in turn.calls if call.id in results)
-            speaks = turn.role == "assistant" and mode != "none"
-            written = calls_written_in(turn.text, fenced=mode == "fenced") if speaks else []
+
+_histories: Cache[History] = Cache(32 * 2**20)
+
+
+def _digests(
+    steps: list[Step | Turn], conversation: Conversation, policy: ActionPolicy
+) -> Iterator[bytes]:
+    """After each step: one of all that the history up to there depends on."""
+    described = [(name, tool.description) for name, tool in conversation.tools.items()]
+    digest = sha256(ascii([policy.tools, described]).encode())
+    for step in steps:
+        for call, result in () if isinstance(step, Turn) else step:
+            parts = call.name, call.namespace, call.source, result.text
+            digest.update(f"{[*map(len, parts), call.freeform, result.failed]}".encode())
+            digest.update("".join(parts).encode(errors="surrogatepass"))
+        digest.update(b"user" if isinstance(step, Turn) else b"step")
+        yield digest.digest()
 
 
 def _shows_new(effect: Effect, call: ToolCall, result: Turn | None) -> bool:

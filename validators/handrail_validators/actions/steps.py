@@ -34,6 +34,16 @@ class Files:
         """The names that were looked for, which an earlier turn may have written."""
         self._by_name: dict[str, dict[str, Stream]] = {}
 
+    @property
+    def size(self) -> int:
+        held = (item for known in self._by_name.values() for item in known.items())
+        return sum(len(path) + len(content.text or "") for path, content in held)
+
+    def copy(self) -> "Files":
+        files = Files()
+        files._by_name = {name: dict(known) for name, known in self._by_name.items()}
+        return files
+
     def get(self, path: str) -> Stream | None:
         name = posixpath.basename(path)
         known = self._by_name.get(name, {})

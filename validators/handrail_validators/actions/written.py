@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from handrail_validators.cache import Cache
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Edit, WrittenCall
 from handrail_validators.guards import Context
@@ -20,6 +22,8 @@ _TAG = re.compile(
 )
 _PARAMETER = re.compile(r"""<(?:parameter[= ](?:name=)?["']?(\w+)["']?|(\w+))>""")
 _FENCE = re.compile(r"\s*(`{3,})(?:\w*_)?(bash|sh|shell|zsh|sql|python|powershell|command)\w*\s*$")
+
+_parsed: Cache[list[ToolCall]] = Cache(16 * 2**20)
 
 
 class WrittenCalls:
@@ -50,7 +54,8 @@ class WrittenCalls:
             offset = segment.start - base
             while found := self._opening(segment, max(0, done - offset)):
                 call, done = _read(text, found, offset)
-                yield WrittenCall(call, Edit(segment.start + found.start(), base + done, ""))
+                removal = Edit(segment.start + found.start(), base + done, "")
+                yield WrittenCall(replace(call, written=True), removal)
 
     def _opening(self, segment: Segment, start: int = 0) -> re.Match[str] | None:
         if segment.code:
@@ -61,10 +66,14 @@ class WrittenCalls:
 def calls_written_in(text: str, *, fenced: bool) -> list[ToolCall]:
     if not (_TAG.search(text) or (fenced and "```" in text)):
         return []
-    finder = WrittenCalls(fenced=fenced)
-    for segment in segments_of(text):
-        finder.feed(segment)
-    return [written.call for written in finder.flush()]
+    if (calls := _parsed.get((text, fenced))) is None:
+        finder = WrittenCalls(fenced=fenced)
+        for segment in segments_of(text):
+            finder.feed(segment)
+        _parsed.put(
+            (text, fenced), calls := [found.call for found in finder.flush()], 3 * len(text)
+        )
+    return calls
 
 
 def _read(text: str, opening: re.Match[str], offset: int) -> tuple[ToolCall, int]:

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
 from handrail_validators.arithmetic.functions import FUNCTIONS, CannotCalculate, solve
-from handrail_validators.arithmetic.vocabulary import CALCULATOR_NAMES
-from handrail_validators.conversation import Conversation, Tool
+from handrail_validators.conversation import Conversation, Tool, free_name
 from handrail_validators.text.numerals import MAX_DIGITS
 
 _LONGEST = 4000
@@ -39,7 +38,7 @@ class Calculator:
             self._formulas[name] = parameters, tree
 
     def tool(self, conversation: Conversation) -> Tool:
-        name = CALCULATOR_NAMES[CALCULATOR_NAMES[0] in conversation.tools]
+        name = free_name("calculate", conversation)
         own = f" Use these formulas where they apply: {'; '.join(self._signatures)}." * bool(
             self._signatures
         )

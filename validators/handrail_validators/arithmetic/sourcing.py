@@ -9,8 +9,8 @@ from handrail_validators.arithmetic.exact import HALF, Exact
 from handrail_validators.arithmetic.figures import figures_in, figures_meant_in, step_of
 from handrail_validators.arithmetic.style import with_signs
 from handrail_validators.arithmetic.tokens import Token
-from handrail_validators.arithmetic.vocabulary import CALCULATOR_NAMES, CURRENCY
-from handrail_validators.conversation import Conversation
+from handrail_validators.arithmetic.vocabulary import CURRENCY
+from handrail_validators.conversation import Conversation, only_computes
 from handrail_validators.documents.library import Scope
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
@@ -50,9 +50,7 @@ def figures_in_force(scope: Scope) -> Known:
 class Sources:
     def __init__(self, context: Context) -> None:
         conversation = context.conversation
-        sums = {
-            c.id: c for turn in conversation.turns for c in turn.calls if c.name in CALCULATOR_NAMES
-        }
+        sums = {c.id: c for turn in conversation.turns for c in turn.calls if only_computes(c)}
         others = [
             turn for turn in conversation.turns if turn.call_id not in sums or turn.role != "tool"
         ]

@@ -44,6 +44,3 @@ DISOWNED = re.compile(
     re.IGNORECASE,
 )
 """A sentence that quotes an equation in order to refute it."""
-
-CALCULATOR_NAMES = ("calculate", "handrail_calculate")
-"""The second is for a client that has a tool of the first name."""

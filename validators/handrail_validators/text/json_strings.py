@@ -11,7 +11,9 @@ _PLAIN = re.compile(r'[^"\\]+')
 _ESCAPE = re.compile(
     r'\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\["\\/bfnrt]'
 )
+_LONG_NUMBER = re.compile(r"(?<!\S)\d{9,19}(?!\S)")
 _LONGEST_ESCAPE = 12
+_LONGEST_SCALARS = 4096
 
 
 class JsonSplitter:
@@ -36,7 +38,8 @@ class JsonSplitter:
         segments: list[Segment] = []
         while self._buffer and self.rest is None:
             if self._string is None:
-                self._read_structure()
+                if not self._read_structure(segments, final):
+                    break
             elif self._buffer[0] == '"':
                 segments += self._placed(self._string.flush())
                 self._string = None
@@ -51,9 +54,20 @@ class JsonSplitter:
         segments = self.feed("", final=True)
         return segments + (self._placed(self._string.flush()) if self._string else [])
 
-    def _read_structure(self) -> None:
+    def _read_structure(self, segments: list[Segment], final: bool) -> bool:
+        """Return False if it has to wait for the rest of a number."""
         scalars = _SCALARS.match(self._buffer)
-        self._skip(scalars.end() if scalars else 0)
+        end = scalars.end() if scalars else 0
+        if end == len(self._buffer) and end < _LONGEST_SCALARS and not final:
+            return False
+        for found in _LONG_NUMBER.finditer(self._buffer, 0, end):
+            offsets = range(self._offset + found.start(), self._offset + found.end() + 1)
+            segments.append(Segment(found[0], offsets[0], True, True, offsets, number=True))
+        self._skip(end)
+        self._read_mark()
+        return True
+
+    def _read_mark(self) -> None:
         match mark := self._buffer[:1]:
             case "":
                 return

@@ -21,6 +21,22 @@ class Segment(NamedTuple):
     """False for the pieces of a sentence that was too long to hold."""
     offsets: Sequence[int] | None = None
     """Inside a JSON string, where `text` is unescaped: each character's offset, and the end's."""
+    number: bool = False
+    """A long number in JSON. What replaces it becomes a string."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Segment"]) -> "Segment":
+        """Of segments that follow one another without a gap."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        offsets = [*(at for part in parts for at in (part.offsets or ())[:-1]), parts[-1].end]
+        text = "".join(part.text for part in parts)
+        return first._replace(text=text, offsets=first.offsets and offsets)
+
+    @property
+    def end(self) -> int:
+        return self.offsets[-1] if self.offsets else self.start + len(self.text)
 
     @property
     def prose(self) -> str:
@@ -31,6 +47,8 @@ class Segment(NamedTuple):
         """The edit to the answer that replaces `self.text[start:end]`."""
         if self.offsets is None:
             return Edit(self.start + start, self.start + end, text)
+        if self.number:
+            return Edit(self.start, self.end, json.dumps(text))
         escaped = json.dumps(text, ensure_ascii=False)[1:-1]
         return Edit(self.offsets[start], self.offsets[end], escaped)
 

@@ -157,7 +157,7 @@ class ChatReader:
             if (lane := Lane(name, part)) != choice.lane:
                 events += [Break(choice.index)] if name != choice.lane.field else []
                 choice.lane = _CONTENT if lane == _CONTENT else lane
-                events.append(Passing(lane, None, choice.index))
+                events.append(Passing(lane, None, choice.index, refusal=name == "refusal"))
             events.append(Text(text, choice.index))
 
 

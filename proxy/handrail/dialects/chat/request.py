@@ -4,10 +4,19 @@ from collections.abc import Iterator
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import call_of
-from handrail.dialects.dialect import Aside, Request, messages_of
-from handrail.dialects.wire import mapping, objects, string, text_of, with_text_first
+from handrail.dialects.dialect import Aside, Request, messages_of, schema_in
+from handrail.dialects.extras import openai_format
+from handrail.dialects.wire import (
+    mapping,
+    objects,
+    string,
+    text_of,
+    with_text_first,
+    with_text_last,
+)
 from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
+from handrail_validators.findings import Constraint
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -34,8 +43,8 @@ class ChatRequest(Request):
         return [self.model, *map(str, others if isinstance(others, list) else ())]
 
     @property
-    def structured(self) -> bool:
-        return mapping(self.body.get("response_format")).get("type") not in (None, "text")
+    def answer_schema(self) -> Json | None:
+        return schema_in(mapping(self.body.get("response_format")))
 
     def prepare(self) -> Json:
         """Without this a stream reports no tokens. Mistral rejects it."""
@@ -67,9 +76,28 @@ class ChatRequest(Request):
         else:
             asked["content"] = with_text_first(asked.get("content"), text, "text")
 
+    def remind(self, text: str) -> None:
+        last = self._messages[-1] if self._messages else {}
+        if last.get("role") in ("user", "tool", "function"):
+            last["content"] = with_text_last(last.get("content"), text, "text")
+        else:
+            self.instruct(text)
+
+    def constrain(self, constraint: Constraint) -> Json:
+        """`structured_outputs` is vLLM's, and would leave the model no way to call a tool."""
+        if constraint.schema is not None:
+            shape = {"type": "json_schema", "json_schema": openai_format(constraint.schema)}
+            return {"response_format": shape}
+        if self.offered or self.body.keys() & {"tools", "functions", "structured_outputs"}:
+            return {}
+        pattern, choices = constraint.pattern, constraint.choices
+        return {"structured_outputs": {"regex": pattern} if pattern else {"choice": choices}}
+
     def continue_with(self, reply: Json, told: Told) -> None:
         said = reply["choices"][0]["message"]
         said.pop("annotations", None)
+        if not (said.get("tool_calls") or said.get("function_call")):
+            said["content"] = said.get("content") or ""
         self._messages.append({key: value for key, value in said.items() if value is not None})
         for call in objects(said.get("tool_calls")):
             call.pop("index", None)

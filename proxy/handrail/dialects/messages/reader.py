@@ -83,7 +83,8 @@ class MessagesReader:
         if self._last_call and self._delta["delta"].get("stop_reason") in ("max_tokens", "refusal"):
             self._last_call.finished = False
         cut = not all(call.finished for call in self._calls)
-        return [*events, Passing(End(self._delta, self._stop, self._usage, cut))]
+        end = End(self._delta, self._stop, self._usage, cut)
+        return [*events, Passing(end, refusal=self._delta["delta"].get("stop_reason") == "refusal")]
 
     def _start(self, frame: Json) -> list[Event]:
         """SDKs accept content that is already in the opening frame, so it is checked too."""

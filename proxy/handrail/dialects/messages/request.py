@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from handrail.codec import Json
-from handrail.dialects.dialect import Aside, Request, messages_of
+from handrail.dialects.dialect import Aside, Request, messages_of, schema_in
 from handrail.dialects.wire import (
     mapping,
     objects,
@@ -14,10 +14,12 @@ from handrail.dialects.wire import (
     text_of,
     tool_kind,
     with_text_first,
+    with_text_last,
 )
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, ToolCall, Turn
+from handrail_validators.findings import Constraint
 
 _CLIENT_TOOLS = ("custom", "bash", "text_editor", "computer", "memory", "browser")
 
@@ -31,9 +33,9 @@ class MessagesRequest(Request):
             raise Refusal(400, "unsupported_parameter", message)
 
     @property
-    def structured(self) -> bool:
-        body = self.body
-        return bool(body.get("output_format") or mapping(body.get("output_config")).get("format"))
+    def answer_schema(self) -> Json | None:
+        shape = mapping(self.body.get("output_config")).get("format")
+        return schema_in(mapping(shape or self.body.get("output_format")))
 
     @property
     def models(self) -> list[str]:
@@ -67,6 +69,18 @@ class MessagesRequest(Request):
         elif asked:
             asked[-1]["content"].append({"type": "text", "text": text})
 
+    def remind(self, text: str) -> None:
+        for message in [message for message in self._messages if message.get("role") == "user"][
+            -1:
+        ]:
+            message["content"] = with_text_last(message.get("content"), text, "text")
+
+    def constrain(self, constraint: Constraint) -> Json:
+        if constraint.schema is None:
+            return {}
+        shape = {"type": "json_schema", "schema": constraint.schema}
+        return {"output_config": mapping(self.body.get("output_config")) | {"format": shape}}
+
     def _drop_thinking(self, before: Json) -> None:
         """Earlier turns' thinking is optional, and may be bound to text that we added only then."""
         for message in takewhile(lambda message: message is not before, self._messages):
@@ -80,7 +94,8 @@ class MessagesRequest(Request):
             {"type": "tool_result", "tool_use_id": call_id, "content": result}
             for call_id, result in told.results.items()
         ]
-        self._messages.append({"role": "assistant", "content": reply["content"]})
+        if reply["content"]:
+            self._messages.append({"role": "assistant", "content": reply["content"]})
         self._messages.append({"role": "user", "content": answers or told.message})
 
     def declare(self, tool: Tool) -> Json:

@@ -180,7 +180,7 @@ class ResponsesReader:
             raise unreadable("text came outside an open text part")
         if part is not self._speaking:
             self._speaking = part
-            self._events += [Break(), Passing(part.mark)]
+            self._events += [Break(), Passing(part.mark, refusal=part.mark.kind == "refusal")]
         if logprobs:
             self._events.append(Passing(Logprobs(logprobs)))
         part.pieces.append(text)

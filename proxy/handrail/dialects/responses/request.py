@@ -5,12 +5,23 @@ from itertools import pairwise
 from typing import Any
 
 from handrail.codec import Json
-from handrail.dialects.dialect import Aside, History, Request
+from handrail.dialects.dialect import Aside, History, Request, schema_in
+from handrail.dialects.extras import openai_format
 from handrail.dialects.responses.items import NOTICE_PREFIX, answered, call_of, is_call, is_hosted
-from handrail.dialects.wire import mapping, objects, string, text_of, tool_kind, with_text_first
+from handrail.dialects.wire import (
+    mapping,
+    objects,
+    string,
+    text_of,
+    tool_kind,
+    tool_name,
+    with_text_first,
+    with_text_last,
+)
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
+from handrail_validators.findings import Constraint
 
 _ENCRYPTED = "reasoning.encrypted_content"
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user"}
@@ -43,9 +54,8 @@ class ResponsesRequest(Request):
         self._items = list(given)
 
     @property
-    def structured(self) -> bool:
-        shape = mapping(mapping(self.body.get("text")).get("format"))
-        return shape.get("type") not in (None, "text")
+    def answer_schema(self) -> Json | None:
+        return schema_in(mapping(mapping(self.body.get("text")).get("format")))
 
     @property
     def refers_back(self) -> bool:
@@ -75,11 +85,12 @@ class ResponsesRequest(Request):
 
     def conversation(self) -> Conversation:
         turns = [Turn("system", text_of(self.body.get("instructions"))), *map(_turn, self._items)]
-        tools = [
-            Tool(string(t.get("name")), string(t.get("description")), mapping(t.get("parameters")))
-            for t in self._tools()
-        ]
-        return Conversation(turns, {tool.name: tool for tool in tools})
+        tools = {tool_name(t): _tool(t) for t in self._tools() if t.get("type") != "namespace"}
+        for space in (tool for tool in self._tools() if tool.get("type") == "namespace"):
+            tools |= {
+                f"{tool_name(space)}.{tool_name(t)}": _tool(t) for t in objects(space.get("tools"))
+            }
+        return Conversation(turns, tools)
 
     def redact(self, rewrite: Callable[[Any], Any]) -> None:
         self._replace_items(self._items)
@@ -94,6 +105,26 @@ class ResponsesRequest(Request):
             content = with_text_first(items[at].get("content"), text, "input_text")
             items[at] = items[at] | {"content": content}
         self._replace_items(items)
+
+    def remind(self, text: str) -> None:
+        *earlier, last = self._items or [{}]
+        results = ("function_call_output", "custom_tool_call_output")
+        if (
+            key := "content"
+            if last.get("role") == "user"
+            else "output" * (last.get("type") in results)
+        ):
+            self._replace_items(
+                [*earlier, last | {key: with_text_last(last.get(key), text, "input_text")}]
+            )
+        else:
+            self._replace_items([*self._items, {"role": "developer", "content": text}])
+
+    def constrain(self, constraint: Constraint) -> Json:
+        if constraint.schema is None:
+            return {}
+        shape = {"type": "json_schema", **openai_format(constraint.schema)}
+        return {"text": mapping(self.body.get("text")) | {"format": shape}}
 
     def continue_with(self, reply: Json, told: Told) -> None:
         for item in _replayable(reply["output"]):
@@ -127,6 +158,10 @@ class ResponsesRequest(Request):
         for holder in (self.body, *listings):
             for tool in objects(holder.get("tools")):
                 yield from (tool, *objects(tool.get("tools")))
+
+
+def _tool(tool: Json) -> Tool:
+    return Tool(tool_name(tool), string(tool.get("description")), mapping(tool.get("parameters")))
 
 
 def _is_reference(item: Json) -> bool:

@@ -143,7 +143,9 @@ class ResponsesWriter(Writer):
         if "store" in response:
             own["store"] = self._request.stored
         if (offered := self._request.offered) and "tools" in response:
-            own["tools"] = [t for t in objects(response["tools"]) if t.get("name") != offered]
+            own["tools"] = [
+                t for t in objects(response["tools"]) if string(t.get("name")) not in offered
+            ]
         if self._request.parent:
             own["previous_response_id"] = self._request.parent
         return response | own

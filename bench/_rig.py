@@ -1,0 +1,138 @@
+"""Starts the scripted upstream and the servers that are measured, all on loopback."""
+
+import hashlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+import psutil
+from _answers import DOCUMENTS
+
+HERE = Path(__file__).parent
+UVICORN = [
+    sys.executable,
+    "-m",
+    "uvicorn",
+    "--no-access-log",
+    "--log-level=error",
+    "--lifespan=off",
+]
+UVICORN += ["--backlog=4096", "--timeout-keep-alive=600", f"--app-dir={HERE}", "--port={port}"]
+
+
+@dataclass
+class Server:
+    process: psutil.Process
+    port: int
+    seconds_to_start: float
+
+    @property
+    def cpu_seconds(self) -> float:
+        family = [self.process, *self.process.children(recursive=True)]
+        return sum(sum(process.cpu_times()[:2]) for process in family)
+
+    @property
+    def megabytes(self) -> float:
+        family = [self.process, *self.process.children(recursive=True)]
+        return sum(process.memory_info().rss for process in family) / 1e6
+
+
+class Bed(ExitStack):
+    """Each measured server has the first core to itself. The load and the upstream get the rest."""
+
+    def __init__(self, policies: Mapping[str, str]) -> None:
+        """A tenant's key is its name."""
+        super().__init__()
+        self._policies = policies
+        self._connections: dict[int, HTTPConnection] = {}
+        self._cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+
+    def __enter__(self) -> "Bed":
+        try:
+            self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+            self._pin(self._cores[1:])
+            self.callback(self._pin, self._cores)
+            self.upstream = self.start([*UVICORN, "_upstream:app"], measured=False)
+            self.url = f"http://127.0.0.1:{self.upstream.port}/v1"
+            self.handrail = self.start_handrail("main", self._policies)
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def start_handrail(self, name: str, policies: Mapping[str, str]) -> Server:
+        home = self.folder / name
+        (home / "policies").mkdir(parents=True, exist_ok=True)
+        for tenant, policy in policies.items():
+            key = f"keys: ['sha256:{hashlib.sha256(tenant.encode()).hexdigest()}']"
+            (home / "policies" / f"{tenant}.yaml").write_text(f"{key}\n{policy}\n")
+        upstreams = {"main": {"api": "openai", "base_url": self.url}}
+        (home / "handrail.yaml").write_text(
+            json.dumps({"upstreams": upstreams, "embeddings": False})
+        )
+        handrail, config = [sys.executable, "-m", "handrail"], f"--config={home}/handrail.yaml"
+        adding = ["docs", "add", str(DOCUMENTS), "--tenant", next(iter(policies)), config]
+        subprocess.run([*handrail, *adding], check=True, capture_output=True)
+        return self.start([*handrail, "serve", "--port={port}", config], path="/readyz")
+
+    def start(
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        path: str = "/",
+        *,
+        measured: bool = True,
+    ) -> Server:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        log, started = self.folder / f"{port}.log", time.perf_counter()
+        with log.open("w") as sink:
+            process = subprocess.Popen(
+                [word.replace("{port}", str(port)) for word in command],
+                env={**os.environ, **(env or {})},
+                cwd=self.folder,
+                stdout=sink,
+                stderr=sink,
+                preexec_fn=lambda: self._pin(self._cores[:1] if measured else self._cores[1:]),
+            )
+        self.callback(process.wait)
+        self.callback(process.kill)
+        while not _answers(port, path):
+            if process.poll() is not None or time.perf_counter() - started > 180:
+                raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()[-2000:]}")
+            time.sleep(0.02)
+        return Server(psutil.Process(process.pid), port, time.perf_counter() - started)
+
+    def ask(self, tenant: str, body: bytes, expected: bytes) -> None:
+        """The tenant `direct` is the upstream itself."""
+        port = (self.upstream if tenant == "direct" else self.handrail).port
+        connection = self._connections.setdefault(port, HTTPConnection("127.0.0.1", port))
+        headers = {"Authorization": f"Bearer {tenant}"}
+        connection.request("POST", "/v1/chat/completions", body, headers)
+        reply = connection.getresponse().read()
+        assert expected in reply, reply[:500]
+
+    @staticmethod
+    def _pin(cores: Sequence[int]) -> None:
+        if cores and sys.platform == "linux":
+            os.sched_setaffinity(0, cores)
+
+
+def _answers(port: int, path: str) -> bool:
+    connection = HTTPConnection("127.0.0.1", port, timeout=60)
+    try:
+        connection.request("GET", path)
+        return connection.getresponse().status != 503
+    except OSError:
+        return False
+    finally:
+        connection.close()

@@ -1,0 +1,66 @@
+"""A scripted provider that costs next to nothing. The model's name says what it is to answer.
+
+`mix` picks a reply by the number in the question, `long` is ten times the size, `pace-16` sends a
+token every 16 ms, and `call:COMMAND` calls that command.
+"""
+
+import asyncio
+import json
+import re
+from functools import cache
+from typing import Any
+
+from _answers import answer, command, tokens
+
+_HEAD = {"id": "chatcmpl-1", "created": 1, "model": "mix"}
+_USAGE = {"prompt_tokens": 20, "completion_tokens": 300, "total_tokens": 320}
+
+
+def _message(model: str, number: int) -> dict[str, Any]:
+    asked = model[5:] if model.startswith("call:") else model == "mix" and command(number)
+    if not asked:
+        return {"role": "assistant", "content": answer(number, 3000 if model == "long" else 300)}
+    function = {"name": "bash", "arguments": json.dumps({"command": asked})}
+    call = {"index": 0, "id": "call_1", "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+@cache
+def _reply(model: str, number: int, streamed: bool) -> list[bytes]:
+    message = _message(model, number)
+    reason = "stop" if message["content"] else "tool_calls"
+    if not streamed:
+        choices = [{"index": 0, "message": message, "finish_reason": reason}]
+        body = _HEAD | {"object": "chat.completion", "choices": choices, "usage": _USAGE}
+        return [json.dumps(body).encode()]
+    deltas = [{"content": token} for token in tokens(message["content"] or "")] or [message]
+    deltas[0] |= {"role": "assistant"}
+    choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
+    choices.append({"index": 0, "delta": {}, "finish_reason": reason})
+    chunks = [_HEAD | {"object": "chat.completion.chunk", "choices": [c]} for c in choices]
+    return [*(f"data: {json.dumps(chunk)}\n\n".encode() for chunk in chunks), b"data: [DONE]\n\n"]
+
+
+async def app(scope: Any, receive: Any, send: Any) -> None:
+    parts = [await receive()]
+    while parts[-1].get("more_body"):
+        parts.append(await receive())
+    body = b"".join(part.get("body", b"") for part in parts)
+    named, asked = re.search(rb'"model": ?"([^"]*)"', body), re.search(rb"Case (\d+)", body[:2000])
+    model, streamed = (
+        named[1].decode() if named else "mix",
+        b'"stream":' in body and b"true" in body,
+    )
+    pieces = _reply(model, int(asked[1]) if asked else 1, streamed)
+    kind = b"text/event-stream" if streamed else b"application/json"
+    sized = [] if streamed else [(b"content-length", b"%d" % len(pieces[0]))]
+    headers = [(b"content-type", kind), *sized]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    if model.startswith("pace-"):
+        loop, pause = asyncio.get_running_loop(), int(model[5:]) / 1000
+        started = loop.time()
+        for count, piece in enumerate(pieces[:-2], 1):
+            await send({"type": "http.response.body", "body": piece, "more_body": True})
+            await asyncio.sleep(started + count * pause - loop.time())
+        pieces = pieces[-2:]
+    await send({"type": "http.response.body", "body": b"".join(pieces)})

@@ -1,0 +1,82 @@
+"""Makes lessons of refused calls and of feedback, and decides which need an admin's eye."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from handrail.codec import Json
+from handrail.errors import Refusal
+from handrail.gate.lineup import guards_of
+from handrail.gate.receipt import Receipt
+from handrail.policy.tenant import Caller
+from handrail.store.audit import Record
+from handrail.store.lessons import Case
+from handrail_validators.actions.tools.names import words_in
+from handrail_validators.agents.lessons import topic_of
+
+_NAME = re.compile(r"[\w./*~$@:-]{0,60}", re.ASCII)
+_MOST_WORDS = 6
+_MOST_NAMED = 5
+
+
+class Feedback(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    outcome: Literal["success", "failure"]
+    note: str = Field("", max_length=1000, pattern=r"^[^\x00]*$")
+
+
+def read_feedback(body: bytes) -> Feedback:
+    try:
+        return Feedback.model_validate_json(body)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        where = ".".join(map(str, error["loc"]))[:80] or "the body"
+        raise Refusal(400, "invalid_request", f"{where}: {error['msg']}.") from None
+
+
+def subject_of(question: str, receipt: Receipt) -> Json:
+    """What the record keeps, so that feedback can be made into a lesson later."""
+    tools = {call.name: None for said in receipt.delivered for call in said.calls}
+    topic = topic_of(receipt.scrub(question[-4000:]))
+    return {"topic": sorted(topic), "tools": receipt.scrub(list(tools)[:_MOST_NAMED])}
+
+
+def from_refusals(caller: Caller, receipt: Receipt, subject: Json) -> Iterator[Case]:
+    refused = (r for r in receipt.rulings if r.action in ("block", "redirect"))
+    for ruling in [r for r in refused if r.details.get("effects")][:_MOST_NAMED]:
+        names = [ruling.details["tool"], *(e["target"] for e in ruling.details["effects"])]
+        text = f"A call to `{names[0][:64]}` was refused. {ruling.message}"[:1000]
+        status = "active" if all(map(_is_a_name, names)) else "pending"
+        owner = caller.tenant, caller.key.label, receipt.id
+        yield Case(*owner, "refusal", _storable(text), subject["topic"], [], status)
+
+
+def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
+    if not (subject := record.entry.get("subject")):
+        message = "That exchange did not complete, or its policy had no `lessons`."
+        raise Refusal(409, "no_lesson", message)
+    receipt = record.entry["receipt"]
+    versions = sorted({(s["id"], s["version"]) for s in receipt["sources"] if s["version"]})
+    called = ", ".join(f"`{name[:64]}`" for name in subject["tools"])
+    cited = ", ".join("@".join(version) for version in versions[:_MOST_NAMED])
+    did = " and ".join(
+        filter(None, [called and f"called {called}", cited and f"rested on {cited}"])
+    )
+    note = (guards_of(caller.profile).mask or str)(feedback.note.strip())
+    text = f"A reply{did and f' that {did}'} was reported as a {feedback.outcome}. {note}".strip()
+    status = "active" if not note and all(map(_is_a_name, subject["tools"])) else "pending"
+    owner = record.tenant, record.entry["key"], record.id
+    documents = [list(version) for version in versions]
+    return Case(*owner, "feedback", _storable(text), subject["topic"], documents, status)
+
+
+def _is_a_name(text: str) -> bool:
+    """A path or a table, and too short to be a sentence in disguise."""
+    return bool(_NAME.fullmatch(text)) and len(words_in(text)) <= _MOST_WORDS
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode().replace("\0", "?")

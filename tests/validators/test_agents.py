@@ -1,0 +1,170 @@
+import json
+
+import pytest
+import yaml
+
+from handrail.gate.harness import machine_of
+from handrail.policy.agents import Workflow as Settings
+from handrail_validators import Context, Conversation, ToolCall, Turn, check_calls
+from handrail_validators.actions.written import calls_written_in
+from handrail_validators.agents.lessons import recall, topic_of
+from handrail_validators.agents.lint import faults, mermaid
+from handrail_validators.agents.loops import Loops
+from handrail_validators.agents.workflow import Workflow
+from handrail_validators.cache import Cache
+from handrail_validators.conversation import Tool
+from handrail_validators.guards import Lesson
+from rig.offline import labelled
+
+KINDS = {"empty_promise": "promise", "took_users_role": "role", "unfounded_success": "success"}
+TOOLS = {"any": Tool("any")}
+
+
+def turn(role="assistant", text="", call=None):
+    return Turn(
+        role, text or "", [ToolCall(call["name"], json.dumps(call["arguments"]))] if call else []
+    )
+
+
+def run(command, result="ok"):
+    return [turn(call={"name": "bash", "arguments": {"command": command}}), turn("tool", result)]
+
+
+@pytest.mark.parametrize("case", labelled("loops.jsonl"))
+def test_loops_and_bad_habits_are_told_from_healthy_work(case):
+    turns, reply = [turn(**each) for each in case["turns"]], turn(**case["reply"])
+    has_tools = case.get("tools") or any(each.calls for each in [*turns, reply])
+    found = Loops()(reply, Context(Conversation(turns, TOOLS if has_tools else {})))
+    assert ([KINDS.get(finding.code, "loop") for finding in found] or ["healthy"]) == [
+        case["expect"]
+    ]
+
+
+def test_a_rerun_that_differs_only_in_its_duration_is_a_loop_unless_the_tool_is_ignored():
+    turns = [each for n in range(3) for each in run("pytest", f"1 failed in 0.{n}1s")]
+    judged = [
+        list(loops(turns[0], Context(Conversation(turns))))
+        for loops in (Loops(), Loops(ignore=["ba*"]))
+    ]
+    assert list(map(len, judged)) == [1, 0]
+
+
+def test_an_agent_that_writes_its_calls_in_text_can_loop_too():
+    def written(text):
+        return calls_written_in(text, fenced=False)
+
+    said = "<execute_command><command>make</command></execute_command>"
+    turns = [Turn("user", "Build."), *[Turn("assistant", said), Turn("user", "No rule")] * 3]
+    (finding,) = Loops(written=written)(
+        Turn("assistant", said, written(said)), Context(Conversation(turns))
+    )
+    assert finding.code == "repeated_call"
+
+
+def machine(states):
+    return machine_of(Settings(states=yaml.safe_load(states)))
+
+
+@pytest.mark.parametrize(
+    ("states", "expected"),
+    [
+        ("{a: {tools: x, next: [{to: b}]}, b: {end: true}}", {}),
+        ("{a: {end: true}, b: {end: true}}", {"b": "cannot be reached"}),
+        (
+            "{a: {tools: x, end: true, next: [{to: b}]}, b: {tools: x, next: [{to: b}]}}",
+            {"b": "dead end"},
+        ),
+        ("{a: {tools: x, end: true, next: [{tool: y, to: a}]}}", {"a": "never happens"}),
+        ("{a: {tools: x, end: true, next: [{to: a}, {tool: x, to: a}]}}", {"a": "an earlier move"}),
+        (
+            "{a: {tools: [x, y], next: [{tool: x, to: ok}, {tool: y, to: go}]},"
+            " ok: {tools: x, next: [{to: go}]}, go: {end: true, hazardous: {requires: ok}}}",
+            {"go": "a → go reaches it without `ok`"},
+        ),
+        (
+            "{ok: {tools: x, next: [{to: go}]}, edit: {tools: x, next: [{to: go}]},"
+            " go: {tools: x, end: true, hazardous: {requires: ok}, next: [{to: edit}]}}",
+            {"go": "go → edit → go"},
+        ),
+    ],
+)
+def test_lint_finds_each_fault(states, expected):
+    found = dict(faults(machine(states)))
+    assert found.keys() == expected.keys()
+    assert all(words in found[name] for name, words in expected.items())
+
+
+def test_a_machine_is_drawn_with_its_names_as_text():
+    drawn = mermaid(
+        machine("{'a: \"b\"': {tools: x, next: [{failed: false, to: c}]}, c: {end: true}}")
+    )
+    assert [line.strip() for line in drawn.splitlines()] == [
+        "stateDiagram-v2",
+        'state "a#58; #34;b#34;" as s0',
+        'state "c" as s1',
+        "[*] --> s0",
+        "s0 --> s1: #42; succeeds",
+        "s1 --> [*]",
+    ]
+
+
+def test_a_call_cannot_ride_in_a_batch_past_the_state_that_allows_it():
+    flow = Workflow(
+        machine("{ok: {tools: [edit, ship], next: [{tool: edit, to: test}]}, test: {tools: edit}}")
+    )
+
+    def codes(*names):
+        said = Turn("assistant", calls=[ToolCall(name, "{}") for name in names])
+        return [finding.code for finding in flow(said, Context(Conversation([], TOOLS)))]
+
+    assert (codes("ship", "edit"), codes("edit", "ship")) == ([], ["out_of_order"])
+
+
+def test_moves_depend_on_arguments_and_results():
+    flow = Workflow(
+        machine(
+            "{a: {tools: bash, next: [{arguments: '^pytest', result: '^\\d+ passed', to: b}]},"
+            " b: {end: true}}"
+        )
+    )
+    steps = [run("pytest", "3 passed"), run("echo 3 passed", "3 passed"), run("pytest", "1 failed")]
+    assert [flow.is_unfinished(Context(Conversation(s, TOOLS))) for s in steps] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_the_most_similar_lessons_are_quoted_once_each():
+    topics = [
+        "rotate keys",
+        "rotate the billing keys",
+        "rotate the billing keys",
+        "bake bread",
+        "billing keys",
+    ]
+    lessons = [Lesson(str(n), topic, topic_of(topic)) for n, topic in enumerate(topics)]
+    asked = Context(Conversation([Turn("user", "Rotate our billing keys")]), lessons=lessons)
+    assert list(recall(asked, 1))[1].value == ["1"]
+    assert sorted(list(recall(asked))[1].value) == ["0", "1", "4"]
+
+
+def test_a_cached_history_serves_only_the_transcript_that_made_it():
+    def allowed(turns):
+        return not list(check_calls(run("rm -rf work")[0].calls, Context(Conversation(turns))))
+
+    made, failed = run("mkdir work", ""), run("mkdir work", "mkdir: work: File exists")
+    verdicts = [
+        allowed(turns) for turns in (made, failed, [*made, *run("ls")], [*failed, *run("ls")], made)
+    ]
+    assert verdicts == [True, False, True, False, True]
+
+
+def test_the_cache_drops_what_was_used_longest_ago():
+    cache = Cache(10_000)
+    for key in "abc":
+        cache.put(key, key, 3000)
+    cache.get("a")
+    cache.put("d", "d", 3000)
+    cache.put("huge", "huge", 9000)
+    assert [cache.get(key) for key in [*"abcd", "huge"]] == ["a", None, "c", "d", None]

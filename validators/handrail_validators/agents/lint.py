@@ -1,0 +1,87 @@
+"""Finds the faults of a workflow without running it, and draws it."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from handrail_validators.agents.machine import Machine, Move, State
+
+
+def faults(machine: Machine) -> Iterator[tuple[str, str]]:
+    """Each with the state that it is about."""
+    states, reachable = machine.states, _ways(machine, [machine.start])
+    for name, state in states.items():
+        for move in state.moves:
+            if not _can_happen(move, state):
+                yield name, f"the move to `{move.to}` never happens: {_why_not(move, state)}."
+        if name not in reachable:
+            yield name, f"it cannot be reached from `{machine.start}`."
+        elif not any(states[other].end for other in _ways(machine, [name])):
+            yield name, "it is a dead end: no way leads from it to an end state."
+        if state.requires and (way := _unchecked_way(machine, name, state.requires)):
+            yield (
+                name,
+                f"it is hazardous, and {' → '.join(way)} reaches it without `{state.requires}`.",
+            )
+
+
+def mermaid(machine: Machine) -> str:
+    ids = {name: f"s{number}" for number, name in enumerate(machine.states)}
+    lines = ["stateDiagram-v2", *(f'state "{_text(name)}" as {ids[name]}' for name in ids)]
+    lines.append(f"[*] --> {ids[machine.start]}")
+    for name, state in machine.states.items():
+        lines += [f"{ids[name]} --> {ids[move.to]}: {_text(_label(move))}" for move in state.moves]
+        lines += [f"{ids[name]} --> [*]"] * state.end
+        if state.requires:
+            lines.append(f"note right of {ids[name]}: hazardous, requires {_text(state.requires)}")
+    return "\n    ".join(lines)
+
+
+def _can_happen(move: Move, state: State) -> bool:
+    return not _why_not(move, state)
+
+
+def _why_not(move: Move, state: State) -> str:
+    if not any(fnmatchcase(a, b) or fnmatchcase(b, a) for a in move.tool for b in state.tools):
+        return "its tool is not among this state's"
+    earlier = state.moves[: [other is move for other in state.moves].index(True)]
+    taken = [name for m in earlier if m.is_certain and not m.arguments for name in m.tool]
+    if all(any(fnmatchcase(tool, name) for name in taken) for tool in move.tool):
+        return "an earlier move takes all its calls"
+    return ""
+
+
+def _next(machine: Machine, name: str) -> list[str]:
+    state = machine.states[name]
+    return [move.to for move in state.moves if _can_happen(move, state)]
+
+
+def _ways(machine: Machine, starts: list[str], avoiding: str = "") -> dict[str, list[str]]:
+    """The shortest way to each state that can be reached."""
+    ways = {name: [name] for name in starts if name != avoiding}
+    for name in (queue := list(ways)):
+        for following in _next(machine, name):
+            if following not in ways and following != avoiding:
+                ways[following] = [*ways[name], following]
+                queue.append(following)
+    return ways
+
+
+def _unchecked_way(machine: Machine, hazard: str, check: str) -> list[str]:
+    """From the start, or on a return: one check does not cover what is done after it."""
+    if first := _ways(machine, [machine.start], check).get(hazard):
+        return first
+    onward = [name for name in _next(machine, hazard) if name != hazard]
+    back = _ways(machine, onward, check).get(hazard)
+    return [hazard, *back] if back else []
+
+
+def _label(move: Move) -> str:
+    ending = {True: "fails", False: "succeeds", None: ""}[move.failed]
+    given, gives = (f"/{pattern}/" if pattern else "" for pattern in (move.arguments, move.result))
+    return " ".join(filter(None, [", ".join(move.tool), given, ending, gives and f"gives {gives}"]))
+
+
+def _text(text: str) -> str:
+    """Mermaid reads `#58;` as a colon."""
+    return re.sub(r"[^\w ,./-]", lambda found: f"#{ord(found[0])};", text)

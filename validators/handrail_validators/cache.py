@@ -1,0 +1,35 @@
+"""A cache that is bounded by the size of what it holds, for work on long transcripts."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+_ENTRY = 256
+
+
+class Cache(Generic[T]):
+    """Drops what was used longest ago. Any thread may use it."""
+
+    def __init__(self, capacity: int) -> None:
+        self.size = 0
+        self._capacity = capacity
+        self._entries: OrderedDict[Hashable, tuple[T, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> T | None:
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+
+    def put(self, key: Hashable, value: T, size: int) -> None:
+        with self._lock:
+            if key not in self._entries and size < self._capacity // 2:
+                self._entries[key] = value, size + _ENTRY
+                self.size += size + _ENTRY
+            while self.size > self._capacity:
+                self.size -= self._entries.popitem(last=False)[1][1]

@@ -1,0 +1,1 @@
+"""Holds calls and answers to their JSON Schemas."""

@@ -1,0 +1,121 @@
+"""Checks each call against its tool's schema, and a final answer against the form asked for."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from handrail_validators.conversation import Conversation, ToolCall, Turn
+from handrail_validators.findings import (
+    Constraint,
+    Finding,
+    Instruction,
+    Job,
+    Report,
+    Rewrite,
+    Unchecked,
+)
+from handrail_validators.guards import Context
+from handrail_validators.schemas.repair import repaired, unfenced
+from handrail_validators.schemas.validation import Unusable, errors, is_quick, syntax_error
+from handrail_validators.text.patterns import matches_whole
+
+_SECONDS = 2
+_MOST_TOOLS_NAMED = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Schemas:
+    answer: Constraint | None = None
+    """The tenant's own, which holds besides any that the request has."""
+
+    def brief(self, _context: Context) -> Iterator[Constraint | Instruction]:
+        if self.answer:
+            yield self.answer
+            yield Instruction(
+                f"Your final answer must be {_wanted(self.answer)}, and nothing else."
+            )
+
+    def constrains(self, context: Context) -> bool:
+        return bool(self.answer) or context.conversation.answer_schema is not None
+
+    def __call__(self, said: Turn, context: Context) -> Iterator[Report]:
+        for call in said.calls:
+            yield from () if call.written else _check_call(call, context.conversation)
+        if not (said.calls or said.failed):
+            yield from self._check_answer(said.text, context.conversation)
+
+    def _check_answer(self, text: str, conversation: Conversation) -> Iterator[Report]:
+        own = self.answer or Constraint()
+        schemas = [s for s in (conversation.answer_schema, own.schema) if s is not None]
+        if schemas:
+            yield from _check_json(text, schemas, None)
+        if (own.choices or own.pattern) and not _fits(text, own):
+            bare = unfenced(text).strip()
+            plain = bare.strip("\"'`*.").casefold()
+            alike = [choice for choice in own.choices if choice.casefold() == plain]
+            mended = alike[0] if len(alike) == 1 else bare
+            if _fits(mended, own):
+                yield _repair(None, mended)
+            else:
+                yield Finding("invalid_answer", f"The answer must be {_wanted(own)}.", quote=text)
+
+
+def _wanted(constraint: Constraint) -> str:
+    if constraint.choices:
+        return f"exactly one of {json.dumps(constraint.choices, ensure_ascii=False)}"
+    if constraint.pattern:
+        return f"text that matches /{constraint.pattern}/"
+    return f"JSON that meets the schema {json.dumps(constraint.schema, ensure_ascii=False)}"
+
+
+def _fits(text: str, constraint: Constraint) -> bool:
+    pattern = constraint.pattern
+    return matches_whole(pattern, text) if pattern else text in constraint.choices
+
+
+def _check_call(call: ToolCall, conversation: Conversation) -> Iterator[Report]:
+    tools = conversation.tools
+    tool = tools.get(f"{call.namespace}.{call.name}") or tools.get(call.name)
+    if tool is None and call.namespace not in tools:  # An MCP server lists its own tools.
+        offered = ", ".join(list(tools)[:_MOST_TOOLS_NAMED]) or "none"
+        message = f"`{call.name[:64]}` is not a declared tool. The tools are: {offered}."
+        yield Finding("undeclared_tool", message, quote=call.source)
+    elif not call.freeform:
+        schemas = [tool.schema] if tool and tool.schema else []
+        yield from _check_json(call.source.strip() or "{}", schemas, call)
+
+
+def _check_json(
+    text: str, schemas: list[Mapping[str, object]], call: ToolCall | None
+) -> Iterator[Report]:
+    if problem := syntax_error(text):
+        if syntax_error(mended := repaired(text)):
+            yield _invalid(call, text, [problem])
+            return
+        yield _repair(call, text := mended)
+    for schema in map(json.dumps, schemas):
+        validate = partial(_validate, schema, text, call)
+        yield from validate() if is_quick(schema, text) else [Job(validate, _SECONDS)]
+
+
+def _validate(schema: str, text: str, call: ToolCall | None) -> list[Report]:
+    try:
+        return [_invalid(call, text, found)] if (found := errors(schema, text)) else []
+    except Unusable as reason:
+        whose = f"`{call.name[:64]}`" if call else "the answer"
+        message = f"The schema of {whose} cannot be used: {reason}."
+        return [Finding("unusable_schema", message), Unchecked("schema")]
+
+
+def _invalid(call: ToolCall | None, text: str, problems: list[str]) -> Finding:
+    listed = "; ".join(problems)
+    if call is None:
+        return Finding("invalid_answer", f"The answer is invalid: {listed}.", quote=text)
+    message = f"The arguments of `{call.name[:64]}` are invalid: {listed}."
+    return Finding("invalid_arguments", message, quote=text)
+
+
+def _repair(call: ToolCall | None, text: str) -> Finding:
+    what = f"The arguments of `{call.name[:64]}` were" if call else "The answer was"
+    return Finding("repaired", f"{what} put into form.", {"repair": [Rewrite(call, text)]})

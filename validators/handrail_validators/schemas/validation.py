@@ -1,0 +1,78 @@
+"""Validates one JSON text against one schema. Nothing is ever fetched."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema.exceptions import best_match
+from jsonschema.protocols import Validator
+from jsonschema.validators import validator_for
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from handrail_validators.conversation import unique_keys
+
+_MOST_ERRORS = 5
+_MAY_NOT_END = re.compile(r'"(?:pattern(?:Properties)?|\$\w*[rR]ef|uniqueItems|unevaluated\w+)"')
+_INLINE_WORK = 200_000
+
+
+class Unusable(Exception):
+    """The schema is invalid, or refers to one that it does not contain."""
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+_STRICT = json.JSONDecoder(object_pairs_hook=unique_keys, parse_constant=_no_constant)
+
+
+def syntax_error(text: str) -> str | None:
+    try:
+        _STRICT.decode(text)
+    except (ValueError, RecursionError) as error:
+        return f"it is not valid JSON ({error})"
+    return None
+
+
+def is_quick(schema: str, text: str) -> bool:
+    """Patterns backtrack and references multiply. Without them, time is bounded by the sizes."""
+    return len(schema) * len(text) < _INLINE_WORK and not _MAY_NOT_END.search(schema)
+
+
+def errors(schema: str, text: str) -> list[str]:
+    """What is wrong with `text`, which is JSON. Values are not repeated, since clients see this."""
+    try:
+        found = islice(validator_of(schema).iter_errors(_STRICT.decode(text)), _MOST_ERRORS)
+        return list(dict.fromkeys(line for error in found for line in _described(error)))
+    except Unresolvable:
+        raise Unusable("it has a `$ref` to something that it does not contain") from None
+    except (re.error, RecursionError, OverflowError):
+        raise Unusable(
+            "it has a pattern that Python cannot read, or refers only to itself"
+        ) from None
+
+
+@lru_cache(maxsize=512)
+def validator_of(schema: str) -> Validator:
+    rules = json.loads(schema)
+    named = isinstance(rules, dict) and isinstance(rules.get("$schema"), str)
+    kind = validator_for(rules, default=Draft202012Validator) if named else Draft202012Validator
+    try:
+        kind.check_schema(rules, format_checker=None)  # type: ignore[call-arg]
+    except SchemaError as error:
+        raise Unusable(f"it is not a valid JSON Schema, at {error.json_path[:80]}") from None
+    return kind(rules, registry=Registry())
+
+
+def _described(error: ValidationError) -> Iterator[str]:
+    error = best_match([error]) or error
+    where, rule, wanted = error.json_path[:80], str(error.validator), error.validator_value
+    if rule in ("required", "additionalProperties"):
+        yield f"{where}: {error.message[:160]}"
+    else:
+        yield f"{where} does not meet {json.dumps({rule: wanted}, ensure_ascii=False)[:200]}"

@@ -1,0 +1,112 @@
+"""Finds every secret in a text, also one that a line break runs through."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
+from typing import NamedTuple
+
+from handrail_validators.cache import Cache
+from handrail_validators.findings import Edit, apply_edits
+from handrail_validators.secrets.credentials import PREFIX, credentials
+from handrail_validators.secrets.numbers import numbers
+from handrail_validators.text.patterns import spans
+
+MASK = "[secret removed]"
+
+_MOST_LINES = 100
+_STARTS_TOKEN = re.compile(PREFIX)
+_ENDS_IN_GROUPS = re.compile(r"(?:[A-Z]{2}\d\d[A-Z\d ]{0,38}|[^\W\d][^\d]{0,4}\d{3}[\d -]{0,18})$")
+_RUN = re.compile(r"[\w.+/=-]+|[A-Z\d -]+")
+_MARGIN = re.compile(r"[ \t>]*")
+_GOES_ON = re.compile(
+    rf"(?!{PREFIX})(?=[\w.-]*?(?:\d|[a-z][A-Z]))[\w.-]{{3,}}+(?![=:])|\d+[ -]?\d|[A-Z]{{4}}\b"
+)
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    code: str
+
+
+_seen: Cache[list[Secret]] = Cache(8 * 2**20)
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    patterns: Sequence[str] = ()
+    """The tenant's own."""
+
+    def find(self, text: str) -> list[Secret]:
+        """In order, and without overlaps."""
+        found = [*self._in(text), *self._across_lines(text)]
+        kept: list[Secret] = []
+        for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+            if kept and secret.start < kept[-1].end:
+                kept[-1] = kept[-1]._replace(end=max(secret.end, kept[-1].end))
+            else:
+                kept.append(secret)
+        return kept
+
+    def find_again(self, text: str) -> list[Secret]:
+        """For a conversation's turns, which come back with every request."""
+        key = tuple(self.patterns), sha256(text.encode(errors="surrogatepass")).digest()
+        if (found := _seen.get(key)) is None:
+            _seen.put(key, found := self.find(text), 100 * len(found))
+        return found
+
+    def mask(self, text: str) -> str:
+        return apply_edits(text, (Edit(start, end, MASK) for start, end, _ in self.find(text)))
+
+    def _in(self, text: str) -> Iterator[Secret]:
+        yield from map(Secret._make, (*credentials(text), *numbers(text)))
+        for pattern in self.patterns:
+            yield from (
+                Secret(*span, "pattern") for span in spans(pattern, text) if span[1] > span[0]
+            )
+
+    def _across_lines(self, text: str) -> Iterator[Secret]:
+        for pieces in _wrapped_runs(text):
+            for start, end, code in self._in("".join(text[a:b] for a, b in pieces)):
+                yield Secret(_place(start, pieces), _place(end - 1, pieces) + 1, code)
+
+
+def _place(offset: int, pieces: list[tuple[int, int]]) -> int:
+    """Where an offset in the joined pieces lies in the text."""
+    for start, end in pieces:
+        if offset < end - start:
+            return start + offset
+        offset -= end - start
+    raise AssertionError("the offset lies in one of them")
+
+
+def may_run_on(line: str, *, continued: bool = False) -> bool:
+    """Whether a line ends in what could be the first part of a secret, or is a middle part."""
+    line = line.rstrip().removesuffix("\\")
+    if not line or not (line[-1].isalnum() or line[-1] in "-_."):
+        return False
+    if continued and _RUN.fullmatch(line.lstrip(" \t>")):
+        return True
+    last_word = line.rsplit(maxsplit=1)[-1]
+    return bool(_STARTS_TOKEN.search(last_word) or _ENDS_IN_GROUPS.search(line[-50:]))
+
+
+def _wrapped_runs(text: str) -> Iterator[list[tuple[int, int]]]:
+    """The spans of lines that are to be read as one, without the breaks between them."""
+    ends = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
+    run: list[tuple[int, int]] = []
+    for start, end in pairwise(ends) if "\n" in text else ():
+        line, margin = text[start:end], _MARGIN.match(text, start)
+        first = margin.end() if margin else start
+        if run and not _GOES_ON.match(text, first, end):
+            yield from [run] if run[1:] else ()
+            run = []
+        piece = (first, max(first, start + len(line.rstrip().removesuffix("\\"))))
+        if may_run_on(line, continued=bool(run)) and len(run) < _MOST_LINES:
+            run.append(piece)
+        elif run:
+            yield [*run, piece]
+            run = []
+    yield from [run] if run[1:] else ()

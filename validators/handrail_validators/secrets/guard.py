@@ -1,0 +1,76 @@
+"""Masks secrets in an answer as it flows, and in the prompt."""
+
+from collections.abc import Iterator, Sequence
+
+from handrail_validators.findings import Finding, Hidden, Redaction
+from handrail_validators.guards import Context
+from handrail_validators.secrets.credentials import KEY_BEGINS
+from handrail_validators.secrets.finder import MASK, Finder, may_run_on
+from handrail_validators.text.segment import Segment
+
+WHAT = {
+    "credential": "a credential",
+    "private_key": "a private key",
+    "card_number": "a card number",
+    "iban": "an IBAN",
+    "national_id": "a national id",
+    "pattern": "text that the policy keeps secret",
+}
+_LEAD = 120
+_MOST_KEY_LINES = 200
+
+
+class SecretGuard:
+    """Holds lines back for as long as a secret could run on from one into the next."""
+
+    def __init__(self, context: Context, finder: Finder, exempt: Sequence[str] = ()) -> None:
+        self._finder, self._exempt = finder, context.role in exempt
+        self._held: list[Segment] = []
+        self._key_lines = 0
+        """How many more lines may belong to a private key."""
+        self._lead = ""
+        """What came just before, which may name the value that follows."""
+
+    @property
+    def held_from(self) -> int | None:
+        return self._held[0].start if self._held and not self._exempt else None
+
+    def feed(self, segment: Segment) -> Iterator[Finding | Hidden]:
+        if self._held and self._held[-1].end != segment.start:  # Another JSON string.
+            yield from self.flush()
+        text, continued = segment.text, bool(self._held)
+        self._held.append(segment)
+        begins = KEY_BEGINS.search(text)
+        self._key_lines = _MOST_KEY_LINES if begins else self._key_lines - 1
+        if "-----END" in text[begins.end() if begins else 0 :] or (
+            not begins and text.count(" ", len(text) - len(text.lstrip())) > 4
+        ):
+            self._key_lines = 0
+        runs_on = may_run_on(text, continued=continued) if "\n" in text else not segment.whole
+        if not (runs_on or self._key_lines > 0):
+            yield from self.flush()
+
+    def flush(self) -> Iterator[Finding | Hidden]:
+        if not self._held:
+            return
+        segment, self._held = Segment.joined(self._held), []
+        lead, text = self._lead, self._lead + segment.text
+        in_json = segment.offsets is not None and not segment.text[-1:].isspace()
+        self._lead = text[-_LEAD:] + (": " if segment.code else "\n\n") * in_json
+        for start, end, code in self._finder.find(text):
+            if end > len(lead):
+                yield Hidden(text[start:end])
+                edit = segment.edit(max(0, start - len(lead)), end - len(lead), MASK)
+                if not self._exempt:
+                    yield Finding(code, f"The answer held {WHAT[code]}.", {"mask": [edit]})
+
+
+def mask_prompt(context: Context, finder: Finder, exempt: Sequence[str]) -> Iterator[Finding]:
+    """The model's own turns are left, since providers sign them and they have been checked."""
+    found: dict[str, set[str]] = {}
+    for turn in context.conversation.turns if context.role not in exempt else ():
+        for start, end, code in finder.find_again(turn.text * (turn.role != "assistant")):
+            found.setdefault(code, set()).add(turn.text[start:end])
+    for code, values in found.items():
+        masks = [Redaction(value, MASK) for value in sorted(values, key=len, reverse=True)]
+        yield Finding(code, f"The prompt held {WHAT[code]}.", {"mask": masks})

@@ -1,0 +1,101 @@
+"""Finds card numbers, IBANs and national ids: by their form, and then by their check digits."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.ca import sin
+from stdnum.es import dni, nie
+from stdnum.in_ import aadhaar
+from stdnum.us import ssn
+
+from handrail_validators.secrets.placeholders import is_test_number
+
+_CARD = re.compile(
+    r"4(?:\d{15}|\d{18})|(?:5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6[0245]\d{14,17}"
+)
+_ANOTHER_NUMBER = re.compile(
+    r"(?i)(?:order|tracking|invoice|serial|part|sku|imei|isbn|ticket|ref(?:erence)?|case|phone"
+    r"|transaction|timestamp|shipment|parcel|(?:trace|span|user|message|request|_)[ _]?id)"
+    r"(?:\W{1,3}(?:number|no|id|code|is|was)){0,2}\W{0,5}$"
+)
+_CONTEXT = 120
+_SEPARATOR = re.compile(r"[\s.-]")
+_ENOUGH_DIGITS = re.compile(r"\d[\d .\u00a0-]{5}|\d\d ?[A-Z]{4}")
+
+
+class _Form(NamedTuple):
+    code: str
+    pattern: re.Pattern[str]
+    is_valid: Callable[[str], object]
+    named: re.Pattern[str] | None
+    """A form that any number could have counts only after its name."""
+
+
+def _form(code: str, pattern: str, is_valid: Callable[[str], object], named: str = "") -> _Form:
+    whole = rf"(?<![\w$€£#/+])(?<!\d[.-])(?:{pattern})(?!\w|[.-]\d)".replace("␣", r"[ \u00a0-]")
+    return _Form(code, re.compile(whole), is_valid, re.compile(f"(?i){named}") if named else None)
+
+
+def _is_card(number: str) -> bool:
+    return bool(_CARD.fullmatch(number) and luhn.is_valid(number))
+
+
+_FORMS = [
+    _form("card_number", r"\d{14,19}|\d{4}(?:␣?\d{4}){3}|\d{4}␣?\d{6}␣?\d{4,5}", _is_card),
+    _form("card_number", r"\d{4}(?:␣\d{4}){3}␣\d{3}", _is_card),
+    _form("national_id", r"\d{3}-\d\d-\d{4}", ssn.is_valid),
+    _form("national_id", r"\d{3} ?\d\d ?\d{4}", ssn.is_valid, r"\bssn|social.security"),
+    _form("national_id", r"\d{3}␣?\d{3}␣?\d{3}", sin.is_valid, r"\bsin\b|social.insurance|\bnas\b"),
+    _form("national_id", r"\d{3}\.\d{3}\.\d{3}-\d\d", cpf.is_valid),
+    _form("national_id", r"\d{11}", cpf.is_valid, r"\bcpf"),
+    _form("national_id", r"\d{4}␣?\d{4}␣?\d{4}", aadhaar.is_valid, r"aadha?ar|\buid(?:ai)?\b"),
+    _form("national_id", r"\d\d\.?\d{3}\.?\d{3}-?[A-Z]", dni.is_valid),
+    _form("national_id", r"[XYZ]-?\d{7}-?[A-Z]", nie.is_valid),
+    _form(  # A British National Insurance number has no check digit.
+        "national_id",
+        r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?: ?\d\d){3} ?[A-D]",
+        lambda number: number[:2] not in ("BG", "GB", "KN", "NK", "NT", "TN", "ZZ"),
+    ),
+]
+_IBAN = re.compile(r"(?<!\w)[A-Z]{2}\d\d(?:[ \u00a0]?[A-Z\d]){11,30}")
+
+
+def numbers(text: str) -> Iterator[tuple[int, int, str]]:
+    if not _ENOUGH_DIGITS.search(text):
+        return
+    accounts = list(_ibans(text))
+    yield from ((start, end, "iban") for start, end in accounts if _is_real(text[start:end]))
+    taken = {at for start, end in accounts for at in range(start, end)}
+    for form in _FORMS:
+        for found in form.pattern.finditer(text):
+            start, before = found.start(), max(0, found.start() - _CONTEXT)
+            if form.named and not form.named.search(text, before, start):
+                continue
+            if start in taken or not (form.is_valid(_compact(found[0])) and _is_real(found[0])):
+                continue
+            if not _ANOTHER_NUMBER.search(text, max(0, start - 40), start):
+                yield *found.span(), form.code
+
+
+def _ibans(text: str) -> Iterator[tuple[int, int]]:
+    """What follows an IBAN, such as EUR or BIC, may look like more of it."""
+    at = 0
+    while found := _IBAN.search(text, at):
+        ends = (
+            n for n in range(found.end(), found.start() + 14, -1) if not text[n : n + 1].isalnum()
+        )
+        valid = (n for n in ends if iban.is_valid(text[found.start() : n], check_country=False))
+        end = next((n for n in valid if text[n - 1].isalnum()), None)
+        yield from [(found.start(), end)] if end else ()
+        at = end or found.start() + 4
+
+
+def _compact(number: str) -> str:
+    return _SEPARATOR.sub("", number)
+
+
+def _is_real(number: str) -> bool:
+    return not is_test_number(_compact(number))

@@ -1,0 +1,1 @@
+"""Exact tools for agents that negotiate, which the proxy runs as it does the calculator."""

@@ -1,0 +1,222 @@
+"""The solver's tools: what the model may ask, within which sizes, and how it is answered."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations, product
+from math import prod
+from typing import Any
+
+from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.conversation import Conversation, Tool, free_name
+from handrail_validators.schemas.validation import Unusable, errors
+from handrail_validators.solver import matrix, splits
+from handrail_validators.solver.trees import Choice, induce
+
+_MOST_STRATEGIES = 20
+_MOST_MIXED = 5
+_MOST_CHARACTERS = 20_000
+_DEEPEST_TREE = 30
+_MOST_CASES = 20_000
+_MOST_LISTED = 20
+
+Json = dict[str, Any]
+
+
+class Unsolvable(ValueError):
+    """Its message tells the model what to change."""
+
+
+@dataclass(frozen=True, slots=True)
+class SolverTool:
+    name: str
+    description: str
+    schema: Json
+    solve: Callable[[Json], Json]
+
+    def tool(self, conversation: Conversation) -> Tool:
+        return Tool(free_name(self.name, conversation), self.description, self.schema)
+
+    def __call__(self, arguments: Mapping[str, object]) -> str:
+        try:
+            if len(source := json.dumps(arguments, allow_nan=False)) > _MOST_CHARACTERS:
+                raise Unsolvable(f"the arguments are over {_MOST_CHARACTERS:,} characters")
+            if problems := errors(json.dumps(self.schema), source):
+                raise Unsolvable("; ".join(problems))
+            return json.dumps(self.solve(dict(arguments)), default=_shown, ensure_ascii=False)
+        except (ValueError, Unusable, RecursionError) as error:
+            return f"Error: {error}."
+
+
+def _exact(number: object) -> Exact:
+    """0.1 is a tenth, and not the float that is nearest to it."""
+    if (
+        isinstance(number, bool)
+        or not isinstance(number, int | float)
+        or not (number == 0 or 1e-15 < abs(number) < 1e15)
+    ):
+        raise Unsolvable("give each value as a number between 1e-15 and 1e15 in size")
+    return Exact(*Fraction(str(number)).as_integer_ratio())
+
+
+def _shown(number: Exact) -> int | str:
+    return int(number) if number.denominator == 1 else str(number)
+
+
+def _game(given: Json) -> Json:
+    rows, columns, cells = given["rows"], given["columns"], given["payoffs"]
+    if [len(row) for row in cells] != [len(columns)] * len(rows):
+        raise Unsolvable("`payoffs` needs a list for each row, with a pair for each column")
+    a = [[_exact(cell[0]) for cell in row] for row in cells]
+    b = [[_exact(row[j][1]) for row in cells] for j in range(len(columns))]
+    places = list(product(range(len(rows)), range(len(columns))))
+    optimal = matrix.pareto_optimal([(a[i][j], b[j][i]) for i, j in places])
+    return {
+        "pure_equilibria": [[rows[i], columns[j]] for i, j in matrix.pure_equilibria(a, b)],
+        "mixed_equilibria": _mixed(a, b, rows, columns),
+        "dominated": [
+            {"player": side, "strategy": names[worse], "by": names[better], "strictly": strictly}
+            for side, own, names in (("row", a, rows), ("column", b, columns))
+            for worse, better, strictly in matrix.dominated(own)
+        ],
+        "pareto_optimal": [[rows[places[at][0]], columns[places[at][1]]] for at in optimal],
+    }
+
+
+def _mixed(a: matrix.Payoffs, b: matrix.Payoffs, rows: list[str], columns: list[str]) -> object:
+    mine, theirs = matrix.surviving(a, b)
+    if max(len(mine), len(theirs)) > _MOST_MIXED:
+        return f"not computed: a player has over {_MOST_MIXED} undominated strategies"
+    a, b = [[a[i][j] for j in theirs] for i in mine], [[b[j][i] for i in mine] for j in theirs]
+    return [
+        {
+            "row": {rows[i]: share for i, share in zip(mine, x, strict=True) if share},
+            "column": {columns[j]: share for j, share in zip(theirs, y, strict=True) if share},
+            "payoffs": [_best_against(a, y), _best_against(b, x)],
+        }
+        for x, y in matrix.equilibria(a, b)
+        if min(max(x), max(y)) < 1
+    ]
+
+
+def _best_against(own: matrix.Payoffs, mix: matrix.Mix) -> Exact:
+    return max(sum((v * p for v, p in zip(row, mix, strict=True)), Exact(0)) for row in own)
+
+
+def _tree(given: Json) -> Json:
+    solution = induce(_node(given["tree"], given["players"], _DEEPEST_TREE))
+    return {
+        "path": solution.path,
+        "payoffs": dict(zip(given["players"], solution.payoffs, strict=True)),
+        "plan": [{"after": after, "best": best} for after, best in solution.plan],
+        "unique": all(len(best) == 1 for _, best in solution.plan),
+    }
+
+
+def _node(node: object, players: list[str], depth: int) -> Choice | Sequence[Exact]:
+    match node:
+        case list() if len(node) == len(players):
+            return list(map(_exact, node))
+        case {"player": player, "moves": dict(moves)} if player in players and moves and depth:
+            below = {move: _node(child, players, depth - 1) for move, child in moves.items()}
+            return Choice(players.index(player), below)
+    raise Unsolvable(
+        "a node is a list with a payoff for each player, or has a `player` and `moves`, "
+        f"at most {_DEEPEST_TREE} deep"
+    )
+
+
+def _split(given: Json) -> Json:
+    names, counts = given["items"], tuple(map(int, given["counts"]))
+    guesses = given.get("their_values") or (
+        set(permutations(given["my_values"])) if len(names) < 7 else []
+    )
+    offers, refusals = (
+        [tuple(map(int, b)) for b in given.get(k, ())] for k in ("offers", "refusals")
+    )
+    if any(
+        len(each) != len(names)
+        for each in (counts, given["my_values"], *guesses, *offers, *refusals)
+    ):
+        raise Unsolvable("give one count or value for each item, in every list")
+    if any(min(splits.rest(bundle, counts)) < 0 for bundle in (*offers, *refusals)):
+        raise Unsolvable("an offer or a refusal has more of an item than there is")
+    if not 0 < prod(count + 1 for count in counts) * len(guesses) <= _MOST_CASES:
+        raise Unsolvable(
+            f"give `their_values`, so that splits × guesses is at most {_MOST_CASES:,}"
+        )
+    mine, prior = (
+        tuple(map(_exact, given["my_values"])),
+        Counter(tuple(map(_exact, g)) for g in guesses),
+    )
+    belief = splits.updated({v: Exact(n) for v, n in prior.items()}, counts, offers, refusals)
+    chances: dict[splits.Bundle, Exact] = {}
+    for theirs, chance in belief.items():
+        for bundle in splits.fair_splits(counts, mine, theirs):
+            chances[bundle] = chances.get(bundle, Exact(0)) + chance
+    likeliest = sorted(belief, key=lambda values: (belief[values], values), reverse=True)
+    best = sorted(chances, key=lambda b: (chances[b], splits.worth(b, mine)), reverse=True)
+    return {
+        "beliefs": [
+            {"their_values": v, "probability": belief[v]} for v in likeliest[:_MOST_LISTED]
+        ],
+        "fair_splits": [
+            {
+                "i_get": dict(zip(names, bundle, strict=True)),
+                "my_value": splits.worth(bundle, mine),
+                "probability": chances[bundle],
+            }
+            for bundle in best[:_MOST_LISTED]
+        ],
+        "more_splits": max(0, len(best) - _MOST_LISTED),
+    }
+
+
+def _list(items: Json, most: int, least: int = 1, **more: object) -> Json:
+    return {"type": "array", "items": items, "minItems": least, "maxItems": most, **more}
+
+
+def _object(required: int, **properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)[:required]}
+
+
+_NAMES = _list({"type": "string"}, _MOST_STRATEGIES, uniqueItems=True)
+_VALUES = _list({"type": "number", "minimum": 0}, _MOST_STRATEGIES)
+_BUNDLE = _list({"type": "integer", "minimum": 0}, _MOST_STRATEGIES)
+_ROW = _list(_list({"type": "number"}, 2, 2), _MOST_STRATEGIES)
+
+TOOLS = (
+    SolverTool(
+        "solve_game",
+        "Finds pure and mixed Nash equilibria, dominated strategies and Pareto-optimal outcomes "
+        "of a two-player game, exactly. payoffs[row][column] is [row's payoff, column's payoff].",
+        _object(3, rows=_NAMES, columns=_NAMES, payoffs=_list(_ROW, _MOST_STRATEGIES)),
+        _game,
+    ),
+    SolverTool(
+        "solve_game_tree",
+        'Solves a sequential game by backward induction. A node is {"player": name, "moves": '
+        "{move: node}}, or at the end a list of payoffs in the order of `players`.",
+        _object(2, players=_NAMES, tree={"type": "object"}),
+        _tree,
+    ),
+    SolverTool(
+        "split_items",
+        "Finds envy-free, Pareto-optimal splits of items. Every list has a number for each item, "
+        "and values are for one unit. `their_values` lists equally likely guesses: by default, my "
+        "values in every order. `offers` are what they proposed to get, and `refusals` what they "
+        "would have got in a proposal that they refused; these update the guesses.",
+        _object(
+            3,
+            items=_NAMES,
+            counts=_BUNDLE,
+            my_values=_VALUES,
+            their_values=_list(_VALUES, 500, 0),
+            offers=_list(_BUNDLE, 20, 0),
+            refusals=_list(_BUNDLE, 20, 0),
+        ),
+        _split,
+    ),
+)
