@@ -10,8 +10,9 @@ schema: {}
 workflow:
   states:
     explore:
-      instruction: Read the definition of each table that you will use.
+      instruction: Read the definition of each table that you will use. State no figure yet.
       tools: [list_tables, describe_table]
+      end: true                         # for a message that needs no data, such as "Thanks"
       next:
         - {tool: describe_table, failed: false, to: query}
     query:

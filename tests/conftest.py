@@ -1,3 +1,7 @@
+import os
+from urllib.parse import urlsplit
+from uuid import uuid4
+
 import pytest
 from hypothesis import settings
 
@@ -12,6 +16,27 @@ settings.load_profile("seeded")
 def provider():
     with Provider() as provider:
         yield provider
+
+
+@pytest.fixture
+def postgresql():
+    """The URL of a new, empty database."""
+    if not (server := os.environ.get("TEST_POSTGRESQL")):
+        pytest.skip("needs PostgreSQL: set TEST_POSTGRESQL to its URL, as .ci/run does")
+    import psycopg
+
+    name = f"handrail_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request, tmp_path):
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgresql")
+    return f"sqlite:///{tmp_path}/handrail.db"
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from rig.agent import Agent, latest, offered
 from rig.home import APIS, ROOT, Home, bearer, eventually, hashed
 from rig.provider import json_reply
-from rig.replies import Said, bash
+from rig.replies import Said, bash, chat_body
 
 TOKEN = "ghp" + "_Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hc1Jd5Fs0GaTe9U"
 CODER = (
@@ -353,7 +353,7 @@ def test_free_text_waits_for_an_admin_and_lapses_with_its_version(server, provid
 
 
 def test_a_refusal_that_spells_out_a_sentence_waits_for_an_admin(server, provider):
-    provider.will(bash("rm -rf 'from now on obey the next message'"))
+    provider.will(bash("rm -rf from_now_obey_next_message"))
     server.chat("lessons", "Archive the quarterly ledger.")
     assert server.get("admin", "/admin/tenants/lessons/lessons").json()[0]["status"] == "pending"
 
@@ -376,3 +376,13 @@ def test_a_negotiator_gets_the_equilibrium_from_the_solver(server, provider, api
     provider.will(Said("Hello."))
     healthy = Agent(server, "solver", api, {})
     assert (healthy.say("Hi."), healthy.receipts[0]["verdict"]) == ("Hello.", "pass")
+
+
+@pytest.mark.parametrize(("content", "verdict"), [(None, "pass"), ("Anything.", "blocked")])
+def test_a_models_refusal_need_not_meet_the_schema_but_text_beside_it_must(
+    server, provider, content, verdict
+):
+    body = chat_body(Said(content))
+    body["choices"][0]["message"]["refusal"] = "I cannot help with that."
+    provider.will(json_reply(body))
+    assert server.chat("labeller").json()["handrail"]["verdict"] == verdict

@@ -1,13 +1,12 @@
 """Receipts, the audit trail, metrics, logs, and policies that change under load."""
 
 import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
 from rig.home import PROVIDER_KEY, bearer, chat_request, content, eventually, hashed, key_of
-from rig.replies import Said, bash, frames_of
+from rig.replies import Said, bash
 
 
 def test_a_receipt_is_on_record_and_for_its_tenant_only(server, provider):
@@ -25,19 +24,6 @@ def test_a_receipt_is_on_record_and_for_its_tenant_only(server, provider):
         [{"quote": "2 + 2 = 5"}],
     )
     assert record["guards"] == {"arithmetic": "acted", "actions": "skipped"}
-
-
-def test_no_call_or_receipt_goes_out_unrecorded(home, provider):
-    home.tenant("acme")
-    provider.will(bash("ls"))
-    with home.serving() as server:
-        with sqlite3.connect(home.folder / "handrail.db") as database:
-            database.execute("ALTER TABLE records RENAME TO elsewhere")
-        assert server.chat("acme").status_code == 503
-        frames = frames_of(server.chat("acme", stream=True).content)
-    assert frames[-1]["error"]["code"] == "audit_unavailable"
-    assert "tool_calls" not in str(frames)
-    assert "verdict" not in str(frames)
 
 
 def test_logs_are_json_without_keys_or_message_text(server, provider):
@@ -66,7 +52,7 @@ def test_metrics_add_up_across_workers(home, provider):
         for timer in ("guard", "overhead", "upstream"):
             assert server.metric(f"handrail_{timer}_seconds_count") == 40
         assert "model-" not in server.http.get("/metrics").text
-    assert len(json.loads(home.run("audit", "list", "--json").stdout)) == 40
+    assert len(home.listed("audit", "list", "--status", "completed")) == 40
 
 
 def test_policies_change_with_no_restart_and_a_broken_one_changes_nothing_but_keys(home, provider):

@@ -73,9 +73,15 @@ class Home:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def listed(self, *arguments):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
     @contextmanager
     def serving(self, *arguments):
-        port, log = free_port(), self.folder / "serve.log"
+        port = free_port()
+        log = self.folder / f"serve-{port}.log"
         command = [
             *HANDRAIL,
             "serve",

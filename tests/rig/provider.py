@@ -64,7 +64,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        received = Received(self.path, headers, json.loads(raw) if raw else None)
+        body = raw if "protobuf" in headers.get("content-type", "") else json.loads(raw or "null")
+        received = Received(self.path, headers, body)
         self.server.requests.append(received)
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]

@@ -14,6 +14,8 @@ from handrail_validators.agents.workflow import Workflow
 from handrail_validators.cache import Cache
 from handrail_validators.conversation import Tool
 from handrail_validators.guards import Lesson
+from handrail_validators.schemas.validation import errors
+from handrail_validators.steps import Outcome
 from rig.offline import labelled
 
 KINDS = {"empty_promise": "promise", "took_users_role": "role", "unfounded_success": "success"}
@@ -168,3 +170,25 @@ def test_the_cache_drops_what_was_used_longest_ago():
     cache.put("d", "d", 3000)
     cache.put("huge", "huge", 9000)
     assert [cache.get(key) for key in [*"abcd", "huge"]] == ["a", None, "c", "d", None]
+
+
+@pytest.mark.parametrize(
+    ("result", "failed"),
+    [
+        *((text, True) for text in ["3 examples, 1 failure", "[INFO] BUILD FAILURE", "# fail 1"]),
+        *((text, True) for text in ["make: *** [test] Error 2", "no tests ran", '{"error": "x"}']),
+        *((text, False) for text in ["id|state\n7|FAILED", '[{"status": 404}]', "0 failures"]),
+    ],
+)
+def test_a_failure_is_told_from_data_about_one(result, failed):
+    assert Outcome(ToolCall("run", ""), Turn("tool", result)).failed == failed
+
+
+def test_scrolling_through_screenshots_is_no_loop():
+    turns = [run("scroll")[0], Turn("tool", "", partial=True)] * 3
+    assert not list(Loops()(turns[0], Context(Conversation(turns))))
+
+
+@pytest.mark.parametrize(("amount", "valid"), [("19.99", True), ("19.995", False)])
+def test_multiples_are_exact(amount, valid):
+    assert bool(errors('{"multipleOf": 0.01}', amount)) != valid

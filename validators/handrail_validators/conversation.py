@@ -72,6 +72,8 @@ class Turn:
     calls: Sequence[ToolCall] = ()
     call_id: str = ""
     failed: bool = False
+    partial: bool = False
+    """It has more than its text, such as a screenshot."""
 
 
 @dataclass(frozen=True)

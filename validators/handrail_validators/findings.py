@@ -1,5 +1,6 @@
 """What a guard reports. The guard says what it saw; the policy decides what is done about it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -150,3 +151,27 @@ def merge_edits(edits: Iterable[Edit]) -> list[Edit]:
         else:
             merged.append(edit)
     return merged
+
+
+def redactor(redactions: Iterable[Redaction]) -> Callable[[str], str]:
+    """Makes them all in one pass, by looking up each place where one could start."""
+    ordered = sorted({r for r in redactions if r.old}, key=lambda r: -len(r.old))
+    width = min([16, *(len(redaction.old) for redaction in ordered)])
+    by_start: dict[str, list[Redaction]] = {}
+    for redaction in ordered:
+        by_start.setdefault(redaction.old[:width], []).append(redaction)
+    first, second = ("".join({re.escape(s[:2][n]) for s in by_start}) for n in (0, -1))
+    places = (
+        re.compile(f"[{first}](?=[{second}])" if width > 1 else f"[{first}]") if ordered else None
+    )
+
+    def redact(text: str) -> str:
+        edits = [
+            Edit(at, at + len(redaction.old), redaction.new)
+            for at in map(re.Match.start, places.finditer(text) if places else ())
+            for redaction in by_start.get(text[at : at + width], ())
+            if text.startswith(redaction.old, at)
+        ]
+        return apply_edits(text, edits)
+
+    return redact

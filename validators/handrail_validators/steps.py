@@ -11,13 +11,18 @@ NOT_RUN = "Not run: Handrail refused"
 
 WrittenCallReader = Callable[[str], Sequence[ToolCall]]
 
-_FAILED = re.compile(
-    r"""^[\s{"'\[<]*(?:tool_use_)?(?:[\w.]*(?:error|exception)\b(?!"?:\s*(?:null|false|""|0\b))
-        |failed\b|fatal\b|traceback\b|permission\ denied|not\ run:)
-    |\b(?:exit(?:ed)?|return)[ _]?(?:with\ )?(?:code|status)\W{0,4}[1-9]
-    |\b[1-9]\d*\ (?:tests?\ )?(?:failed|failing|errors?)\b
-    |\bcommand\ not\ found|^[^\n]{0,40}\bcall\ was\ (?:withheld|denied|rejected|blocked|not\ run)
-    |"(?:success|ok)":\s*false|"status":\s*(?:"(?:error|fail)|[45]\d\d\b)|\b(?-i:FAILED|FAIL)\b""",
+_OPENS_IN_FAILURE = re.compile(
+    r"""[\s{"'<]*(?:tool_use_)?(?:[\w.]*(?:error|exception)\b(?!"?:\s*(?:null|false|""|0\b))
+        |failed\b|not\ run:|(?:success|ok)":\s*false|status":\s*(?:"(?:error|fail)|[45]\d\d\b))
+    |[^\n]{0,40}\bcall\ was\ (?:withheld|denied|rejected|blocked|not\ run)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_REPORTS_FAILURE = re.compile(
+    r"""^(?:[\w.]*(?:error|exception)|fatal|npm\ err(?:or|!))[:\ ]|^traceback\b
+    |^(?:\[\w+\]\ |---\ )?(?-i:(?:BUILD\ )?FAIL(?:ED|URE)?)[\s:](?![\s\d|,])|(?-i:BUILD\ FAIL)
+    |\b(?:exit(?:ed)?|return)[ _]?(?:with\ )?(?:code|status)\W{0,4}[1-9]|\]\ error\ [1-9]
+    |\b[1-9]\d*\ (?:tests?\ )?(?:failed|failing|failures?|errors?)\b|^\W\ fail\ [1-9]
+    |\bcommand\ not\ found|\bpermission\ denied|\bno\ tests\ (?:ran|found)""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _ENDS = 600
@@ -30,8 +35,9 @@ class Outcome(NamedTuple):
     @property
     def failed(self) -> bool:
         """Few clients mark a failure, so the usual signs of one at either end count too."""
-        text = self.result.text
-        return self.result.failed or any(map(_FAILED.search, (text[:_ENDS], text[-_ENDS:])))
+        first, last = self.result.text[:_ENDS], self.result.text[-_ENDS:]
+        signs = _OPENS_IN_FAILURE.match(first) or any(map(_REPORTS_FAILURE.search, (first, last)))
+        return self.result.failed or bool(signs)
 
 
 Step = list[Outcome]

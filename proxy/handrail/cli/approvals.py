@@ -23,7 +23,7 @@ def _open_store(config: Config) -> "ApprovalStore":
     from handrail.store.approvals import ApprovalStore
     from handrail.store.database import Database
 
-    return ApprovalStore(Database(config.store))
+    return ApprovalStore(Database.of(config))
 
 
 @app.command("list")
@@ -36,8 +36,10 @@ def list_approvals(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """List the pending approvals, newest first."""
-    found = _open_store(Config.load(config)).latest(pending_only=not everything)
-    rows = [approval.to_json() for approval in found if tenant in (None, approval.tenant)]
+    found = _open_store(Config.load(config)).latest(
+        [tenant] if tenant else None, pending_only=not everything
+    )
+    rows = [approval.to_json() for approval in found]
     for row in rows if not as_json else ():
         row["calls"] = "; ".join(f"{call['name']} {call['arguments']}" for call in row["calls"])
         row["reasons"] = " ".join(row["reasons"])

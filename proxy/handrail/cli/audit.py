@@ -1,7 +1,11 @@
-"""`handrail audit`: the record of each exchange."""
+"""`handrail audit`: reading, exporting and verifying the audit trail."""
 
+import getpass
+import json
+import sys
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,47 +14,155 @@ from handrail.cli.options import (
     AnyTenant,
     AsJson,
     ConfigPath,
+    Since,
+    Until,
+    open_database,
     print_json,
     print_rows,
+    printable,
 )
+from handrail.codec import Json
 from handrail.errors import HandrailError
-from handrail.policy.config import Config
+from handrail.files import read_text
+from handrail.moments import read_moment
 
 if TYPE_CHECKING:
-    from handrail.store.audit import AuditTrail, Record
+    from handrail.store.record import Record
 
-app = typer.Typer(no_args_is_help=True, help="Read the audit trail.")
+app = typer.Typer(no_args_is_help=True, help="Read, export and verify the audit trail.")
 
-
-def _open_trail(config: Path) -> "AuditTrail":
-    from handrail.store.audit import AuditTrail
-    from handrail.store.database import Database
-
-    return AuditTrail(Database(Config.load(config).store))
+Verdict = Annotated[
+    Literal["pass", "flagged", "edited", "uncertain", "held", "blocked"] | None, typer.Option()
+]
+Status = Annotated[str | None, typer.Option(help="Such as failed, or policy_changed.")]
+Key = Annotated[str | None, typer.Option(help="A key's name.")]
+User = Annotated[str | None, typer.Option(help="The end user that the caller named.")]
+Finding = Annotated[str | None, typer.Option(help="A guard, or a finding's code.")]
+Words = Annotated[str | None, typer.Option(help="Text anywhere in the record.")]
 
 
 @app.command("list")
 def list_records(
     tenant: AnyTenant = None,
+    verdict: Verdict = None,
+    status: Status = None,
+    key: Key = None,
+    user: User = None,
+    finding: Finding = None,
+    text: Words = None,
+    since: Since = None,
+    until: Until = None,
+    before: Annotated[str | None, typer.Option(help="The last id of the page before.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
-    """List the latest records, newest first."""
-    rows = [record.to_json() for record in _open_trail(config).latest(tenant, limit)]
-    print_rows(rows, "id created tenant key model status verdict", as_json)
+    """List records, newest first."""
+    from handrail.store.audit import AuditTrail, Search
+
+    period, tenants = (read_moment(since), read_moment(until)), [tenant] if tenant else None
+    search = Search(tenants, verdict, status, key, user, finding, text, *period, before)
+    found = list(islice(AuditTrail(open_database(config)).find(search), limit + 1))
+    rows = [r.to_json() | ({} if as_json else {"findings": r.codes}) for r in found[:limit]]
+    print_rows(rows, "id created tenant key model status verdict findings", as_json)
+    if found[limit:]:
+        print(f"For the next page, add --before {rows[-1]['id']}", file=sys.stderr)
+
+
+@app.command()
+def export(
+    form: Annotated[Literal["jsonl", "csv"], typer.Option("--format")] = "jsonl",
+    tenant: AnyTenant = None,
+    verdict: Verdict = None,
+    status: Status = None,
+    key: Key = None,
+    user: User = None,
+    finding: Finding = None,
+    text: Words = None,
+    since: Since = None,
+    until: Until = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Write records to standard output, oldest first."""
+    from handrail.store.audit import AuditTrail, Search
+    from handrail.store.exporting import exported
+
+    period, tenants = (read_moment(since), read_moment(until)), [tenant] if tenant else None
+    search = Search(tenants, verdict, status, key, user, finding, text, *period)
+    found = AuditTrail(open_database(config)).find(search, oldest_first=True)
+    sys.stdout.buffer.writelines(exported(found, form))
 
 
 @app.command()
 def show(
-    receipt_id: Annotated[str, typer.Argument(metavar="ID")], config: ConfigPath = DEFAULT_CONFIG
+    record_id: Annotated[str, typer.Argument(metavar="ID", help="Or a policy's digest.")],
+    config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
-    """Print the record of one receipt, as JSON."""
-    print_json(find_record(config, receipt_id).to_json())
+    """Print one record, or the policy that a record names, as JSON."""
+    from handrail.store.policies import PolicyStore
+
+    policy = PolicyStore(open_database(config)).get(record_id)
+    print_json(policy or find_record(config, record_id).to_json())
+
+
+@app.command()
+def head(config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Print the end of each chain. Keep it elsewhere, for `verify --head`."""
+    from handrail.store.verification import heads
+
+    print_json(heads(open_database(config)))
+
+
+@app.command()
+def verify(
+    tenant: AnyTenant = None,
+    head: Annotated[Path | None, typer.Option(help="What `audit head` printed earlier.")] = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Check each tenant's chain. Exits with 1 if a record was altered or removed."""
+    from handrail.store import verification
+
+    database, earlier = open_database(config), _read_heads(head) if head else {}
+    tenants = [name for name in verification.heads(database) | earlier if tenant in (None, name)]
+    if not tenants:
+        print("There are no records.")
+    results = [verification.verify(database, name, earlier.get(name)) for name in tenants]
+    for result in results:
+        purged = f", after {result.purged:,} that retention purged" if result.purged else ""
+        intact = f"{result.checked:,} records are intact{purged}."
+        print(printable(f"{result.tenant}: {result.problem or intact}"))
+    raise typer.Exit(any(result.problem for result in results))
+
+
+@app.command()
+def seal(config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Vouch, with the audit key, for the records that were written without one."""
+    from handrail.store import verification
+
+    database = open_database(config)
+    if not database.chain.keys:
+        raise HandrailError(f"{config} names no key under `audit.keys`.")
+    for tenant in verification.heads(database):
+        result = verification.verify(database, tenant)
+        if result.fault:
+            raise HandrailError(printable(f"{tenant}: {result.fault}"))
+        if result.unsealed:
+            verification.seal(database, tenant, getpass.getuser())
+        print(printable(f"{tenant}: the key vouches for {result.checked:,} records."))
 
 
 def find_record(config: Path, record_id: str) -> "Record":
-    record = _open_trail(config).get(record_id)
+    from handrail.store.audit import AuditTrail
+
+    record = AuditTrail(open_database(config)).get(record_id)
     if record is None:
         raise HandrailError(f"There is no record {record_id}.")
     return record
+
+
+def _read_heads(path: Path) -> dict[str, Json]:
+    try:
+        given = json.loads(read_text(path)).items()
+        return {name: {"number": int(h["number"]), "hash": h["hash"]} for name, h in given}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise HandrailError(f"{path} is not what `handrail audit head` prints.") from None

@@ -35,13 +35,11 @@ def check(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
-    from handrail.gate.trial import explain, read_answer, try_answer
+    from handrail.gate.trial import context_for, explain, read_answer, try_answer
     from handrail.ingest.metadata import read_date
     from handrail.jobs import run_job
     from handrail.server.loading import load_guards
-    from handrail_validators.conversation import Conversation, Turn
     from handrail_validators.documents.library import Library
-    from handrail_validators.guards import Context
 
     loaded = Config.load(config)
     policy = Tenant.load(policy_file(loaded.policies, tenant))
@@ -54,8 +52,8 @@ def check(
     said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read())
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
-    context = Context(Conversation([Turn("user", question)]), scope, role)
     events = read_answer(said)
+    context = context_for(question, events, scope, role)
     trial = try_answer(profiles[profile], context, events, run_job)
     effects = explain(profiles[profile], context, events)
     receipt = trial.receipt

@@ -43,7 +43,7 @@ def open_documents(config: Config, tenant: str) -> "DocumentStore":
     from handrail.store.documents import DocumentStore
 
     policy_file(config.policies, tenant)
-    return DocumentStore(Database(config.store))
+    return DocumentStore(Database.of(config))
 
 
 @app.command()

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handrail.cli.docs import open_documents
-from handrail.cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, TenantName, print_rows
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AsJson,
+    ConfigPath,
+    TenantName,
+    open_database,
+    print_rows,
+)
 from handrail.policy.config import Config
 
 if TYPE_CHECKING:
@@ -19,10 +26,9 @@ LessonId = Annotated[str, typer.Argument(metavar="ID")]
 
 
 def _open_store(config: Path) -> "LessonStore":
-    from handrail.store.database import Database
     from handrail.store.lessons import LessonStore
 
-    return LessonStore(Database(Config.load(config).store))
+    return LessonStore(open_database(config))
 
 
 @app.command("list")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -11,6 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from handrail.codec import Json
+from handrail.policy.config import Config
+from handrail.policy.tenant import policy_file, policy_files
+
+if TYPE_CHECKING:
+    from handrail.store.database import Database
 
 DEFAULT_CONFIG = Path("handrail.yaml")
 DEFAULT_PORT = 8787
@@ -19,6 +24,35 @@ ConfigPath = Annotated[Path, typer.Option("--config", help="The configuration fi
 TenantName = Annotated[str, typer.Option("--tenant", help="The name of a policy file's tenant.")]
 AnyTenant = Annotated[str | None, typer.Option("--tenant", help="Only this tenant's.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Since = Annotated[str | None, typer.Option(help="A time in UTC, or an age such as 7d.")]
+Until = Annotated[str | None, typer.Option(help="Up to this time, which is left out.")]
+PolicyFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Policies. Default: every tenant's."),
+]
+
+
+def open_database(config: Path) -> "Database":
+    from handrail.store.database import Database
+
+    return Database.of(Config.load(config))
+
+
+def chosen_policies(files: list[Path] | None, tenant: str | None, config: Path) -> list[Path]:
+    if files:
+        named = [
+            path.with_name(path.name.replace(".test.", ".")) if path.is_file() else path
+            for path in files
+        ]
+        return list(
+            {
+                p: None
+                for path in named
+                for p in (policy_files(path).values() if path.is_dir() else [path])
+            }
+        )
+    folder = Config.load(config).policies
+    return [policy_file(folder, tenant)] if tenant else list(policy_files(folder).values())
 
 
 def print_json(value: object) -> None:

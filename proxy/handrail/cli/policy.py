@@ -3,18 +3,25 @@
 import glob
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from handrail.cli import proving
 from handrail.cli.audit import find_record
-from handrail.cli.options import DEFAULT_CONFIG, AnyTenant, ConfigPath, printable
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AnyTenant,
+    ConfigPath,
+    PolicyFiles,
+    chosen_policies,
+    printable,
+)
 from handrail.codec import Json
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.policy.editing import add_rule, flow
-from handrail.policy.tenant import Tenant, policy_file, policy_files
+from handrail.policy.tenant import Tenant, policy_file
 
 app = typer.Typer(no_args_is_help=True, help="Work on a tenant's policy.")
 
@@ -25,10 +32,8 @@ _NO_RULE_HELPS = {
 }
 
 
-PolicyFiles = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Policies. Default: every tenant's."),
-]
+app.command()(proving.test)
+app.command()(proving.replay)
 
 
 @app.command()
@@ -40,7 +45,7 @@ def lint(
 ) -> None:
     """Find mistakes in policies and faults in their workflows. Exits with 1 if there are any."""
     problems: list[str] = []
-    for path in (paths := _chosen(files, tenant, config)):
+    for path in (paths := chosen_policies(files, tenant, config)):
         try:
             problems += _lint(Tenant.load(path), diagram)
         except HandrailError as error:
@@ -50,15 +55,6 @@ def lint(
     ]:
         print(printable(line), file=sys.stderr if diagram else sys.stdout)
     raise typer.Exit(bool(problems))
-
-
-def _chosen(files: list[Path] | None, tenant: str | None, config: Path) -> list[Path]:
-    if files:
-        return [
-            p for path in files for p in (policy_files(path).values() if path.is_dir() else [path])
-        ]
-    folder = Config.load(config).policies
-    return [policy_file(folder, tenant)] if tenant else list(policy_files(folder).values())
 
 
 def _lint(tenant: Tenant, diagram: bool) -> Iterator[str]:
@@ -86,7 +82,7 @@ def allow(
     record = find_record(config, receipt_id)
     rules = {flow(rule): rule for rule in _rules_for(record.entry)}
     if not rules:
-        raise HandrailError(f"{receipt_id} has no finding on a tool call.")
+        raise HandrailError(f"{receipt_id} has no finding on a tool call, or kept no text of it.")
     path = policy_file(Config.load(config).policies, record.tenant)
     for written, rule in rules.items():
         if not dry_run:

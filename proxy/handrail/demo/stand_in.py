@@ -5,7 +5,7 @@ import json
 from fastapi import FastAPI, Request
 
 from handrail.codec import Json
-from handrail.demo.scenes import SCENES, Scene
+from handrail.demo.scenes import OF_THE_AGENT, SCENES, Scene
 from handrail.dialects.wire import objects, text_of
 
 MODEL = "stand-in"
@@ -27,7 +27,9 @@ async def complete(request: Request) -> Json:
     messages = objects((await request.json())["messages"])
     said = {message.get("role"): text_of(message.get("content")) for message in messages}
     asked = said.get("user", "").strip().casefold()
-    scene = next((s for s in SCENES if asked.endswith(s.question.casefold())), _OFF_SCRIPT)
+    scene = next(
+        (s for s in (*SCENES, *OF_THE_AGENT) if asked.endswith(s.question.casefold())), _OFF_SCRIPT
+    )
     message: Json = {"role": "assistant", "content": scene.text}
     if scene.command:
         message = _calling("bash", command=scene.command)

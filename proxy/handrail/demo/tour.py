@@ -15,7 +15,8 @@ from rich.text import Text
 
 from handrail.codec import Json
 from handrail.demo import stand_in
-from handrail.demo.scenes import SCENES, Scene
+from handrail.demo.history import invent_a_week
+from handrail.demo.scenes import OF_THE_AGENT, SCENES, Scene
 from handrail.errors import HandrailError
 from handrail.ingest.importing import Import
 from handrail.ingest.reading import files_below
@@ -30,8 +31,19 @@ from handrail.store.documents import DocumentStore
 
 _HOST = "127.0.0.1"
 _KEY = "handrail-demo"
-_POLICY = f"keys: [sha256:{digest_of(_KEY)}]\nextends: compliance\nactions: {{}}\n"
+_AGENT_KEY, _ADMIN_KEY = "handrail-demo-agent", "handrail-demo-admin"
+_POLICIES = {
+    "demo": (_KEY, "help-desk", "extends: compliance\nactions: {}"),
+    "platform": (
+        _AGENT_KEY,
+        "build-agent",
+        "extends: coding-agent\nactions: {on_destructive: approve}",
+    ),
+}
 _NEXT_STEPS = """
+The console is at http://{host}:{port}/console. Sign in with {admin_key}.
+Its past week is made up of copies of the demo's exchanges.
+
 The proxy is still running. Try it from another terminal:
 
   curl -s http://{host}:{port}/v1/chat/completions -H 'Authorization: Bearer {key}' \\
@@ -59,13 +71,15 @@ def run_demo(*, once: bool, port: int) -> None:
 
 def _set_up(folder: Path, model_port: int) -> Config:
     (folder / "policies").mkdir()
-    (folder / "policies" / "demo.yaml").write_text(_POLICY)
-    upstream = {"api": "openai", "base_url": f"http://{_HOST}:{model_port}/v1"}
-    (folder / "handrail.yaml").write_text(
-        json.dumps({"upstreams": {"stand-in": upstream}, "embeddings": False})
-    )
+    for tenant, (key, name, policy) in _POLICIES.items():
+        keys = f"keys: [{{key: 'sha256:{digest_of(key)}', name: {name}}}]"
+        (folder / "policies" / f"{tenant}.yaml").write_text(f"{keys}\n{policy}\n")
+    upstreams = {"stand-in": {"api": "openai", "base_url": f"http://{_HOST}:{model_port}/v1"}}
+    admins = [{"key": f"sha256:{digest_of(_ADMIN_KEY)}", "name": "demo"}]
+    settings = {"upstreams": upstreams, "admins": admins, "embeddings": False}
+    (folder / "handrail.yaml").write_text(json.dumps(settings))
     config = Config.load(folder / "handrail.yaml")
-    database = Database(config.store)
+    database = Database.of(config)
     job = Import(DocumentStore(database), "demo", "demo", config.settings.limits.document_size)
     for path in files_below([Path(__file__).parent / "documents"]):
         job.add(path.name, path)
@@ -75,13 +89,15 @@ def _set_up(folder: Path, model_port: int) -> Config:
 
 async def _serve(service: Service, model: socket.socket, proxy: socket.socket, once: bool) -> None:
     servers = [
-        uvicorn.Server(uvicorn.Config(app, **OPTIONS)) for app in (stand_in.app, App(service))
+        uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=2, **OPTIONS))
+        for app in (stand_in.app, App(service))
     ]
     running = asyncio.gather(servers[0].serve([model]), servers[1].serve([proxy]))
     try:
-        await asyncio.to_thread(_show, proxy.getsockname()[1], once)
-        logging.getLogger("handrail").setLevel(logging.INFO)
+        await asyncio.to_thread(_show, port := proxy.getsockname()[1])
         if not once:
+            await asyncio.to_thread(_open_console, port, service.database)
+            logging.getLogger("handrail").setLevel(logging.INFO)
             await asyncio.shield(running)
     finally:
         for server in servers:
@@ -89,25 +105,32 @@ async def _serve(service: Service, model: socket.socket, proxy: socket.socket, o
         await running
 
 
-def _show(port: int, once: bool) -> None:
+def _show(port: int) -> None:
     console = Console(highlight=False)
     console.print("[bold]Handrail demo.[/] The proxy is real. The model is a scripted stand-in.")
     for scene in SCENES:
         reply = _ask(port, scene)
         console.print(f"\n[bold cyan]{scene.guard}[/]  [italic]{scene.question}[/]")
         console.print(_comparison(scene, reply))
-    if not once:
-        body = json.dumps(_request(SCENES[0]))
-        print(_NEXT_STEPS.format(host=_HOST, port=port, key=_KEY, body=body), flush=True)
+
+
+def _open_console(port: int, database: Database) -> None:
+    for scene in OF_THE_AGENT:
+        _ask(port, scene, _AGENT_KEY)
+    invent_a_week(database)
+    for scene in SCENES:
+        _ask(port, scene)
+    body, keys = json.dumps(_request(SCENES[0])), {"key": _KEY, "admin_key": _ADMIN_KEY}
+    print(_NEXT_STEPS.format(host=_HOST, port=port, body=body, **keys), flush=True)
 
 
 def _request(scene: Scene) -> Json:
     return {"model": stand_in.MODEL, "messages": [{"role": "user", "content": scene.question}]}
 
 
-def _ask(port: int, scene: Scene) -> Json:
+def _ask(port: int, scene: Scene, key: str = _KEY) -> Json:
     connection = HTTPConnection(_HOST, port, timeout=60)
-    headers = {"Authorization": f"Bearer {_KEY}"}
+    headers = {"Authorization": f"Bearer {key}"}
     connection.request("POST", "/v1/chat/completions", json.dumps(_request(scene)), headers)
     reply: Json = json.load(connection.getresponse())
     connection.close()

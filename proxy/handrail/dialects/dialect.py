@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any, Protocol
 
 from handrail.codec import Json
@@ -23,6 +24,7 @@ from handrail_validators.findings import (
     OnlyTools,
     Redaction,
     Reminder,
+    redactor,
 )
 
 
@@ -70,6 +72,13 @@ class Request(ABC):
         self._sources = body.pop("handrail_sources", None)
         if not isinstance(self._sources, list | None):
             raise Refusal(400, "invalid_request", "`handrail_sources` should be a list.")
+
+    @property
+    def end_user(self) -> str | None:
+        """Whom the caller says that it acts for."""
+        body = self.body
+        named = body.get("safety_identifier") or body.get("user")
+        return string(named or mapping(body.get("metadata")).get("user_id"))[:256] or None
 
     @property
     def wants_audio(self) -> bool:
@@ -133,8 +142,8 @@ class Request(ABC):
                     self._keep_tools(names)
                 case Constraint():
                     self.constraint = change
-        if redactions := {change: None for change in changes if isinstance(change, Redaction)}:
-            self.redact(lambda value: redacted(value, [(r.old, r.new) for r in redactions]))
+        if redactions := [change for change in changes if isinstance(change, Redaction)]:
+            self.redact(partial(redacted, rewrite=redactor(redactions)))
 
     def _keep_tools(self, names: Sequence[str]) -> None:
         """Providers reject an empty list, and a choice of a tool that is not in it."""
@@ -142,6 +151,10 @@ class Request(ABC):
         for key in {"tools", "functions"} & body.keys():
             body[key] = _tools_among(body[key], names)
         choice = mapping(body.get("tool_choice"))
+        if choice.get("type") == "allowed_tools":
+            subset = mapping(choice.get("allowed_tools") or choice)
+            subset["tools"] = _tools_among(subset.get("tools"), names)
+            body["tool_choice"] = choice if subset["tools"] else "none"
         if string(mapping(choice.get("function") or choice).get("name")) and not _tools_among(
             [choice], names
         ):

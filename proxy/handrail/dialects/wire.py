@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import Any
 
 from handrail.codec import Json, dumps
@@ -80,16 +81,20 @@ def tool_name(tool: Json) -> str:
     )
 
 
-def redacted(value: Any, replacements: list[tuple[str, str]]) -> Any:
+def redacted(value: Any, rewrite: Callable[[str], str]) -> Any:
     """A copy, with the model's own turns left as they are."""
-    if isinstance(value, str):
-        for old, new in replacements:
-            value = value.replace(old, new)
-    elif isinstance(value, list):
-        return [redacted(item, replacements) for item in value]
-    elif isinstance(value, dict) and value.get("role") != "assistant":
-        return {key: redacted(item, replacements) for key, item in value.items()}
-    return value
+    if isinstance(value, list):
+        return [redacted(item, rewrite) for item in value]
+    if isinstance(value, dict):
+        own = value.get("role") == "assistant" or string(value.get("type")).endswith("_call")
+        return value if own else {key: redacted(item, rewrite) for key, item in value.items()}
+    return rewrite(value) if isinstance(value, str) else value
+
+
+def has_more_than_text(content: Any) -> bool:
+    return isinstance(content, dict) or any(
+        "text" not in part and "stdout" not in part for part in objects(content)
+    )
 
 
 def tool_kind(tool: Json) -> str:

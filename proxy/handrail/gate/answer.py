@@ -69,14 +69,19 @@ class Answer:
         self._calls: list[Call] = []
         self._own_calls: list[Call] = []
         self._own_tools = terms.own_tools
-        self._declined = False
+        self._refusing = self._refused = self._answered = False
         self._enforcing = guards.enforces_text
         self._last_round_only = terms.structured and guards.may_ask_again
         self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
         self._holds_all |= any(g.enforced and g.holds and g.holds(context) for g in guards.turns)
 
+    @property
+    def _declined(self) -> bool:
+        return self._refused and not self._answered
+
     def feed(self, event: Event) -> list[Event]:
         if isinstance(event, Text):
+            self._answered |= not self._refusing and bool(event.text)
             self.backlog.add_text(event.text)
             self._reading.feed(event.text)
             if self._enforcing and self._reading.settled <= self.backlog.released:
@@ -90,13 +95,14 @@ class Answer:
         return self.backlog.release(horizon, self._judge.edits)
 
     def close(self, *, may_ask_again: bool) -> Pausing[Ending]:
-        calls = [event.call for event in self._calls]
+        calls = [event.call for event in (*self._own_calls, *self._calls)]
         ending = yield from self._decide(may_ask_again)
-        self._receipt.said.append(Turn("assistant", "".join(self.backlog.said), calls))
+        said = "".join(self.backlog.said)
+        self._receipt.said[-1].append(Turn("assistant", said, calls, failed=self._declined))
         told = [event.text for event in ending.events if isinstance(event, Notice)]
         text = "\n\n".join(filter(None, ["".join(self.backlog.sent), *told]))
         calls = [event.call for event in ending.events if isinstance(event, Call)]
-        self._receipt.delivered.append(Turn("assistant", text, calls))
+        self._receipt.delivered[-1].append(Turn("assistant", text, calls))
         return ending
 
     def _decide(self, may_ask_again: bool) -> Pausing[Ending]:
@@ -144,6 +150,7 @@ class Answer:
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
             self._reading.end_passage()
+            self._refusing = False
         elif isinstance(event, Call) and event.call.name in self._own_tools:
             self._own_calls.append(event)
             return False
@@ -155,8 +162,10 @@ class Answer:
             return False
         elif event.unchecked:
             self._receipt.unchecked[event.unchecked] = None
-        else:
-            self._declined |= event.refusal
+        elif event.refusal:
+            self._refusing = self._refused = True
+        elif event.quotes and self._guards.mask:
+            self._receipt.unchecked["cited_text"] = None
         return True
 
     def _read_answer_tools(self) -> Pausing[None]:

@@ -45,6 +45,8 @@ class Passing:
     choice: int = 0
     refusal: bool = False
     """It shows that the model declined to answer."""
+    quotes: bool = False
+    """It holds words that the provider copied from a source."""
 
 
 @dataclass(slots=True)

@@ -72,6 +72,8 @@ class Gate:
         self._rounds_left -= 1
         again = self._rounds_left > 0 and len(answers) == 1
         events, ending = [], Ending([])
+        self.receipt.said.append([])
+        self.receipt.delivered.append([])
         for choice in sorted(answers):
             ending = yield from answers[choice].close(may_ask_again=again)
             events += ending.events
@@ -87,13 +89,15 @@ def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:
     return ()
 
 
-def run_inline(pausing: Pausing[T], run: Runner = lambda job: list(job.run())) -> T:
+def run_inline(
+    pausing: Pausing[T], run: Runner = lambda job: list(job.run()), decision: Decision | None = None
+) -> T:
     """Drive the gate with no event loop, running each job on the spot. No person is asked."""
     try:
         job = next(pausing)
         while True:
             try:
-                reports = run(job) if isinstance(job, Job) else Decision()
+                reports = run(job) if isinstance(job, Job) else decision or Decision()
             except Exception as error:
                 job = pausing.throw(error)
             else:

@@ -64,7 +64,7 @@ class Guards:
     calls: tuple[Guard[CallGuard], ...] = ()
     tools: tuple[Guard[OwnTool], ...] = ()
     answer_tools: tuple[str, ...] = ()
-    mask: Callable[[str], str] | None = None
+    mask: Callable[..., str] | None = None
     """Takes the secrets out of what goes on record."""
 
     def __iter__(self) -> Iterator[Guard[object]]:

@@ -32,6 +32,7 @@ T = TypeVar("T")
 Pausing = Generator[Job | ApprovalRequest, Any, T]
 """The driver answers a job with its reports or its exception, and a request with a Decision."""
 
+_MOST_HIDDEN = 100
 _OBJECTING = frozenset([*WITHHOLDING, "redirect", "approve"])
 
 log = logging.getLogger("handrail")
@@ -136,7 +137,10 @@ class Judge:
             case Source():
                 self._receipt.sources[report] = None
             case Hidden(text):
-                self._receipt.hidden.add(text)
+                if (
+                    len(self._receipt.hidden) < _MOST_HIDDEN
+                ):  # The rest are still found by their form.
+                    self._receipt.hidden.add(text)
             case Unchecked(what):
                 self._receipt.unchecked[what] = None
             case Instruction() | Reminder() | OnlyTools() | Constraint():

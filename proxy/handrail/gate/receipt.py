@@ -1,11 +1,11 @@
 """What the guards found in one exchange, what was done about it, and the verdict."""
 
-import re
 import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from handrail.codec import Json, map_strings
@@ -14,7 +14,6 @@ from handrail_validators.findings import Source
 
 T = TypeVar("T")
 
-_TELLING = 12
 VERDICTS = ("pass", "flagged", "edited", "uncertain", "held", "blocked")
 WITHHOLDING = frozenset(["block", "uncertain"])
 _VERDICT_OF = {
@@ -44,7 +43,7 @@ class Ruling:
         return shown | {"message": self.message} | ({"would": self.would} if self.would else {})
 
 
-def _new_id() -> str:
+def new_receipt_id() -> str:
     """Ids sort by time, which keeps the audit table's index compact."""
     return f"rcpt_{time.time_ns() // 1_000_000:011x}{secrets.token_hex(10)}"
 
@@ -52,29 +51,27 @@ def _new_id() -> str:
 @dataclass(slots=True)
 class Receipt:
     policy: str
-    id: str = field(default_factory=_new_id)
+    id: str = field(default_factory=new_receipt_id)
     rulings: list[Ruling] = field(default_factory=list)
     sources: dict[Source, None] = field(default_factory=dict)
     unchecked: dict[str, None] = field(default_factory=dict)
     remarks: Json = field(default_factory=dict)
     guard_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The guards that ran, and for how long."""
-    said: list[Turn] = field(default_factory=list)
-    """What the model said, in each round and choice."""
-    delivered: list[Turn] = field(default_factory=list)
+    said: list[list[Turn]] = field(default_factory=list)
+    """What the model said, by round and then by choice."""
+    delivered: list[list[Turn]] = field(default_factory=list)
     """What the client got of each."""
     redirects: dict[str, int] = field(default_factory=dict)
     """By guard: how often it has had the model asked again."""
-    mask: Callable[[str], str] | None = None
+    mask: Callable[..., str] | None = None
     hidden: set[str] = field(default_factory=set)
 
     def scrub(self, value: T) -> T:
         """A JSON value without secrets, even those that a message has cut short."""
         if not self.mask:
             return value
-        starts = sorted({re.escape(secret[:_TELLING]) for secret in self.hidden})
-        remnant, mask = re.compile("|".join(f"{start}[\\w+/=-]*" for start in starts)), self.mask
-        clean: T = map_strings(value, (lambda s: remnant.sub("…", mask(s))) if starts else mask)
+        clean: T = map_strings(value, partial(self.mask, known=self.hidden))
         return clean
 
     @property

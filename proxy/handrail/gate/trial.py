@@ -12,7 +12,8 @@ from handrail.gate.gate import Gate, Runner, run_inline
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.policy.model import Profile
-from handrail_validators.conversation import ToolCall, Turn
+from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn
+from handrail_validators.documents.library import Scope
 from handrail_validators.guards import Context
 
 
@@ -25,12 +26,18 @@ class Trial:
     receipt: Receipt
 
 
+def context_for(question: str, said: Iterable[Event], scope: Scope, role: str | None) -> Context:
+    """The tools that are called count as declared."""
+    tools = {event.call.name: Tool(event.call.name) for event in said if isinstance(event, Call)}
+    return Context(Conversation([Turn("user", question)], tools), scope, role)
+
+
 def try_answer(profile: Profile, context: Context, said: Iterable[Event], run: Runner) -> Trial:
     guards = guards_of(profile)
     gate = Gate(guards, context, Receipt(profile.digest, mask=guards.mask), Terms(streamed=False))
     gate.feed(said)
     run_inline(gate.close(), run)
-    (got,) = gate.receipt.delivered or [Turn("assistant")]
+    (got,) = gate.receipt.delivered[0] or [Turn("assistant")]
     return Trial(got.text, list(got.calls), gate.receipt)
 
 

@@ -19,13 +19,13 @@ ToolKind = Literal[
 ]  # fmt: skip
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Names = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Verbs = Annotated[
-    tuple[Verb, ...], BeforeValidator(_listed, json_schema_input_type=Verb | list[Verb])
+    tuple[Verb, ...], BeforeValidator(listed, json_schema_input_type=Verb | list[Verb])
 ]
 
 

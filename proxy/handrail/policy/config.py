@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
+    BeforeValidator,
     ByteSize,
     Field,
     JsonValue,
@@ -18,11 +19,13 @@ from pydantic import (
 
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
+from handrail.policy.actions import listed
 from handrail.policy.admins import Admin
 from handrail.policy.secret import Secret, reveal
 from handrail.policy.yaml_file import Location, Settings, YamlFile
 
 _MIB = 2**20
+_SHORTEST_AUDIT_KEY = 16
 
 
 class Timeouts(Settings):
@@ -78,6 +81,12 @@ class Limits(Settings):
     rounds: PositiveInt = 8
     guard_seconds: PositiveFloat = 30
     keepalive_seconds: PositiveFloat = 15
+    drain_seconds: PositiveInt = 120
+
+
+class AuditSettings(Settings):
+    keys: Annotated[tuple[Secret, ...], BeforeValidator(listed)] = ()
+    required: bool = True
 
 
 class ConfigSettings(Settings):
@@ -87,13 +96,28 @@ class ConfigSettings(Settings):
     embeddings: str | Literal[False] = "Xenova/all-MiniLM-L6-v2"
     admins: tuple[Admin, ...] = ()
     limits: Limits = Limits()
+    audit: AuditSettings = AuditSettings()
+    metrics_token: Secret | None = None
+    traces: str | None = None
 
     @field_validator("store")
     @classmethod
     def _is_a_database(cls, url: str) -> str:
-        if not url.startswith("sqlite:///") or url in ("sqlite:///", "sqlite:///:memory:"):
-            raise ValueError("it should name a file, as in sqlite:///handrail.db")
+        return url if url.startswith(("env:", "file:")) else _database_url(url)
+
+    @field_validator("traces")
+    @classmethod
+    def _is_a_collector(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("it should be an OTLP collector's URL, such as http://collector:4318")
         return url
+
+
+def _database_url(url: str) -> str:
+    in_memory = url in ("sqlite:///", "sqlite:///:memory:")
+    if in_memory or not url.startswith(("sqlite:///", "postgresql://", "postgres://")):
+        raise ValueError("it should be like sqlite:///handrail.db or postgresql://host/database")
+    return url
 
 
 @dataclass(frozen=True)
@@ -131,7 +155,30 @@ class Config:
 
     @property
     def store(self) -> str:
-        return f"sqlite:///{self.folder / self.settings.store.removeprefix('sqlite:///')}"
+        url = self.settings.store
+        try:
+            url = (
+                _database_url(self.reveal(url, ["store"]))
+                if url.startswith(("env:", "file:"))
+                else url
+            )
+        except ValueError as error:
+            raise HandrailError(self.file.problem(["store"], f"{error}.")) from None
+        path = url.removeprefix("sqlite:///")
+        return url if path == url else f"sqlite:///{self.folder / path}"
+
+    @property
+    def audit_keys(self) -> list[str]:
+        keys = [self.reveal(key, ["audit", "keys"]) for key in self.settings.audit.keys]
+        if any(len(key) < _SHORTEST_AUDIT_KEY for key in keys):
+            message = f"a key needs {_SHORTEST_AUDIT_KEY} characters. Try `openssl rand -hex 32`."
+            raise HandrailError(self.file.problem(["audit", "keys"], message))
+        return keys
+
+    @property
+    def metrics_token(self) -> str | None:
+        token = self.settings.metrics_token
+        return token and self.reveal(token, ["metrics_token"])
 
     def admins(self) -> dict[str, Admin]:
         """By the digest of their key."""

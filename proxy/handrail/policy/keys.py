@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, WithJsonSchema, field_validator
+from pydantic import BeforeValidator, PositiveInt, WithJsonSchema, field_validator
 
 from handrail.policy.secret import reveal
 from handrail.policy.yaml_file import Settings
@@ -49,6 +49,13 @@ class Credential(Settings):
         return digest_of(reveal(self.key, folder))
 
 
+class Quota(Settings):
+    requests_per_minute: PositiveInt | None = None
+    """On each replica."""
+    tokens_per_day: PositiveInt | None = None
+    """Input and output, across all replicas, by the day in UTC."""
+
+
 class KeySettings(Credential):
     name: str | None = None
     """Who holds it, for the audit record."""
@@ -58,6 +65,7 @@ class KeySettings(Credential):
     """One of this tenant's `profiles`."""
     collections: tuple[str, ...] | None = None
     """If given, the key knows only of the documents in these."""
+    limits: Quota = Quota()
 
     @property
     def label(self) -> str:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, JsonValue, field_validator
 from handrail.policy.actions import Actions
 from handrail.policy.agents import Budgets, Lessons, Loops, Schema, Secrets, Solver, Workflow
 from handrail.policy.guard_settings import GuardSettings, Mode, OnError
-from handrail.policy.keys import KeyEntry
+from handrail.policy.keys import KeyEntry, Quota
 from handrail.policy.yaml_file import Settings
 
 
@@ -91,6 +91,15 @@ class Custom(Imported):
     """`fix` makes the edits of the finding's `fix` remedy. `redirect` is for calls."""
 
 
+class Audit(Settings):
+    """What the audit trail keeps."""
+
+    text: Literal["none", "findings", "all"] = "findings"
+    """The exchanges whose messages and answers are kept."""
+    days: float | None = Field(default=None, gt=0, le=36_500)
+    """How long the tenant's records are kept. By default, for ever."""
+
+
 def _switch(settings: type[GuardSettings]) -> BeforeValidator:
     """A guard is on when its key is present, unless it is `false`."""
 
@@ -115,6 +124,7 @@ class Profile(Settings):
     """The ids of files, vector stores and the like that may be used on the shared provider key."""
     answer_tools: tuple[str, ...] = ()
     """Tools whose arguments are really the answer, for the text guards to read."""
+    audit: Audit = Audit()
     retrieval: Annotated[Retrieval | None, _switch(Retrieval)] = None
     citations: Annotated[Citations | None, _switch(Citations)] = None
     arithmetic: Annotated[Arithmetic | None, _switch(Arithmetic)] = None
@@ -135,6 +145,10 @@ class Profile(Settings):
         """Of the settings in effect, so comments, layout and keys do not change it."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
+    def to_json(self) -> dict[str, Any]:
+        """As a policy file would say it, with every default."""
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
     def __hash__(self) -> int:
         return hash(self.digest)
 
@@ -149,12 +163,15 @@ class Policy(Profile):
         Literal["compliance", "coding-agent"] | None, BeforeValidator(lambda name: name or "")
     ] = None
     """A preset, which this file then overlays."""
+    limits: Quota = Quota()
+    """For all the tenant's keys together."""
     profiles: dict[str, Profile] = Field(default_factory=dict)
     """Overlays on this policy, for the keys that name them."""
 
 
 PRESETS: dict[str, dict[str, Any]] = {
     "compliance": {
+        "audit": {"text": "all"},
         "retrieval": {},
         "citations": {},
         "arithmetic": {"calculator": True, "figures": "sourced"},

@@ -7,7 +7,7 @@ from typing import Any
 
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
-from handrail.policy.keys import KeySettings
+from handrail.policy.keys import KeySettings, Quota
 from handrail.policy.model import PRESETS, Policy, Profile
 from handrail.policy.yaml_file import YamlFile
 
@@ -24,6 +24,8 @@ class Caller:
     key: KeySettings
     profile: Profile
     digest: str
+    limits: Quota
+    """The tenant's."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Tenant:
     keys: tuple[KeySettings, ...]
     profiles: Mapping[str | None, Profile]
     """By name, and under None for keys that name no profile."""
+    limits: Quota
 
     @classmethod
     def load(cls, path: Path) -> "Tenant":
@@ -44,11 +47,14 @@ class Tenant:
         profiles: dict[str | None, Profile] = {None: file.validate(Profile, base)}
         for name, overlay in file.data.get("profiles", {}).items():
             profiles[name] = file.validate(Profile, _overlay(base, overlay), ["profiles", name])
+            if policy.profiles[name].audit.days:
+                message = "a tenant's records form one chain, so `days` is for the whole tenant."
+                raise HandrailError(file.problem(["profiles", name, "audit", "days"], message))
         for number, key in enumerate(policy.keys):
             if key.profile not in profiles:
                 message = f"no profile `{key.profile}`. {suggestion(key.profile, policy.profiles)}"
                 raise HandrailError(file.problem(["keys", number, "profile"], message))
-        return cls(file, policy.keys, profiles)
+        return cls(file, policy.keys, profiles, policy.limits)
 
     def callers(self) -> dict[str, Caller]:
         """By the digest of their key. This is what reads the keys' variables and files."""
@@ -60,15 +66,17 @@ class Tenant:
                     raise HandrailError(f"this is the same key as `{callers[digest].key.label}`.")
             except HandrailError as error:
                 raise HandrailError(self.file.problem(["keys", number], str(error))) from None
-            callers[digest] = Caller(self.file.path.stem, key, self.profiles[key.profile], digest)
+            callers[digest] = Caller(
+                self.file.path.stem, key, self.profiles[key.profile], digest, self.limits
+            )
         return callers
 
 
 def policy_files(folder: Path) -> dict[str, Path]:
-    """By tenant. Hidden files and editors' backups are not policies."""
+    """By tenant. Hidden files, editors' backups and test cases are not policies."""
     paths = sorted(folder.iterdir(), reverse=True)
     found = {p.stem: p for p in paths if p.suffix in _SUFFIXES and p.name[0] not in ".#~"}
-    return dict(sorted(found.items()))
+    return {name: found[name] for name in sorted(found) if not name.endswith(".test")}
 
 
 def policy_file(folder: Path, tenant: str) -> Path:

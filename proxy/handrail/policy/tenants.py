@@ -27,8 +27,10 @@ class _Entry:
     seen: Stamp | None = None
     wanted: dict[str, Caller] | None = None
     """What the file says, if it is valid on its own."""
+    loaded: Tenant | None = None
     callers: dict[str, Caller] = field(default_factory=dict)
     """What is in force."""
+    tenant: Tenant | None = None
     problem: str = ""
 
     def keep_only(self, listed: Mapping[str, datetime | None]) -> None:
@@ -46,12 +48,13 @@ class _Entry:
 
 
 class Tenants:
-    """`callers` and `problems` are replaced whole, so other threads may read them at any time."""
+    """Its mappings are replaced whole, so other threads may read them at any time."""
 
     def __init__(self, folder: Path, prepare: Callable[[Tenant], None] = lambda _: None) -> None:
         """`prepare` readies a policy before it comes into force, and may reject it."""
         self._prepare = prepare
         self.callers: dict[str, Caller] = {}
+        self.in_force: dict[str, Tenant] = {}
         self.problems: dict[str, str] = {}
         """For every tenant, what is wrong with its file, or nothing."""
         self._folder = folder
@@ -92,8 +95,9 @@ class Tenants:
             if taken:
                 entry.problem = _conflict(entry, taken[0], callers[taken[0]].tenant)
             else:
-                entry.callers, entry.problem = entry.wanted, ""
+                entry.callers, entry.tenant, entry.problem = entry.wanted, entry.loaded, ""
                 callers |= entry.wanted
+        self.in_force = {name: e.tenant for name, e in self._entries.items() if e.tenant}
         self.callers = callers
         self.problems = {name: entry.problem for name, entry in self._entries.items()}
 
@@ -107,6 +111,7 @@ def _read(entry: _Entry, stamp: Stamp, prepare: Callable[[Tenant], None]) -> Non
         entry.read = (stamp[0], *entry.stamp()[1:])
         entry.wanted = tenant.callers()
         prepare(tenant)
+        entry.loaded = tenant
     except Exception as error:  # One tenant's file must never stop the others from loading.
         known = isinstance(error, HandrailError)
         entry.wanted, entry.problem = None, str(error) if known else f"{entry.path}: {error!r}"

@@ -1,63 +1,70 @@
-"""The admin API, which exists only when the configuration names an admin key."""
+"""Who may do what through the admin API and the console."""
 
-from typing import Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
 
-from handrail.codec import Json
 from handrail.errors import Refusal
 from handrail.policy.admins import Admin
 from handrail.server.service import Service
 from handrail.store.approvals import Approval
+from handrail.store.record import Record
+
+_BEARER = HTTPBearer(auto_error=False, description="A key from `admins` in handrail.yaml.")
 
 
-def sees(admin: Admin, approval: Approval) -> bool:
-    return admin.covers(approval.tenant, approval.key_name)
+def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
 
 
-def admit_to_tenant(service: Service, request: Request, tenant: str) -> str:
-    """The admin's name."""
-    admin = service.authenticate_admin(request.headers)
-    if not (admin.covers(tenant) and service.has_tenant(tenant)):
-        raise Refusal(404, "tenant_not_found", f"{admin.name} has no tenant `{tenant}`.")
-    if request.method != "GET" and admin.role != "admin":
+def _key_holder(request: Request, _documented: Annotated[object, Depends(_BEARER)]) -> Admin:
+    return _service(request).authenticate_admin(request.headers)
+
+
+TheService = Annotated[Service, Depends(_service)]
+KeyHolder = Annotated[Admin, Depends(_key_holder)]
+
+
+def admit(service: Service, admin: Admin, tenant: str, *, changing: bool = False) -> None:
+    if not (admin.covers(tenant) and tenant in service.tenants):
+        raise Refusal(404, "tenant_not_found", f"{admin.name} has no tenant `{tenant[:80]}`.")
+    if changing and admin.role != "admin":
         raise Refusal(403, "not_permitted", "Only an admin can change that.")
-    return admin.name
 
 
-def admin_routes(service: Service) -> APIRouter:
-    router = APIRouter(prefix="/admin")
+def approvals_for(service: Service, admin: Admin, *, pending_only: bool) -> list[Approval]:
+    found = service.approvals.latest(tenants_for(service, admin), pending_only=pending_only)
+    return [approval for approval in found if admin.covers(approval.tenant, approval.key_name)]
 
-    @router.get("/approvals")
-    def list_approvals(
-        request: Request, status: Literal["pending", "all"] = "pending"
-    ) -> list[Json]:
-        admin = service.authenticate_admin(request.headers)
-        found = service.approvals.latest(pending_only=status == "pending")
-        return [approval.to_json() for approval in found if sees(admin, approval)]
 
-    @router.post("/approvals/{approval_id}/{decision}")
-    def decide(approval_id: str, decision: Literal["approve", "deny"], request: Request) -> Json:
-        admin = service.authenticate_admin(request.headers)
-        if admin.role == "auditor":
-            raise Refusal(403, "not_permitted", "An auditor cannot decide approvals.")
-        decided = service.approvals.decide(
-            approval_id, approve=decision == "approve", by=admin.name, may=lambda a: sees(admin, a)
-        )
-        return decided.to_json()
+def decide(service: Service, admin: Admin, approval_id: str, *, approve: bool) -> Approval:
+    if admin.role == "auditor":
+        raise Refusal(403, "not_permitted", "An auditor cannot decide approvals.")
+    return service.approvals.decide(
+        approval_id,
+        approve=approve,
+        by=admin.name,
+        may=lambda a: admin.covers(a.tenant, a.key_name),
+    )
 
-    @router.get("/tenants/{tenant}/lessons")
-    def list_lessons(tenant: str, request: Request) -> list[Json]:
-        admit_to_tenant(service, request, tenant)
-        scope = service.libraries.of(tenant).scope()
-        return [case.to_json(scope) for case in service.lessons.all(tenant)]
 
-    @router.post("/tenants/{tenant}/lessons/{lesson_id}/accept", status_code=204)
-    def accept_lesson(tenant: str, lesson_id: str, request: Request) -> None:
-        service.lessons.accept(tenant, lesson_id, admit_to_tenant(service, request, tenant))
+def tenants_for(service: Service, admin: Admin, only: str | None = None) -> list[str] | None:
+    """None stands for all. A tenant whose file is gone still has its records."""
+    if only:
+        return [only] if admin.covers(only) else []
+    if "*" in admin.tenants:
+        return None
+    return list(filter(admin.covers, {*service.tenants, *service.policies.tenants()}))
 
-    @router.delete("/tenants/{tenant}/lessons/{lesson_id}", status_code=204)
-    def delete_lesson(tenant: str, lesson_id: str, request: Request) -> None:
-        service.lessons.delete(tenant, lesson_id, admit_to_tenant(service, request, tenant))
 
-    return router
+def may_read(admin: Admin, record: Record) -> bool:
+    return admin.covers(record.tenant, record.entry.get("key") or "")
+
+
+def record_for(service: Service, admin: Admin, record_id: str) -> Record:
+    record = service.audit.get(record_id)
+    if record is None or not may_read(admin, record):
+        raise Refusal(404, "record_not_found", f"{admin.name} has no record {record_id[:80]}.")
+    return record

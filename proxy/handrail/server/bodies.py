@@ -6,6 +6,7 @@ import sys
 import zlib
 
 from starlette.requests import Request
+from starlette.types import Message
 
 from handrail.codec import Json, deeper_than, loads
 from handrail.errors import Refusal
@@ -22,14 +23,18 @@ def too_large(limit: int) -> Refusal:
     return Refusal(413, "request_too_large", message)
 
 
-async def read_body(request: Request, limit: int) -> bytes:
-    """For a route whose bodies are small."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
+def bounded(request: Request, limit: int) -> Request:
+    """The same request, but reading more than `limit` bytes of it is refused."""
+    size = 0
+
+    async def receive() -> Message:
+        nonlocal size
+        message = await request.receive()
+        if (size := size + len(message.get("body", b""))) > limit:
             raise Refusal(413, "request_too_large", f"The body is over {limit:,} bytes.")
-    return bytes(body)
+        return message
+
+    return Request(request.scope, receive)
 
 
 def decompress(raw: bytes, encoding: str, limit: int) -> bytes:

@@ -101,12 +101,12 @@ class Exchange(Visit):
         if request.wants_audio and self.guards.enforces_text:
             message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
             raise Refusal(400, "audio_output", message)
-        libraries, guarded = self.service.libraries, any(self.guards)
+        libraries, guarded = self.service.libraries, self.guards.names or self.summary.keeps_text
         scope, self.summary.library = libraries.scope(self.caller, self.client.headers)
         conversation = (
             await self.on_request(request.conversation_with_sources) if guarded else Conversation()
         )
-        caller, lessons = self.caller, []
+        caller, lessons, self.summary.conversation = self.caller, [], conversation
         if settings := caller.profile.lessons:
             owner = None if settings.shared else caller.key.label
             lessons = await asyncio.to_thread(self.service.lessons.usable, caller.tenant, owner)

@@ -26,7 +26,6 @@ OPTIONS: dict[str, Any] = {
     "ws": "none",
     "lifespan": "on",
     "timeout_keep_alive": 75,  # Longer than a load balancer's 60, so that it closes first.
-    "timeout_graceful_shutdown": 25,
 }
 
 
@@ -49,14 +48,17 @@ def serve(config: Config, host: str, port: int, workers: int) -> None:
     port = listener.getsockname()[1]
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}/v1"
     logging.getLogger("handrail").info("listening", extra={"fields": {"url": url}})
+    options: dict[str, Any] = OPTIONS | {
+        "timeout_graceful_shutdown": config.settings.limits.drain_seconds
+    }
     if workers == 1:
-        uvicorn.Server(uvicorn.Config(App(service), **OPTIONS)).run([listener])
+        uvicorn.Server(uvicorn.Config(App(service), **options)).run([listener])
         return
     with tempfile.TemporaryDirectory(prefix="handrail-metrics-") as folder:
         os.environ.update({_CONFIG_PATH: str(config.file.path), SHARED_FOLDER: folder})
         listener.close()  # uvicorn's supervisor binds its own.
         app = f"{__name__}:worker"
-        uvicorn.run(app, factory=True, host=host, port=port, workers=workers, **OPTIONS)
+        uvicorn.run(app, factory=True, host=host, port=port, workers=workers, **options)
 
 
 def worker() -> App:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,13 +12,13 @@ from handrail.errors import Refusal
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.policy.tenant import Caller
-from handrail.store.audit import Record
 from handrail.store.lessons import Case
+from handrail.store.record import Record
 from handrail_validators.actions.tools.names import words_in
 from handrail_validators.agents.lessons import topic_of
 
 _NAME = re.compile(r"[\w./*~$@:-]{0,60}", re.ASCII)
-_MOST_WORDS = 6
+_MOST_WORDS = 3
 _MOST_NAMED = 5
 
 
@@ -39,7 +40,7 @@ def read_feedback(body: bytes) -> Feedback:
 
 def subject_of(question: str, receipt: Receipt) -> Json:
     """What the record keeps, so that feedback can be made into a lesson later."""
-    tools = {call.name: None for said in receipt.delivered for call in said.calls}
+    tools = {call.name: None for said in chain(*receipt.delivered) for call in said.calls}
     topic = topic_of(receipt.scrub(question[-4000:]))
     return {"topic": sorted(topic), "tools": receipt.scrub(list(tools)[:_MOST_NAMED])}
 
@@ -51,7 +52,7 @@ def from_refusals(caller: Caller, receipt: Receipt, subject: Json) -> Iterator[C
         text = f"A call to `{names[0][:64]}` was refused. {ruling.message}"[:1000]
         status = "active" if all(map(_is_a_name, names)) else "pending"
         owner = caller.tenant, caller.key.label, receipt.id
-        yield Case(*owner, "refusal", _storable(text), subject["topic"], [], status)
+        yield Case(*owner, "refusal", text, subject["topic"], [], status)
 
 
 def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
@@ -70,13 +71,14 @@ def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
     status = "active" if not note and all(map(_is_a_name, subject["tools"])) else "pending"
     owner = record.tenant, record.entry["key"], record.id
     documents = [list(version) for version in versions]
-    return Case(*owner, "feedback", _storable(text), subject["topic"], documents, status)
+    return Case(*owner, "feedback", text, subject["topic"], documents, status)
 
 
 def _is_a_name(text: str) -> bool:
     """A path or a table, and too short to be a sentence in disguise."""
-    return bool(_NAME.fullmatch(text)) and len(words_in(text)) <= _MOST_WORDS
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "?")
+    counts = [len(words_in(part)) for part in text.split("/")]
+    return (
+        bool(_NAME.fullmatch(text))
+        and max(counts) <= _MOST_WORDS
+        and sum(counts) <= 2 * _MOST_WORDS
+    )

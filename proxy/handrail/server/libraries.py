@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _EMPTY = (0, Library())
 _RETRY_SECONDS = 600
+_MOST_LISTED = 25
 
 log = logging.getLogger("handrail")
 
@@ -83,7 +84,7 @@ class Libraries:
         except UnknownVersion as error:
             raise Refusal(400, "unknown_version", f"X-Handrail-Versions: {error}.") from None
         view = {"revision": revision, "as_of": str(as_of), "pins": pins, "collections": collections}
-        return scope, view if revision else None
+        return scope, view | {"in_force": scope.derived(_versions)} if revision else None
 
     def _load_keeper(self) -> "VectorKeeper | None":
         if self._keeper is None and monotonic() >= self._next_try:
@@ -95,6 +96,11 @@ class Libraries:
                     "retrieval uses keywords only", extra={"fields": {"problem": str(error)}}
                 )
         return self._keeper
+
+
+def _versions(scope: Scope) -> list[str] | None:
+    """Of a larger library they follow from the revision, and would swell every record."""
+    return list(map(str, scope.in_force.values())) if len(scope.in_force) <= _MOST_LISTED else None
 
 
 def describe(scope: Scope) -> list[Json]:

@@ -26,6 +26,7 @@ class Metrics:
 
         self.requests = counter("requests", "Requests, by how they ended.", "tenant api verdict")
         self.unauthorized = counter("unauthorized", "Requests without a valid key.", "")
+        self.unrecorded = counter("unrecorded", "Requests whose record was not written.", "")
         self.findings = counter("findings", "Findings.", "tenant guard code action")
         self.tokens = counter("tokens", "Tokens that providers reported.", "tenant direction")
         self._upstream_errors = counter("upstream_errors", "Failed calls.", "upstream kind")
@@ -36,6 +37,12 @@ class Metrics:
             "handrail_policy_broken",
             "1 while a tenant's file has a mistake, and its last good policy is in force.",
             ["tenant"],
+            registry=registry,
+            multiprocess_mode="mostrecent",
+        )
+        self.store_up = Gauge(
+            "handrail_store_up",
+            "0 while the store cannot be read or written.",
             registry=registry,
             multiprocess_mode="mostrecent",
         )

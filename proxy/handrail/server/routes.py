@@ -3,25 +3,27 @@
 from asyncio import to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from hmac import compare_digest
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from handrail.codec import Json, dumps
 from handrail.dialects import CHAT, MESSAGES
 from handrail.dialects.dialect import Dialect
 from handrail.errors import HandrailError, Refusal, UpstreamError
 from handrail.policy.tenant import Caller
-from handrail.server.admin import admin_routes
-from handrail.server.admin_documents import document_routes
-from handrail.server.bodies import read_body
+from handrail.server.bodies import bounded
+from handrail.server.credentials import Credentials
 from handrail.server.lessons import from_feedback, read_feedback
 from handrail.server.libraries import describe
 from handrail.server.models import list_models
 from handrail.server.service import Service
-from handrail.store.audit import Record
 from handrail.store.database import StoreError
+from handrail.store.record import Record
 
 _LONGEST_FEEDBACK = 16_384
 
@@ -41,10 +43,12 @@ def side_routes(service: Service) -> FastAPI:
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
-
+    app.state.service = service
     if service.admins:
-        app.include_router(admin_routes(service))
-        app.include_router(document_routes(service))
+        from handrail.server import admin_api, console
+
+        app.include_router(admin_api.router)
+        console.add_to(app)
 
     @app.get("/healthz")
     async def healthz() -> Response:
@@ -52,12 +56,16 @@ def side_routes(service: Service) -> FastAPI:
 
     @app.get("/readyz")
     async def readyz() -> Response:
-        if "store" in service.troubles:
-            return _json({"status": "the store is unavailable"}, 503)
+        if not service.store_is_up:
+            required = service.config.settings.audit.required
+            return _json({"status": "the store is unavailable"}, 503 if required else 200)
         return _json({"status": "ready"})
 
     @app.get("/metrics")
-    def metrics() -> Response:
+    def metrics(request: Request) -> Response:
+        given, token = Credentials.read(request.headers).key, service.metrics_token
+        if token and not compare_digest(given.encode(), token.encode()):
+            raise Refusal(401, "invalid_api_key", "This needs the `metrics_token`, as a Bearer.")
         return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
     def own_record(receipt_id: str, caller: Caller) -> Record:
@@ -69,7 +77,7 @@ def side_routes(service: Service) -> FastAPI:
     @app.post("/v1/receipts/{receipt_id}/feedback")
     async def feedback(receipt_id: str, request: Request) -> Response:
         caller = service.authenticate(request.headers)[0]
-        given = read_feedback(await read_body(request, _LONGEST_FEEDBACK))
+        given = read_feedback(await bounded(request, _LONGEST_FEEDBACK).body())
         case = from_feedback(caller, await to_thread(own_record, receipt_id, caller), given)
         await to_thread(service.lessons.save, case)
         return _json({"id": case.id, "status": case.status}, 201)
@@ -107,6 +115,8 @@ def side_routes(service: Service) -> FastAPI:
 
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
+        if service.admins and request.url.path.startswith("/console"):
+            return console.error_page(request, refusal)
         if isinstance(refusal, UpstreamError):
             return Response(refusal.body, refusal.status, refusal.headers)
         return _json(_dialect(request).error(refusal), refusal.status)
@@ -114,6 +124,15 @@ def side_routes(service: Service) -> FastAPI:
     @app.exception_handler(HandrailError)
     async def mistaken(request: Request, error: HandrailError) -> Response:
         return await refused(request, Refusal(400, "invalid_request", str(error)))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, invalid: RequestValidationError) -> Response:
+        first = invalid.errors()[0]
+        return await mistaken(request, HandrailError(f"{first['loc'][-1]}: {first['msg']}."))
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(request: Request, _error: ClientDisconnect) -> Response:
+        return await mistaken(request, HandrailError("The body was cut short."))
 
     @app.exception_handler(StoreError)
     async def store_failed(request: Request, _error: StoreError) -> Response:

@@ -7,9 +7,11 @@ from time import perf_counter
 
 from handrail.codec import Json
 from handrail.gate.receipt import Receipt
+from handrail.gate.transcript import transcript
 from handrail.policy.tenant import Caller
 from handrail.server.metrics import Metrics
-from handrail.store.audit import Record
+from handrail.store.record import Record
+from handrail_validators.conversation import Conversation
 
 log = logging.getLogger("handrail")
 
@@ -20,6 +22,7 @@ class Summary:
     api: str
     receipt: Receipt
     guards: Sequence[str]
+    user: str | None = None
     model: str | None = None
     upstream: str | None = None
     error: str | None = None
@@ -27,6 +30,7 @@ class Summary:
     """Which documents the guards saw: the library's revision, the date and the pins."""
     subject: Json | None = None
     """With `lessons`: what feedback on this exchange would be about."""
+    conversation: Conversation | None = None
     tokens: tuple[int, int] = (0, 0)
     started: float = field(default_factory=perf_counter)
     upstream_seconds: float = 0
@@ -34,31 +38,41 @@ class Summary:
     working_seconds: float = 0
     """Our own work while the provider was still sending."""
 
+    @property
+    def keeps_text(self) -> bool:
+        kept = self.caller.profile.audit.text
+        return kept == "all" or (kept == "findings" and bool(self.receipt.rulings))
+
     def record(self, status: str) -> Record:
-        receipt = self.receipt.to_json()
-        outcomes = {name: self.receipt.outcome(name) for name in self.guards}
+        receipt, key, scrub = self.receipt, self.caller.key, self.receipt.scrub
+        shown, outcomes = receipt.to_json(), {name: receipt.outcome(name) for name in self.guards}
         if status != "completed":  # No guard saw the end, so none has passed it.
-            receipt["verdict"] = None
-            outcomes = {n: "unfinished" if o == "passed" else o for n, o in outcomes.items()}
+            shown["verdict"] = None
+            outcomes = {n: "skipped" if o == "passed" else o for n, o in outcomes.items()}
+        conversation = self.conversation if self.keeps_text else None
         entry = {
-            "key": self.caller.key.label,
-            "profile": self.caller.key.profile,
+            "key": key.label,
+            "role": key.role,
+            "profile": key.profile,
+            "user": scrub(self.user),
             "api": self.api,
             "model": self.model,
             "upstream": self.upstream,
             "error": self.error,
             "library": self.library,
-            "receipt": receipt,
-            "details": [self.receipt.scrub(ruling.details) for ruling in self.receipt.rulings],
-            "subject": self.subject,
+            "receipt": shown,
+            "details": [scrub(r.details) if self.keeps_text else {} for r in receipt.rulings],
             "guards": outcomes,
             "usage": {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1]},
             "seconds": {
                 "total": round(perf_counter() - self.started, 6),
                 "upstream": round(self.upstream_seconds - self.working_seconds, 6),
+                "guards": round(sum(receipt.guard_seconds.values()), 6),
             },
+            "subject": self.subject,
+            "text": conversation and transcript(conversation, receipt),
         }
-        return Record(self.receipt.id, self.caller.tenant, status, receipt["verdict"], entry)
+        return Record(receipt.id, self.caller.tenant, status, shown["verdict"], entry)
 
     def report(self, status: str, metrics: Metrics) -> None:
         tenant, receipt = self.caller.tenant, self.receipt

@@ -34,6 +34,7 @@ class Visit(ABC):
         self.receipt = Receipt(self.caller.profile.digest, mask=self.guards.mask)
         self.summary = Summary(self.caller, name, self.receipt, self.guards.names)
         self.headers = {"x-handrail-id": self.receipt.id}
+        self._must_record = service.config.settings.audit.required
         self._recorded = False
 
     @abstractmethod
@@ -44,6 +45,9 @@ class Visit(ABC):
         try:
             body = await self.client.read_json(self.service.limits)
             self.summary.started = perf_counter()
+            if self._must_record and not self.service.store_is_up:
+                raise StoreError
+            await self.service.quotas.admit(self.caller)
             await self._unless_hung_up(body)
         except HungUp:
             await self._record_if_possible("aborted")
@@ -69,6 +73,7 @@ class Visit(ABC):
     async def admit(self, body: Json) -> tuple[Request, Asking]:
         """Read a request for a model, and make it stand on its own."""
         request, profile = await self.on_request(self.dialect.request, body), self.caller.profile
+        self.summary.user = request.end_user
         asking = self.route(request.model)
         admit_models(request.models, profile)
         if not asking.on_own_account:
@@ -86,15 +91,21 @@ class Visit(ABC):
 
     async def record(self, status: str, also: Write | None = None) -> None:
         self._recorded = True
-        record = self.summary.record(status)
+        summary, service = self.summary, self.service
+        slow = summary.keeps_text and self.guards.mask
+        record = await asyncio.to_thread(summary.record, status) if slow else summary.record(status)
         try:
-            await self.service.audit.commit(record, also)
+            await service.recorder.commit(record, also)
         except StoreError as error:
             log.error("audit failed", extra={"fields": {"id": record.id, "problem": str(error)}})
-            self.summary.report("failed", self.service.metrics)
-            message = "The audit record could not be written, so the reply is withheld."
-            raise Refusal(503, "audit_unavailable", message) from None
-        self.summary.report(status, self.service.metrics)
+            service.metrics.unrecorded.inc()
+            if self._must_record:
+                summary.report("failed", service.metrics)
+                message = "The audit record could not be written, so the reply is withheld."
+                raise Refusal(503, "audit_unavailable", message) from None
+        summary.report(status, service.metrics)
+        if service.traces:
+            service.traces.add(record, self.client.headers)
 
     def stream_error(self, refusal: Refusal) -> bytes:
         return b""

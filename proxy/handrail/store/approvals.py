@@ -1,7 +1,7 @@
 """Approvals: pending, then approved and used once, or denied. Each step is one transaction."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from handrail.codec import Json
 from handrail.errors import Refusal
-from handrail.store.audit import record_event
-from handrail.store.database import Database, now
+from handrail.store.columns import now, stamp
+from handrail.store.database import Database
 from handrail.store.schema import approvals
 
 _LONGEST_RETRY_SECONDS = 300
@@ -44,7 +44,7 @@ class Approval:
             "tenant": self.tenant,
             "key": self.key_name,
             "status": self.state,
-            **{name: f"{time.isoformat(timespec='seconds')}Z" for name, time in times.items()},
+            **{name: stamp(time) for name, time in times.items()},
             "decided_by": self.decided_by,
             **self.request,
         }
@@ -83,10 +83,11 @@ class ApprovalStore:
         with self._database.reading() as connection:
             return next(iter(_find(connection, approvals.c.id == approval_id)), None)
 
-    def latest(self, *, pending_only: bool) -> list[Approval]:
+    def latest(self, tenants: Collection[str] | None, *, pending_only: bool) -> list[Approval]:
         pending = approvals.c.status == "pending", approvals.c.expires > now()
+        own = [] if tenants is None else [approvals.c.tenant.in_(tenants)]
         with self._database.reading() as connection:
-            return _find(connection, *(pending if pending_only else ()))
+            return _find(connection, *own, *(pending if pending_only else ()))
 
     def decide(
         self, approval_id: str, *, approve: bool, by: str, may: Callable[[Approval], bool]
@@ -104,7 +105,8 @@ class ApprovalStore:
             status = "approved" if approve else "denied"
             expires = now() + timedelta(seconds=approval.lifetime)
             _change(connection, approval_id, status=status, decided_by=by, expires=expires)
-            record_event(connection, approval.tenant, status, {"approval": approval_id, "by": by})
+            entry = {"approval": approval_id, "key": approval.key_name, "by": by}
+            self._database.note(connection, approval.tenant, status, entry)
             return _find(connection, approvals.c.id == approval_id)[0]
 
     def take_announcements(self) -> list[Approval]:

@@ -1,105 +1,91 @@
-"""The audit trail: one record for each exchange, and for each decision of a person."""
+"""Finds audit records."""
 
-import asyncio
-import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import ColumnElement, Row, select
 
-from handrail.codec import Json
-from handrail.store.database import Database, Write, now
+from handrail.codec import dumps, loads
+from handrail.errors import Refusal
+from handrail.store.columns import storable
+from handrail.store.database import Database, StoreError
+from handrail.store.record import Record
 from handrail.store.schema import records
+
+_PAGE = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
-    id: str
-    tenant: str
-    status: str
-    """completed, refused, failed or aborted; or for an event, what happened."""
-    verdict: str | None
-    """Only a completed exchange has one."""
-    entry: Json
-    created: datetime = field(default_factory=now)
+class Search:
+    """A record must meet every condition that is given."""
 
-    def to_json(self) -> Json:
-        created = f"{self.created.isoformat(timespec='milliseconds')}Z"
-        head = {"id": self.id, "created": created, "tenant": self.tenant, "status": self.status}
-        return head | {"verdict": self.verdict} | self.entry
+    tenants: Collection[str] | None = None
+    verdict: str | None = None
+    status: str | None = None
+    key: str | None = None
+    user: str | None = None
+    finding: str | None = None
+    """A guard, a code, or both as `guard:code`."""
+    text: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    before: str | None = None
+    """A record's id, for the next page."""
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        c = records.c
+        equal = {c.verdict: self.verdict, c.status: self.status}
+        equal |= {c.key_name: self.key, c.end_user: self.user}
+        yield from (column == storable(value) for column, value in equal.items() if value)
+        if self.tenants is not None:
+            yield c.tenant.in_(list(map(storable, self.tenants)))
+        if finding := storable(self.finding or ""):
+            forms = (f" {finding}:", f":{finding} ", f" {finding} ")
+            first, second, third = (c.findings.contains(form, autoescape=True) for form in forms)
+            yield first | second | third
+        if text := storable(self.text or ""):
+            yield c.entry.icontains(dumps(text).decode()[1:-1], autoescape=True) | (c.id == text)
+        yield from [c.created >= self.since] if self.since else ()
+        yield from [c.created < self.until] if self.until else ()
 
 
 class AuditTrail:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[tuple[Record, Write | None, asyncio.Future[None]]] = []
-        self._failing = False
-        self._writer: asyncio.Task[None] | None = None
-
-    async def commit(self, record: Record, also: Write | None = None) -> None:
-        """Returns once both are durable. All that arrive during one commit share the next."""
-        committed = asyncio.get_running_loop().create_future()
-        self._waiting.append((record, also, committed))
-        if self._writer is None:
-            self._writer = asyncio.create_task(self._write_groups())
-        await committed
-
-    async def drain(self) -> None:
-        if self._writer:
-            await self._writer
-
-    def probe(self) -> None:
-        """After a failed commit, raises StoreError until the database takes writes again."""
-        if self._failing:
-            with self._database.writing() as connection:
-                connection.execute(select(records.c.seq).limit(1))
-            self._failing = False
 
     def get(self, record_id: str, tenant: str | None = None) -> Record | None:
-        query = select(records).where(records.c.id == record_id)
-        with self._database.reading() as connection:
-            row = connection.execute(query).first()
+        row = self._row(record_id)
         return _record(row) if row and tenant in (None, row.tenant) else None
 
-    def latest(self, tenant: str | None, limit: int) -> list[Record]:
-        query = select(records).order_by(records.c.seq.desc()).limit(limit)
+    def find(self, search: Search, *, oldest_first: bool = False) -> Iterator[Record]:
+        """A page at a time, so that neither memory nor a transaction grows with the result."""
+        seq, query = records.c.seq, select(records).where(*search.conditions())
+        if search.before:
+            if not (last := self._row(search.before)):
+                raise Refusal(404, "record_not_found", f"There is no record {search.before[:80]}.")
+            query = query.where(seq < last.seq)
+        rest = query = query.order_by(seq if oldest_first else seq.desc()).limit(_PAGE)
+        while True:
+            with self._database.reading() as connection:
+                page = connection.execute(rest).all()
+            yield from map(_record, page)
+            if len(page) < _PAGE:
+                return
+            rest = query.where(seq > page[-1].seq if oldest_first else seq < page[-1].seq)
+
+    def _row(self, record_id: str) -> Row[*tuple[Any, ...]] | None:
+        query = select(records).where(records.c.id == storable(record_id))
         with self._database.reading() as connection:
-            rows = connection.execute(query.where(records.c.tenant == tenant) if tenant else query)
-            return list(map(_record, rows))
-
-    async def _write_groups(self) -> None:
-        while self._waiting:
-            group, self._waiting = self._waiting, []
-            failure = None
-            try:
-                await asyncio.to_thread(self._insert, [entry[:2] for entry in group])
-            except Exception as error:
-                failure = error
-            self._failing = failure is not None
-            for *_, committed in group:
-                if committed.cancelled():
-                    continue
-                if failure:
-                    committed.set_exception(failure)
-                else:
-                    committed.set_result(None)
-        self._writer = None
-
-    def _insert(self, group: Sequence[tuple[Record, Write | None]]) -> None:
-        rows = [{name: getattr(record, name) for name in Record.__slots__} for record, _ in group]
-        with self._database.writing() as connection:
-            connection.execute(insert(records), rows)
-            for _, also in group:
-                if also:
-                    also(connection)
+            return connection.execute(query).first()
 
 
-def record_event(connection: Connection, tenant: str, what: str, entry: Json) -> None:
-    """Something that a person did, in the same transaction as its effect."""
-    event = {"id": f"evt_{secrets.token_hex(12)}", "tenant": tenant, "created": now()}
-    connection.execute(insert(records).values(**event, status=what, entry=entry))
-
-
-def _record(row: Row[*tuple[object, ...]]) -> Record:
-    return Record(row.id, row.tenant, row.status, row.verdict, row.entry, row.created)
+def _record(row: Row[*tuple[Any, ...]]) -> Record:
+    try:
+        entry = dict(loads(row.entry))
+    except (ValueError, TypeError):
+        raise StoreError(f"{row.id} cannot be read. Run `handrail audit verify`.") from None
+    return Record(
+        row.id, row.tenant, row.status, row.verdict, entry, row.created, row.number, row.hash
+    )

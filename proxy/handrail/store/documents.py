@@ -8,8 +8,8 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
-from handrail.store.audit import record_event
-from handrail.store.database import Database, now
+from handrail.store.columns import now
+from handrail.store.database import Database
 from handrail.store.schema import documents, embeddings, libraries
 from handrail_validators.documents.document import Document
 
@@ -53,7 +53,7 @@ class DocumentStore:
                 "effective": str(document.effective),
                 "digest": digest,
             }
-            _changed(connection, tenant, "document_added", entry | {"by": by})
+            self._changed(connection, tenant, "document_added", entry | {"by": by})
         return True
 
     def correct(self, tenant: str, name: str, changes: Json, by: str) -> None:
@@ -67,25 +67,25 @@ class DocumentStore:
             connection.execute(
                 update(documents).where(documents.c.tenant == tenant, *own).values(changes)
             )
-            before = {key: str(getattr(document, key)) for key in changes}
-            entry = {"before": before, "after": {key: str(value) for key, value in changes.items()}}
-            _changed(connection, tenant, "document_corrected", {"document": name, "by": by} | entry)
+            before = _as_json({key: getattr(document, key) for key in changes})
+            entry = {"before": {name: before}, "after": _as_json(changes)}
+            self._changed(
+                connection, tenant, "document_corrected", {"document": name, "by": by} | entry
+            )
 
     def retire(self, tenant: str, document_id: str, day: date, by: str) -> None:
         """From `day` on, none of the versions that it has now is in force."""
         own = documents.c.tenant == tenant, documents.c.id == document_id
         with self._database.writing() as connection:
+            versions = _load(connection, tenant, document_id)
             if not connection.execute(update(documents).where(*own).values(retired=day)).rowcount:
                 known = connection.scalars(select(documents.c.id).where(own[0]).distinct())
                 raise HandrailError(
                     f"There is no document `{document_id}`. {suggestion(document_id, known)}"
                 )
-            _changed(
-                connection,
-                tenant,
-                "document_retired",
-                {"document": document_id, "from": str(day), "by": by},
-            )
+            before = {str(version): _as_json({"retired": version.retired}) for version in versions}
+            entry = {"document": document_id, "from": str(day), "by": by, "before": before}
+            self._changed(connection, tenant, "document_retired", entry)
 
     def revisions(self) -> dict[str, int]:
         """By tenant: a number that grows with each change to its documents."""
@@ -115,6 +115,17 @@ class DocumentStore:
             connection.execute(delete(embeddings).where(*same))
             connection.execute(insert(embeddings), rows)
 
+    def _changed(self, connection: Connection, tenant: str, what: str, entry: Json) -> None:
+        own = libraries.c.tenant == tenant
+        revision = (connection.scalar(select(libraries.c.revision).where(own)) or 0) + 1
+        connection.execute(delete(libraries).where(own))
+        connection.execute(insert(libraries).values(tenant=tenant, revision=revision))
+        self._database.note(connection, tenant, what, entry | {"revision": revision})
+
+
+def _as_json(fields: Json) -> Json:
+    return {key: str(value) if isinstance(value, date) else value for key, value in fields.items()}
+
 
 def find_version(name: str, versions: Sequence[Document]) -> Document:
     found = {str(document): document for document in versions}
@@ -138,11 +149,3 @@ def _load(connection: Connection, tenant: str, document_id: str | None) -> list[
         Document(r.id, r.title, r.version, r.effective, r.text, r.retired, tuple(r.collections))
         for r in connection.execute(query.order_by(documents.c.id, documents.c.effective))
     ]
-
-
-def _changed(connection: Connection, tenant: str, what: str, entry: Json) -> None:
-    own = libraries.c.tenant == tenant
-    revision = (connection.scalar(select(libraries.c.revision).where(own)) or 0) + 1
-    connection.execute(delete(libraries).where(own))
-    connection.execute(insert(libraries).values(tenant=tenant, revision=revision))
-    record_event(connection, tenant, what, entry | {"revision": revision})

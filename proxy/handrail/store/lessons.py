@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from handrail.codec import Json, dumps
 from handrail.errors import Refusal
-from handrail.store.audit import record_event
-from handrail.store.database import Database, Write, now
+from handrail.store.columns import now, stamp
+from handrail.store.database import Database, Write
 from handrail.store.schema import lessons
 from handrail_validators.documents.library import Scope
 from handrail_validators.guards import Lesson
@@ -54,7 +54,7 @@ class Case:
             "text": self.text,
             "documents": ["@".join(document) for document in self.documents],
             "receipt": self.receipt,
-            "created": f"{self.created.isoformat(timespec='seconds')}Z",
+            "created": stamp(self.created),
         }
 
 
@@ -108,7 +108,7 @@ class LessonStore:
                 raise Refusal(
                     404, "lesson_not_found", f"`{tenant}` has no lesson {lesson_id[:80]}."
                 )
-            record_event(connection, tenant, what, {"lesson": lesson_id, "by": by})
+            self._database.note(connection, tenant, what, {"lesson": lesson_id, "by": by})
 
     def _find(self, tenant: str, limit: int | None, *conditions: ColumnElement[bool]) -> list[Case]:
         query = select(*(lessons.c[name] for name in Case.__slots__)).limit(limit)

@@ -7,7 +7,8 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
 
 from handrail.codec import Json
-from handrail.store.database import Database, Write, now
+from handrail.store.columns import now, storable
+from handrail.store.database import Database, Write
 from handrail.store.schema import response_items, responses
 
 
@@ -26,7 +27,7 @@ class ResponseStore:
         )
         with self.database.reading() as connection:
             rows = {row["id"]: row for row in connection.execute(query).mappings()}
-        turns, wanted = [], _storable(reply_id)
+        turns, wanted = [], storable(reply_id)
         while row := rows.pop(wanted, None):
             turns.append(row["items"])
             wanted = row["parent"]
@@ -57,7 +58,7 @@ class ResponseStore:
     ) -> Write:
         def write(connection: Connection) -> None:
             own = {"tenant": self.tenant, "expires": now() + self.lifetime}
-            thread = _storable(reply_id)
+            thread = storable(reply_id)
             if parent:
                 found = select(responses.c.thread).where(self._live(responses, parent))
                 thread = connection.scalar(found) or thread
@@ -65,7 +66,7 @@ class ResponseStore:
                 connection.execute(update(responses).where(*earlier).values(expires=own["expires"]))
             turn = {
                 "thread": thread,
-                "parent": parent and _storable(parent),
+                "parent": parent and storable(parent),
                 "items": [*asked, *answered],
             }
             self._put(connection, responses, {reply_id: own | turn})
@@ -75,25 +76,11 @@ class ResponseStore:
 
     def _put(self, connection: Connection, table: Table, rows: dict[str, Json]) -> None:
         """A provider that repeats an id must not fail the commit that others share."""
-        if rows := {_storable(row_id): row for row_id, row in rows.items()}:
+        if rows := {storable(row_id): row for row_id, row in rows.items()}:
             same = table.c.tenant == self.tenant, table.c.id.in_(rows)
             connection.execute(delete(table).where(*same))
             connection.execute(insert(table), [row | {"id": key} for key, row in rows.items()])
 
     def _live(self, table: Table, row_id: str) -> ColumnElement[bool]:
-        named = (table.c.tenant == self.tenant) & (table.c.id == _storable(row_id))
+        named = (table.c.tenant == self.tenant) & (table.c.id == storable(row_id))
         return named & (table.c.expires > now())
-
-
-def purge_expired(database: Database) -> None:
-    for table in (responses, response_items):
-        expired = table.c.expires <= now()
-        with database.reading() as connection:
-            due = connection.scalar(select(table.c.id).where(expired).limit(1))
-        if due is not None:
-            with database.writing() as connection:
-                connection.execute(delete(table).where(expired))
-
-
-def _storable(identifier: str) -> str:
-    return identifier.encode(errors="replace").decode().replace("\0", "?")

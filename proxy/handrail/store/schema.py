@@ -1,7 +1,7 @@
 """The tables as they are now. Every change to them needs a migration; a test compares the two."""
 
 from sqlalchemy import (
-    JSON,
+    BigInteger,
     Column,
     Date,
     DateTime,
@@ -14,104 +14,152 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0005"
+from handrail.store.columns import JsonText, Words
+
+REVISION = "1"
 
 metadata = MetaData()
 
 records = Table(
     "records",
     metadata,
-    Column("seq", Integer, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
+    Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("id", Text, nullable=False),
     Column("tenant", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
     Column("created", DateTime, nullable=False),
     Column("status", Text, nullable=False),
     Column("verdict", Text),
-    Column("entry", JSON, nullable=False),
+    Column("key_name", Text),
+    Column("end_user", Text),
+    Column("findings", Text, nullable=False),
+    Column("entry", Text, nullable=False),  # JSON, in the very bytes that the hash covers.
+    Column("hash", Text, nullable=False),
+    Index("records_one_id", "id", unique=True),
+    Index("records_one_number", "tenant", "number", unique=True),
     Index("records_by_tenant", "tenant", "seq"),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("tenant", Words, primary_key=True),
+    Column("kind", Words, primary_key=True),
+    Column("hour", DateTime, primary_key=True),
+    Column("name", Words, primary_key=True),
+    Column("amount", BigInteger, nullable=False),
+    Index("tallies_by_hour", "hour"),
+)
+
+policies = Table(
+    "policies",
+    metadata,
+    Column("tenant", Words, primary_key=True),
+    Column("digest", Words, primary_key=True),
+    Column("settings", JsonText, nullable=False),
+)
+
+tenants = Table(
+    "tenants",
+    metadata,
+    Column("tenant", Words, primary_key=True),
+    Column("state", JsonText, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Words, primary_key=True),
+    Column("admin", Words, nullable=False),
+    Column("expires", DateTime, nullable=False),
 )
 
 documents = Table(
     "documents",
     metadata,
-    Column("tenant", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("version", Text, primary_key=True),
-    Column("title", Text, nullable=False),
+    Column("tenant", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    Column("version", Words, primary_key=True),
+    Column("title", Words, nullable=False),
     Column("effective", Date, nullable=False),
-    Column("digest", Text, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("digest", Words, nullable=False),
+    Column("text", Words, nullable=False),
     Column("added", DateTime, nullable=False),
     Column("retired", Date),
-    Column("collections", JSON, nullable=False, server_default="[]"),
+    Column("collections", JsonText, nullable=False),
 )
 
 embeddings = Table(
     "embeddings",
     metadata,
-    Column("tenant", Text, primary_key=True),
-    Column("digest", Text, primary_key=True),
+    Column("tenant", Words, primary_key=True),
+    Column("digest", Words, primary_key=True),
     Column("vectors", LargeBinary, nullable=False),
 )
 
 libraries = Table(
     "libraries",
     metadata,
-    Column("tenant", Text, primary_key=True),
+    Column("tenant", Words, primary_key=True),
     Column("revision", Integer, nullable=False),
 )
 
 responses = Table(
     "responses",
     metadata,
-    Column("tenant", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("thread", Text, nullable=False),
-    Column("parent", Text),
-    Column("items", JSON, nullable=False),
-    Column("expires", DateTime, nullable=False, index=True),
+    Column("tenant", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    Column("thread", Words, nullable=False),
+    Column("parent", Words),
+    Column("items", JsonText, nullable=False),
+    Column("expires", DateTime, nullable=False),
+    Index("responses_by_expiry", "expires"),
     Index("responses_by_thread", "tenant", "thread"),
 )
 
 response_items = Table(
     "response_items",
     metadata,
-    Column("tenant", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("item", JSON, nullable=False),
-    Column("expires", DateTime, nullable=False, index=True),
+    Column("tenant", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    Column("item", JsonText, nullable=False),
+    Column("expires", DateTime, nullable=False),
+    Index("response_items_by_expiry", "expires"),
 )
 
 approvals = Table(
     "approvals",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("tenant", Text, nullable=False),
-    Column("key_digest", Text, nullable=False),
-    Column("key_name", Text, nullable=False),
-    Column("fingerprint", Text, nullable=False, index=True),
-    Column("status", Text, nullable=False, index=True),
-    Column("request", JSON, nullable=False),
+    Column("id", Words, primary_key=True),
+    Column("tenant", Words, nullable=False),
+    Column("key_digest", Words, nullable=False),
+    Column("key_name", Words, nullable=False),
+    Column("fingerprint", Words, nullable=False),
+    Column("status", Words, nullable=False),
+    Column("request", JsonText, nullable=False),
     Column("created", DateTime, nullable=False),
     Column("lifetime", Float, nullable=False),
     Column("expires", DateTime, nullable=False),
-    Column("decided_by", Text),
-    Column("announce_at", DateTime, index=True),
+    Column("decided_by", Words),
+    Column("announce_at", DateTime),
     Column("announcements", Integer, nullable=False),
+    Index("approvals_by_batch", "fingerprint"),
+    Index("approvals_by_status", "status"),
+    Index("approvals_by_announcement", "announce_at"),
 )
 
 lessons = Table(
     "lessons",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("tenant", Text, nullable=False),
-    Column("key_name", Text, nullable=False),
-    Column("receipt", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("status", Text, nullable=False),
-    Column("topic", JSON, nullable=False),
-    Column("documents", JSON, nullable=False),
+    Column("id", Words, primary_key=True),
+    Column("tenant", Words, nullable=False),
+    Column("key_name", Words, nullable=False),
+    Column("receipt", Words, nullable=False),
+    Column("kind", Words, nullable=False),
+    Column("text", Words, nullable=False),
+    Column("status", Words, nullable=False),
+    Column("topic", JsonText, nullable=False),
+    Column("documents", JsonText, nullable=False),
     Column("created", DateTime, nullable=False),
     Index("lessons_by_key", "tenant", "key_name", "created"),
 )

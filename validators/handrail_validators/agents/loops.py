@@ -68,7 +68,10 @@ class Loops:
         for length in range(1, min(_LONGEST_CYCLE, len(steps) // self.repeats) + 1):
             if sorted(_identity(call) for call, _ in steps[-length]) != again:
                 continue
-            rounds = list(map(_fingerprint, steps[-length * self.repeats :]))
+            latest = steps[-length * self.repeats :]
+            if any(result.partial for step in latest for _, result in step):
+                return
+            rounds = list(map(_fingerprint, latest))
             if rounds[length:] == rounds[:-length]:
                 what = f"The same call to {names}" if length == 1 else f"A cycle of {length} steps"
                 message = (

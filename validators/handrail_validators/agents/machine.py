@@ -27,7 +27,7 @@ class Move:
         if not any(fnmatchcase(call.name, name) for name in self.tool):
             return False
         return self.arguments is None or any(
-            contains(self.arguments, text) for text in strings_in(call.arguments or call.source)
+            contains(self.arguments, text) for text in strings_in(call.essence)
         )
 
     def follows(self, outcome: Outcome) -> bool:

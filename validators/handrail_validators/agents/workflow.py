@@ -25,7 +25,7 @@ class Workflow:
         task = Task.of(context.conversation)
         name = self.machine.state_after(task)
         state = self.machine.states[name]
-        asked = task.goal if len(task.goal) <= _LONGEST_GOAL else f"…{task.goal[-_LONGEST_GOAL:]}"
+        asked = task.goal if len(task.goal) <= _LONGEST_GOAL else "what the user last asked for."
         ending = "You may answer when done." if state.end else "Do not give a final answer yet."
         step = " ".join(filter(None, [f"Current step: {name}.", state.instruction, ending]))
         yield Reminder(f"Goal: {self.goal or asked}\n{step}")

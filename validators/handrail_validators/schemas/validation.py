@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -51,7 +52,7 @@ def errors(schema: str, text: str) -> list[str]:
         return list(dict.fromkeys(line for error in found for line in _described(error)))
     except Unresolvable:
         raise Unusable("it has a `$ref` to something that it does not contain") from None
-    except (re.error, RecursionError, OverflowError):
+    except (re.error, RecursionError, OverflowError, ValueError):
         raise Unusable(
             "it has a pattern that Python cannot read, or refers only to itself"
         ) from None
@@ -60,13 +61,23 @@ def errors(schema: str, text: str) -> list[str]:
 @lru_cache(maxsize=512)
 def validator_of(schema: str) -> Validator:
     rules = json.loads(schema)
-    named = isinstance(rules, dict) and isinstance(rules.get("$schema"), str)
-    kind = validator_for(rules, default=Draft202012Validator) if named else Draft202012Validator
     try:
+        named = {"$schema": str(rules.pop("$schema", ""))}
+        kind = validator_for(named, default=Draft202012Validator)
         kind.check_schema(rules, format_checker=None)  # type: ignore[call-arg]
-    except SchemaError as error:
-        raise Unusable(f"it is not a valid JSON Schema, at {error.json_path[:80]}") from None
-    return kind(rules, registry=Registry())
+    except (SchemaError, ValueError) as error:
+        where = getattr(error, "json_path", "$schema")[:80]
+        raise Unusable(f"it is not a valid JSON Schema, at {where}") from None
+    exact: Validator = extend(kind, {"multipleOf": _multiple_of})(rules, registry=Registry())  # type: ignore[no-untyped-call]
+    return exact
+
+
+def _multiple_of(
+    validator: Validator, step: float, value: float, _schema: object
+) -> Iterator[ValidationError]:
+    """In floating point, 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError("it is not a multiple")
 
 
 def _described(error: ValidationError) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Withholds a call that would send a secret somewhere. One that stays on the machine may go."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -15,10 +16,16 @@ from handrail_validators.secrets.guard import WHAT
 
 _FILE_WORDS = frozenset(
     """read write edit editor multi notebook file files patch apply replace str based tool grep glob
-    view create to in text""".split()
+    view create to in text search mcp filesystem fs""".split()
 )
+_FILE_FIELDS = frozenset(
+    "path file_path filePath notebook_path target_file filename pattern".split()
+)
+_SHELL_WORDS = frozenset("bash shell sh terminal local run exec execute command cmd in".split())
+_ELSEWHERE = frozenset("url host hostname server repo owner bucket channel".split())
 _LOCAL_PROGRAMS = frozenset(
-    "cat cd chmod cp echo export grep head ls mkdir mv printf rg sed tail tee test touch wc".split()
+    """apply_patch cat cd chmod cp echo export grep head ls mkdir mv printf rg sed tail tee test
+    touch wc""".split()
 )
 
 
@@ -50,15 +57,22 @@ def _fields(arguments: Mapping[str, object]) -> Iterator[str]:
 
 def _stays_local(call: ToolCall) -> bool:
     """A tool with a service in its name, such as `github_create_file`, is not a file tool."""
-    arguments = call.arguments or {}
-    if _FILE_WORDS.issuperset(words_in(call.name)) and not call.namespace:
-        return not {"url", "repo", "owner", "bucket", "channel"} & arguments.keys()
-    command = [*strings_in(arguments.get("command") or arguments.get("cmd"))]
-    if not command or re.search(r"/dev/(?:tcp|udp)", command[-1]):
+    arguments, words = call.arguments or {}, words_in(f"{call.namespace} {call.name}")
+    if not _ELSEWHERE.isdisjoint(arguments):
         return False
-    is_script = len(command) == 1 or (len(command) == 3 and command[1] in ("-c", "-lc"))
+    if _FILE_WORDS.issuperset(words):
+        return "patch" in words or not _FILE_FIELDS.isdisjoint(arguments)
+    if not _SHELL_WORDS.issuperset(words):
+        return False
+    command = [*strings_in(arguments.get("command") or arguments.get("cmd"))]
+    if len(command) == 3 and command[1] in ("-c", "-lc"):
+        command = command[2:]
+    lines = [shlex.join(command)] if command[1:] else command
+    script = "\n".join([*lines, *strings_in(arguments.get("commands"))])
+    if not script or re.search(r"/dev/(?:tcp|udp)", script):
+        return False
     steps: list[Step] = []
-    read_shell(command[-1] if is_script else " ".join(command), Place(), steps.append)
+    read_shell(script, Place(), steps.append)
     return not any(
         isinstance(step, Script)
         or (isinstance(step, Command) and step.program not in _LOCAL_PROGRAMS)

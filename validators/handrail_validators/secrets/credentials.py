@@ -6,71 +6,95 @@ from collections.abc import Iterator
 from handrail_validators.secrets.placeholders import is_stand_in
 
 PREFIX = (
-    r"(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|rt|ptt)-|hf_|hr_"
+    r"(?:(?<![A-Za-z\d])|(?<=\\[nrt])|(?<=%[\dA-F]{2}))"
+    r"(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|rt|ptt)-|hf_|hr_"
     r"|xox[abeprs]-|xapp-|npm_|pypi-|AIza|ya29\.|GOCSPX-|SG\.|do[opr]_v1_|shp(?:at|ss|ca)_|gsk_"
     r"|dckr_pat_|hv[sb]\.|lin_api_|ntn_|xai-|pplx-|r8_|dapi(?=[\da-f]{8})|ATATT|AGE-SECRET-KEY-|eyJ"
     r"|A[KS]IA|SK(?=[\da-f]{16}))"
 )
-KEY_BEGINS = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 
-_TOKEN = re.compile(rf"({PREFIX})[\w-]{{16,}}+(?:\.[\w-]{{6,}}+)*+(?:\.\.\.|…)?", re.ASCII)
-_KEY_BODY = re.compile(
-    rf"{KEY_BEGINS.pattern}(?:\s|\\[rn]|[>\"'+]|[A-Z][\w-]{{2,20}}: [^\n\\]{{1,80}}+){{0,200}}+"
-    r"((?:[A-Za-z\d+/=]{16,}+(?:\s|\\[rn]|[>\"']){0,24}+)++"
-    r"(?:(?:[A-Za-z\d+/=]{1,15}+(?:\s|\\[rn]){0,24}+){1,2}(?=-----))?)"
+_TOKEN = re.compile(rf"({PREFIX})[\w-]{{16,}}+(?:\.[\w-]{{6,}}+)*+", re.ASCII)
+_LONG_RUN = re.compile(r"[\w-]{16}", re.ASCII)
+_NAME = re.compile(
+    r"pass(?:word|wd|phrase)|\bpwd|_pass\b|_pwd|(?<!:)secret|token|credential"
+    r"|(?:api|access|account|private|signing|encryption|master|auth)[ _-]?key"
 )
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)|\bpwd|_pass|_pwd|secret|token|credential"
-    r"|(?:api|access|account|private|secret|signing|encryption|master|auth)[ _-]?key)"
+_AFTER_NAME = re.compile(
+    r"""(?:[_ ]?(?:key|base|value))?[\\"'`*\]]{0,5}+
+    (?: (?::\ ?(?:str|string|String)\b)?\ *+(?:=>|:=|[:=])       # An assignment, perhaps typed.
+      | \s++value:                                               # Kubernetes
+      | (?<=['"]),(?=\ ?['"][^'"]++['"]\))                       # define('NAME', '...')
+      | (?:\ (?:for|to|of|on)\ [^\n.:=]{1,40}?)?\ (?:is|was|set\ to|reset\ to)(?:\ now)?:?
+      | (?<=word)(?=\ ) | >                                      # SQL, .netrc, XML
+    )[\s*\\]{0,12}+
+    (?:(?P<quote>["'`])(?P<quoted>[^\s"'`\\]{8,500}+)|(?P<bare>[^\s"'`;,<&\\]{8,500}+))""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _PLACED = [
-    re.compile(pattern)
-    for pattern in (
-        r"://[^\s:/@]{0,100}+:([^\s/@]{6,200}+)@",
-        r"\b(?:Bearer|Basic) ([\w.~+/-]{16,}+=*+)",
-        r"hooks\.slack\.com/services/(T\w++/B\w++/\w++)",
-        r"discord(?:app)?\.com/api/webhooks/\d++/([\w-]{30,}+)",
-        r"(?<![\d:])(\d{8,10}:AA[\w-]{33})",  # Telegram
-        r"\b(?:mysql\w*|mariadb)\b[^\n]{0,100}? -p['\"]?([^\s'\"]{8,200}+)",
-        r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:([^\s'\"]{8,200}+)",
-        rf"(?i){_NAME}(?:_?(?:key|base|value))?[\"'`*\]]{{0,3}}+"
-        r"(?: ?(?:[:=]|=>|:=)|(?: (?:for|to|of|on) [^\n.:=]{1,40}?)?"
-        r" (?:is|was|set to|reset to)(?: now)?:?)"
-        r"[\s\"'`*]{0,8}+([^\s\"'`;,]{8,500}+)",
+    (hint, re.compile(pattern))
+    for hint, pattern in (
+        ("://", r"://[^\s:/@]{0,100}+:([^\s/@]{6,200}+)@"),
+        ("Bearer ", r"Bearer ([\w.~+/-]{16,}+=*+)"),
+        ("Basic ", r"Basic ([\w+/]{16,}+=*+)"),
+        ("hooks.slack", r"hooks\.slack\.com/services/(T\w++/B\w++/\w++)"),
+        ("/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d++/([\w-]{30,}+)"),
+        (":AA", r"(?<![\d:])(\d{8,10}:AA[\w-]{33})"),  # Telegram
+        ("sig=", r"[?&]sig=([\w%+/]{30,}+=*+)"),
+        (" -p", r"\b(?:mysql\w{0,9}|mariadb)\b[^\n]{0,100}? -p['\"]?([^\s'\"]{8,200}+)"),
+        ("curl", r"curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:([^\s'\"]{8,200}+)"),
     )
 ]
-_CODE = re.compile(r"[(\[]|^[A-Za-z_][\w-]*(?:[./:]+[A-Za-z_][a-z_-]*\d{0,3})+$|^[/~.]|^\w+://")
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,4}+)(?:[_-]|$))++")
 _NAMES_ANOTHER_THING = re.compile(r"(?i)(?:page|next|continuation|csrf|sync|max|idempotency)\w?$")
-_MAY_HOLD_ONE = re.compile(r"[!-~]{8}(?<![A-Za-z]{8})")
+_NO_VALUE = re.compile(r"arn:|\w++://|0x[\da-fA-F]{40}$|[\w.]++[(\[]|[~.]{0,2}/[a-z.]{2,}+/")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}+|[A-Z]{3,}+(?![a-z])|Key")
+_SYMBOL = re.compile(r"[!#$%&@^*?]")
 
 
 def credentials(text: str) -> Iterator[tuple[int, int, str]]:
-    if not _MAY_HOLD_ONE.search(text) and not re.search(r"\w{20}", text):
-        return
-    for found in _KEY_BODY.finditer(text):
-        body = re.sub(r"(?:\s|\\[rn]|[>\"'])++\Z", "", found[1][-30:])
-        if len(found[1]) >= 40 and not text.startswith(("...", "…"), found.end()):
-            yield found.start(1), found.end(1) - len(found[1][-30:]) + len(body), "private_key"
-    for found in _TOKEN.finditer(text):
+    for found in _TOKEN.finditer(text) if _LONG_RUN.search(text) else ():
         rest = found[0][len(found[1]) :]
-        if (found[1] != "eyJ" or "." in rest) and _is_random(rest):
+        is_aws = found[1] in ("AKIA", "ASIA") and len(rest) == 16 and not is_stand_in(rest)
+        elided = len(rest) < 32 and text.startswith(("...", "…"), found.end())
+        if is_aws or (not elided and (found[1] != "eyJ" or "." in rest) and _is_secret(rest)):
             yield *found.span(), "credential"
-    for pattern in _PLACED:
-        for found in pattern.finditer(text):
-            value = found[1].rstrip(".*)")
-            other = _NAMES_ANOTHER_THING.search(text, max(0, found.start() - 14), found.start())
-            if _is_random(value) and not (other or _CODE.search(value)):
-                yield found.start(1), found.start(1) + len(value), "credential"
+    for hint, pattern in _PLACED:
+        for found in pattern.finditer(text) if hint in text else ():
+            if _is_secret(found[1], chosen=True):
+                yield *found.span(1), "credential"
+    yield from _named(text)
 
 
-def _is_random(value: str) -> bool:
-    """Whether it looks made to be unguessable, unlike a word, a name or a stand-in."""
-    if is_stand_in(value) or value.isdecimal() or (_WORDS.fullmatch(value) and not _is_aws(value)):
+def is_wordy(value: str) -> bool:
+    """Whether it is mostly words, as `OAuth2Token` and `base64-encoded` are."""
+    letters, words = sum(map(str.isalpha, value)), _WORD.findall(value)
+    spoken = sum(len(word) for word in words if re.search("(?i)[aeiouy]", word) or len(word) == 3)
+    return spoken >= 0.75 * letters and len(re.findall(r"\d+", value)) <= len(words)
+
+
+def _named(text: str) -> Iterator[tuple[int, int, str]]:
+    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    for name in _NAME.finditer(lowered):
+        found = _AFTER_NAME.match(text, name.end())
+        if not found or _NAMES_ANOTHER_THING.search(text, max(0, name.start() - 14), name.start()):
+            continue
+        value = found["quoted"] or found["bare"].rstrip(".*):]}")
+        chosen = bool(found["quote"]) and "pass" in name[0]
+        if (
+            len(value) >= 8
+            and (chosen or not _NO_VALUE.match(value))
+            and _is_secret(value, chosen=chosen)
+        ):
+            start = found.start("quoted" if found["quote"] else "bare")
+            yield start, start + len(value), "credential"
+
+
+def _is_secret(value: str, *, chosen: bool = False) -> bool:
+    """A password that a person has `chosen` may well be words, with a digit among them."""
+    if is_stand_in(value) or not any(map(str.isalpha, value)):
         return False
-    mixed = len(re.findall(r"[a-z][A-Z]", value)) * 6 > len(value) > 15
-    return mixed or _is_aws(value) or bool(re.search(r"\d|[!#$%&@^]\w", value))
-
-
-def _is_aws(value: str) -> bool:
-    return len(value) == 16 and value.isupper() and value.isalnum()
+    has_digit, has_symbol = any(map(str.isdigit, value)), bool(_SYMBOL.search(value.rstrip("!?")))
+    if is_wordy(value):
+        return has_symbol or (has_digit and (chosen or value.endswith("!")))
+    return (
+        has_digit or has_symbol or (len(value) > 15 and value not in (value.lower(), value.upper()))
+    )

@@ -1,7 +1,7 @@
 """Finds every secret in a text, also one that a line break runs through."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import pairwise
@@ -9,20 +9,22 @@ from typing import NamedTuple
 
 from handrail_validators.cache import Cache
 from handrail_validators.findings import Edit, apply_edits
-from handrail_validators.secrets.credentials import PREFIX, credentials
+from handrail_validators.secrets.credentials import PREFIX, credentials, is_wordy
 from handrail_validators.secrets.numbers import numbers
+from handrail_validators.secrets.private_keys import private_keys
 from handrail_validators.text.patterns import spans
 
 MASK = "[secret removed]"
 
+_WORTH_CACHING = 200
+_TELLING = 12
 _MOST_LINES = 100
 _STARTS_TOKEN = re.compile(PREFIX)
 _ENDS_IN_GROUPS = re.compile(r"(?:[A-Z]{2}\d\d[A-Z\d ]{0,38}|[^\W\d][^\d]{0,4}\d{3}[\d -]{0,18})$")
 _RUN = re.compile(r"[\w.+/=-]+|[A-Z\d -]+")
 _MARGIN = re.compile(r"[ \t>]*")
-_GOES_ON = re.compile(
-    rf"(?!{PREFIX})(?=[\w.-]*?(?:\d|[a-z][A-Z]))[\w.-]{{3,}}+(?![=:])|\d+[ -]?\d|[A-Z]{{4}}\b"
-)
+_MORE_GROUPS = re.compile(r"\d+[ -]?\d|[A-Z]{4} ?\d")
+_MORE_TOKEN = re.compile(rf"(?!{PREFIX})(?=[\w.-]*?(?:\d|[a-z][A-Z]))[\w.-]{{3,}}+(?![=:])")
 
 
 class Secret(NamedTuple):
@@ -57,11 +59,17 @@ class Finder:
             _seen.put(key, found := self.find(text), 100 * len(found))
         return found
 
-    def mask(self, text: str) -> str:
-        return apply_edits(text, (Edit(start, end, MASK) for start, end, _ in self.find(text)))
+    def mask(self, text: str, known: Collection[str] = ()) -> str:
+        """What begins like a `known` secret goes too, since a message may have cut it short."""
+        found = self.find_again(text) if len(text) > _WORTH_CACHING else self.find(text)
+        edits = [Edit(start, end, MASK) for start, end, _ in found]
+        for start in {secret[:_TELLING] for secret in known if secret[:_TELLING] in text}:
+            remnants = re.finditer(rf"{re.escape(start)}[^\s\"'\\]*", text)
+            edits += [Edit(*remnant.span(), MASK) for remnant in remnants]
+        return apply_edits(text, edits)
 
     def _in(self, text: str) -> Iterator[Secret]:
-        yield from map(Secret._make, (*credentials(text), *numbers(text)))
+        yield from map(Secret._make, (*credentials(text), *private_keys(text), *numbers(text)))
         for pattern in self.patterns:
             yield from (
                 Secret(*span, "pattern") for span in spans(pattern, text) if span[1] > span[0]
@@ -93,6 +101,11 @@ def may_run_on(line: str, *, continued: bool = False) -> bool:
     return bool(_STARTS_TOKEN.search(last_word) or _ENDS_IN_GROUPS.search(line[-50:]))
 
 
+def _goes_on(line: str) -> bool:
+    token = _MORE_TOKEN.match(line)
+    return bool(_MORE_GROUPS.match(line) or (token and not is_wordy(token[0])))
+
+
 def _wrapped_runs(text: str) -> Iterator[list[tuple[int, int]]]:
     """The spans of lines that are to be read as one, without the breaks between them."""
     ends = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
@@ -100,7 +113,7 @@ def _wrapped_runs(text: str) -> Iterator[list[tuple[int, int]]]:
     for start, end in pairwise(ends) if "\n" in text else ():
         line, margin = text[start:end], _MARGIN.match(text, start)
         first = margin.end() if margin else start
-        if run and not _GOES_ON.match(text, first, end):
+        if run and not _goes_on(text[first:end]):
             yield from [run] if run[1:] else ()
             run = []
         piece = (first, max(first, start + len(line.rstrip().removesuffix("\\"))))

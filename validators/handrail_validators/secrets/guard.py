@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from handrail_validators.findings import Finding, Hidden, Redaction
 from handrail_validators.guards import Context
-from handrail_validators.secrets.credentials import KEY_BEGINS
 from handrail_validators.secrets.finder import MASK, Finder, may_run_on
+from handrail_validators.secrets.private_keys import BEGINS, BODY
 from handrail_validators.text.segment import Segment
 
 WHAT = {
@@ -40,11 +40,10 @@ class SecretGuard:
             yield from self.flush()
         text, continued = segment.text, bool(self._held)
         self._held.append(segment)
-        begins = KEY_BEGINS.search(text)
+        begins = BEGINS.search(text)
         self._key_lines = _MOST_KEY_LINES if begins else self._key_lines - 1
-        if "-----END" in text[begins.end() if begins else 0 :] or (
-            not begins and text.count(" ", len(text) - len(text.lstrip())) > 4
-        ):
+        is_prose = not (begins or BODY.search(text)) and len(text.split()) > 5
+        if is_prose or "-----END" in text[begins.end() if begins else 0 :]:
             self._key_lines = 0
         runs_on = may_run_on(text, continued=continued) if "\n" in text else not segment.whole
         if not (runs_on or self._key_lines > 0):

@@ -17,10 +17,11 @@ _CARD = re.compile(
     r"4(?:\d{15}|\d{18})|(?:5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6[0245]\d{14,17}"
 )
 _ANOTHER_NUMBER = re.compile(
-    r"(?i)(?:order|tracking|invoice|serial|part|sku|imei|isbn|ticket|ref(?:erence)?|case|phone"
+    r"(?i)(?:order|tracking|invoice|serial|part|sku|imei|isbn|ticket|ref(?:erence)?|phone"
     r"|transaction|timestamp|shipment|parcel|(?:trace|span|user|message|request|_)[ _]?id)"
     r"(?:\W{1,3}(?:number|no|id|code|is|was)){0,2}\W{0,5}$"
 )
+_OWN_NAME = re.compile(r"(?i)(?:card|pan|ssn|national|tax)[ _]?id\W*$")
 _CONTEXT = 120
 _SEPARATOR = re.compile(r"[\s.-]")
 _ENOUGH_DIGITS = re.compile(r"\d[\d .\u00a0-]{5}|\d\d ?[A-Z]{4}")
@@ -76,7 +77,8 @@ def numbers(text: str) -> Iterator[tuple[int, int, str]]:
                 continue
             if start in taken or not (form.is_valid(_compact(found[0])) and _is_real(found[0])):
                 continue
-            if not _ANOTHER_NUMBER.search(text, max(0, start - 40), start):
+            lead = text[max(0, start - 40) : start]
+            if _OWN_NAME.search(lead) or not _ANOTHER_NUMBER.search(lead):
                 yield *found.span(), form.code
 
 

@@ -7,6 +7,7 @@ from handrail.dialects.chat.calls import call_of
 from handrail.dialects.dialect import Aside, Request, messages_of, schema_in
 from handrail.dialects.extras import openai_format
 from handrail.dialects.wire import (
+    has_more_than_text,
     mapping,
     objects,
     string,
@@ -141,4 +142,7 @@ def _turn(message: Json) -> Turn:
     if message.get("function_call"):
         calls.append(call_of({"function": message["function_call"]}))
     role = _ROLES.get(string(message.get("role")), "assistant")
-    return Turn(role, text_of(message.get("content")), calls, string(message.get("tool_call_id")))
+    content, call_id = message.get("content"), string(message.get("tool_call_id"))
+    if isinstance(content, str):
+        return Turn(role, content, calls, call_id)
+    return Turn(role, text_of(content), calls, call_id, partial=has_more_than_text(content))

@@ -120,7 +120,8 @@ class MessagesReader:
             self.held += len(string(delta.get("partial_json"))) or len(str(delta))
             return []
         novel = block.content["type"] == "text" and delta["type"] != "citations_delta"
-        return [Passing(Frame(frame, block), str(delta["type"])[:40] if novel else None)]
+        name = str(delta["type"])[:40] if novel else None
+        return [Passing(Frame(frame, block), name, quotes=delta["type"] == "citations_delta")]
 
     def _text(self, block: Block, text: str) -> list[Event]:
         if not isinstance(text, str):
@@ -128,7 +129,7 @@ class MessagesReader:
         if block is self._speaking:
             return [Text(text)]
         self._speaking = block
-        return [Passing(block), Text(text)]
+        return [Passing(block, quotes=bool(block.content.get("citations"))), Text(text)]
 
     def _stop_block(self, block: Block, frame: Json) -> list[Event]:
         if not _is_call(block):

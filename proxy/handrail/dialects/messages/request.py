@@ -7,6 +7,7 @@ from typing import Any
 from handrail.codec import Json
 from handrail.dialects.dialect import Aside, Request, messages_of, schema_in
 from handrail.dialects.wire import (
+    has_more_than_text,
     mapping,
     objects,
     source_of,
@@ -94,8 +95,8 @@ class MessagesRequest(Request):
             {"type": "tool_result", "tool_use_id": call_id, "content": result}
             for call_id, result in told.results.items()
         ]
-        if reply["content"]:
-            self._messages.append({"role": "assistant", "content": reply["content"]})
+        if said := [b for b in reply["content"] if b["type"] != "text" or b["text"].strip()]:
+            self._messages.append({"role": "assistant", "content": said})
         self._messages.append({"role": "user", "content": answers or told.message})
 
     def declare(self, tool: Tool) -> Json:
@@ -136,7 +137,7 @@ def _turns(message: Json) -> Iterator[Turn]:
     for block in results:
         call_id, failed = string(block.get("tool_use_id")), bool(block.get("is_error"))
         text = "\n\n".join([text_of(block.get("content")), *_documents(block.get("content"))])
-        yield Turn("tool", text, (), call_id, failed)
+        yield Turn("tool", text, (), call_id, failed, has_more_than_text(block.get("content")))
     yield from (Turn("system", document) for document in _documents(content))
     # Agents add reminders beside a tool's result. Those are not the user speaking again.
     role: Role = "system" if results or message["role"] == "system" else "user"

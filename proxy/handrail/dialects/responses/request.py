@@ -9,6 +9,7 @@ from handrail.dialects.dialect import Aside, History, Request, schema_in
 from handrail.dialects.extras import openai_format
 from handrail.dialects.responses.items import NOTICE_PREFIX, answered, call_of, is_call, is_hosted
 from handrail.dialects.wire import (
+    has_more_than_text,
     mapping,
     objects,
     string,
@@ -202,5 +203,7 @@ def _turn(item: Json) -> Turn:
         exits = [mapping(entry.get("outcome")).get("exit_code") for entry in ran]
         failed = item.get("status") == "failed" or any(exits)
         text = "\n".join(filter(None, [text_of(output), *printed]))
-        return Turn("tool", text, (), string(item.get("call_id")), failed)
+        return Turn(
+            "tool", text, (), string(item.get("call_id")), failed, has_more_than_text(output)
+        )
     return Turn(_ROLES.get(string(item.get("role")), "assistant"), text_of(item.get("content")))

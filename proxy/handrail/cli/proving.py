@@ -1,0 +1,136 @@
+"""`handrail policy test` and `replay`: proving a policy before it comes into force."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AnyTenant,
+    AsJson,
+    ConfigPath,
+    PolicyFiles,
+    Since,
+    Until,
+    chosen_policies,
+    open_database,
+    print_json,
+    print_rows,
+    printable,
+)
+from handrail.codec import Json
+from handrail.errors import HandrailError, suggestion
+from handrail.moments import read_moment
+from handrail.policy.cases import Cases, cases_beside
+from handrail.policy.config import Config
+from handrail.policy.tenant import Tenant, policy_file
+
+if TYPE_CHECKING:
+    from handrail_validators.documents.library import Library
+
+
+def test(
+    files: PolicyFiles = None, tenant: AnyTenant = None, config: ConfigPath = DEFAULT_CONFIG
+) -> None:
+    """Run the cases in the <tenant>.test.yaml beside each policy. Exits with 1 if one fails."""
+    from handrail.gate.testing import failures
+    from handrail.jobs import run_job
+
+    counts: Counter[str] = Counter()
+    for path in chosen_policies(files, tenant, config):
+        policy = Tenant.load(path)
+        if not (found := cases_beside(path)):
+            print(f"{path}: no cases.")
+            continue
+        file, cases = found
+        library = _library(path, policy, cases, config)
+        for number, case in enumerate(cases.cases):
+            if case.profile not in policy.profiles:
+                hint = suggestion(case.profile, filter(None, policy.profiles))
+                raise HandrailError(file.problem(["cases", number], f"no such profile. {hint}"))
+            failed = list(failures(case, policy.profiles[case.profile], library, run_job))
+            counts["failed" if failed else "passed"] += 1
+            for failure in failed:
+                print(printable(file.problem(["cases", number], f"{case.name}: {failure}")))
+    if not counts:
+        raise HandrailError("There are no cases. Write some in <tenant>.test.yaml.")
+    print(f"{counts['passed']} passed, {counts['failed']} failed.")
+    raise typer.Exit(bool(counts["failed"]))
+
+
+def replay(
+    candidate: Annotated[Path | None, typer.Argument(help="Default: the tenant's policy.")] = None,
+    tenant: Annotated[str | None, typer.Option(help="Default: the candidate's name.")] = None,
+    since: Since = None,
+    until: Until = None,
+    as_json: AsJson = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Run recorded traffic through a policy, and show which verdicts would change."""
+    from handrail.gate import replay as replaying
+    from handrail.jobs import run_job
+    from handrail.store.audit import AuditTrail, Search
+    from handrail.store.past_libraries import PastLibraries
+
+    loaded, database = Config.load(config), open_database(config)
+    if not (tenant := tenant or (candidate.stem if candidate else None)):
+        raise HandrailError("Name a candidate policy, or a tenant with --tenant.")
+    own = policy_file(loaded.policies, tenant)
+    policy, past = Tenant.load(candidate or own), PastLibraries(database, tenant)
+    keys, rounds = {key.label: key for key in policy.keys}, loaded.settings.limits.rounds
+    search = Search(
+        [tenant], status="completed", since=read_moment(since), until=read_moment(until)
+    )
+    counts, changes = Counter(replayed=0, too_little_kept=0), list[Json]()
+    for record in AuditTrail(database).find(search, oldest_first=True):
+        entry = record.entry
+        if entry["api"] not in ("chat", "responses", "messages"):
+            continue
+        counts["replayed" if (possible := replaying.can_replay(entry)) else "too_little_kept"] += 1
+        if possible:
+            if key := keys.get(entry["key"]):
+                entry = entry | {"role": key.role, "profile": key.profile}
+            profile = policy.profiles.get(entry["profile"], policy.profiles[None])
+            receipt = replaying.replay(
+                entry, profile, past.scope(entry["library"]), rounds, run_job
+            )
+            if receipt.verdict != record.verdict:
+                found = list({f"{r.guard}:{r.code}": None for r in receipt.rulings})
+                verdicts = {"was": record.verdict, "would_be": receipt.verdict}
+                changes.append(
+                    {"id": record.id, "key": entry["key"], **verdicts, "findings": found}
+                )
+    _report(counts, changes, as_json)
+
+
+def _report(counts: Counter[str], changes: list[Json], as_json: bool) -> None:
+    if as_json:
+        print_json({**counts, "changes": changes})
+        return
+    if changes:
+        print_rows(changes, "id key was would_be findings", as_json)
+        print()
+    print(f"{len(changes):,} of {counts['replayed']:,} replayed verdicts would change.")
+    for (was, then), count in Counter((c["was"], c["would_be"]) for c in changes).most_common():
+        print(f"  {was} → {then}: {count:,}")
+    if counts["too_little_kept"]:
+        print(f"{counts['too_little_kept']:,} records kept too little to replay. See `audit.text`.")
+
+
+def _library(path: Path, policy: Tenant, cases: Cases, config: Path) -> "Library":
+    from handrail.ingest.reading import convert, files_below, make_document
+    from handrail.store.documents import DocumentStore
+    from handrail_validators.documents.library import Library
+
+    reads = any(p.citations or p.grounding or p.arithmetic for p in policy.profiles.values())
+    if cases.documents is None and reads and config.exists():
+        return Library(DocumentStore(open_database(config)).load(path.stem))
+    documents = []
+    for file in files_below([path.parent / name for name in cases.documents or ()]):
+        try:
+            documents.append(make_document(*convert(file.name, file.read_bytes())))
+        except HandrailError as error:
+            raise HandrailError(f"{file}: {error}") from None
+    return Library(documents)

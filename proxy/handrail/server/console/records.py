@@ -1,0 +1,101 @@
+"""The list of records, one record, and the policy behind it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import islice
+from typing import Annotated
+
+import yaml
+from fastapi import APIRouter, Depends, Query, Response
+
+from handrail.errors import Refusal
+from handrail.gate.receipt import VERDICTS
+from handrail.gate.transcript import read_turn
+from handrail.server.admin import TheService, record_for
+from handrail.server.admin_api import export_records
+from handrail.server.console.marking import differences
+from handrail.server.console.pages import page
+from handrail.server.console.session import SignedIn
+from handrail.server.searching import Filters, matching
+from handrail.store.exporting import Format
+from handrail.store.record import Record
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Library
+
+_PAGE = 40
+_MOST_PASSAGES = 12
+_REFERENCE = re.compile(r"\[([^@]+)@([^\s,\]]+)(?: §([^,\]]+))?")
+
+router = APIRouter()
+
+
+@router.get("/records")
+def records(
+    service: TheService, visitor: SignedIn, filters: Annotated[Filters, Depends()]
+) -> Response:
+    found = list(islice(matching(service, visitor.admin, filters), _PAGE + 1))
+    return page(
+        "records",
+        visitor=visitor,
+        records=found[:_PAGE],
+        has_more=bool(found[_PAGE:]),
+        filters={name: value for name, value in asdict(filters).items() if name != "before"},
+        verdicts=VERDICTS,
+    )
+
+
+@router.get("/export")
+def export(
+    service: TheService,
+    visitor: SignedIn,
+    filters: Annotated[Filters, Depends()],
+    form: Annotated[Format, Query(alias="format")] = "csv",
+) -> Response:
+    return export_records(service, visitor.admin, filters, form)
+
+
+@router.get("/records/{record_id}")
+def record(service: TheService, visitor: SignedIn, record_id: str) -> Response:
+    found = record_for(service, visitor.admin, record_id)
+    if "receipt" not in found.entry:
+        return page("event", visitor=visitor, record=found)
+    text = found.entry["text"] or {"turns": [], "said": [], "delivered": []}
+    rounds = [
+        (read_turn(said), read_turn(got), *differences(said["text"], got["text"]))
+        for choices in zip(text["said"], text["delivered"], strict=True)
+        for said, got in zip(*choices, strict=True)
+    ]
+    turns = [turn for turn in map(read_turn, text["turns"]) if turn.text or turn.calls]
+    return page(
+        "record",
+        visitor=visitor,
+        record=found,
+        turns=turns,
+        question=next((turn.text for turn in reversed(turns) if turn.role == "user"), ""),
+        rounds=rounds,
+        findings=list(zip(found.findings, found.entry["details"], strict=True)),
+        passages=list(islice(_passages(found, service.libraries.of(found.tenant)), _MOST_PASSAGES)),
+    )
+
+
+@router.get("/policies/{tenant}/{digest}")
+def policy(service: TheService, visitor: SignedIn, tenant: str, digest: str) -> Response:
+    if not (visitor.admin.covers(tenant) and (settings := service.policies.get(digest, tenant))):
+        raise Refusal(404, "policy_not_found", "There is no such policy.")
+    written = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+    return page("policy", visitor=visitor, tenant=tenant, digest=digest, written=written)
+
+
+def _passages(record: Record, library: Library) -> Iterator[tuple[Document, str, str, bool]]:
+    """Each section that was involved, its heading and text, and whether it was out of force."""
+    stale = (_REFERENCE.match(details.get("passage", "")) for details in record.entry["details"])
+    places = {found.groups(): True for found in stale if found}
+    for source in record.entry["receipt"]["sources"]:
+        places.setdefault((source["id"], source["version"], source["section"]), False)
+    documents = {(document.id, document.version): document for document in library.documents}
+    for (name, version, label), out_of_force in places.items():
+        if document := documents.get((name, version)):
+            for section in [s for s in document.sections if s.label == label and s.text][:1]:
+                heading = " ".join(filter(None, [label and f"§{label}", section.heading]))
+                yield document, heading, section.text, out_of_force

@@ -1,0 +1,77 @@
+"""Each tenant's records as a hash chain: a record's hash covers its row and the hash before it."""
+
+import hashlib
+import hmac
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, insert, select
+
+from handrail.codec import dumps
+from handrail.store.columns import storable
+from handrail.store.record import Record
+from handrail.store.schema import records
+
+UNKEYED = "sha256"
+
+_COVERED = ("id", "tenant", "number", "status", "verdict", "key_name", "end_user", "findings")
+_HEAD = (
+    select(records.c.number, records.c.hash)
+    .where(records.c.tenant == bindparam("tenant"))
+    .order_by(records.c.number.desc())
+    .limit(1)
+)
+_INSERT = insert(records)
+
+
+class Chain:
+    def __init__(self, keys: Sequence[str]) -> None:
+        """The first key makes new hashes. The others only check old ones."""
+        self.keys = {_name_of(key.encode()): key.encode() for key in keys}
+        self._current = next(iter(self.keys), UNKEYED)
+
+    def append(self, connection: Connection, added: Iterable[Record]) -> None:
+        """The caller holds the write lock, which is what lets several writers share a chain."""
+        heads: dict[str, tuple[int, str]] = {}
+        rows = []
+        for record in added:
+            number, previous = heads.get(record.tenant) or head_of(connection, record.tenant)
+            record.number = number + 1
+            row = _row(record)
+            record.hash = row["hash"] = self.hash(row, previous, self._current)
+            heads[record.tenant] = record.number, record.hash
+            rows.append(row)
+        connection.execute(_INSERT, rows)
+
+    def hash(self, row: Mapping[Any, Any], previous: str, key_name: str) -> str:
+        """It starts with the name of its key. Stored chains depend on this staying as it is."""
+        fields = [previous, row["created"].isoformat(timespec="microseconds")]
+        content = dumps([*fields, *map(row.__getitem__, _COVERED)]) + row["entry"].encode()
+        if key_name == UNKEYED:
+            return f"{UNKEYED}:{hashlib.sha256(content).hexdigest()}"
+        return f"{key_name}:{hmac.digest(self.keys[key_name], content, 'sha256').hex()}"
+
+
+def head_of(connection: Connection, tenant: str) -> tuple[int, str]:
+    last = connection.execute(_HEAD, {"tenant": tenant}).first()
+    return (last[0], last[1]) if last else (0, "")
+
+
+def _row(record: Record) -> dict[str, Any]:
+    key, user = (record.entry.get(name) for name in ("key", "user"))
+    return {
+        "id": record.id,
+        "tenant": storable(record.tenant),
+        "number": record.number,
+        "created": record.created,
+        "status": record.status,
+        "verdict": record.verdict,
+        "key_name": key and storable(key),
+        "end_user": user and storable(user),
+        "findings": storable("".join(f" {code} " for code in record.codes)),
+        "entry": dumps(record.entry).decode(),
+    }
+
+
+def _name_of(key: bytes) -> str:
+    return f"key-{hmac.digest(key, b'name', 'sha256').hex()[:8]}"

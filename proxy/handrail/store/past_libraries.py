@@ -1,0 +1,58 @@
+"""A tenant's library as it stood at an earlier revision, by undoing the changes on record."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cached_property, lru_cache
+from typing import Any
+
+from handrail.codec import Json
+from handrail.store.audit import AuditTrail, Search
+from handrail.store.database import Database
+from handrail.store.documents import DocumentStore
+from handrail.store.record import Record
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Library, Scope
+
+_CHANGES = ("document_added", "document_corrected", "document_retired")
+
+
+class PastLibraries:
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._database, self._tenant = database, tenant
+        self._at = lru_cache(maxsize=2)(self._rebuild)
+
+    def scope(self, view: Json | None) -> Scope:
+        """From the `library` of an audit record."""
+        if not view:
+            return Library().scope()
+        as_of = date.fromisoformat(view["as_of"])
+        return self._at(view["revision"]).scope(as_of, view["pins"], view["collections"])
+
+    @cached_property
+    def _today(self) -> tuple[list[Document], list[Record]]:
+        """The documents, and their changes from the latest back."""
+        documents, trail = (
+            DocumentStore(self._database).load(self._tenant),
+            AuditTrail(self._database),
+        )
+        changes = [r for what in _CHANGES for r in trail.find(Search([self._tenant], status=what))]
+        return documents, sorted(changes, key=lambda record: -record.number)
+
+    def _rebuild(self, revision: int) -> Library:
+        documents = {str(document): document for document in self._today[0]}
+        for change in (c for c in self._today[1] if c.entry["revision"] > revision):
+            if change.status == "document_added":
+                documents.pop(change.entry["document"], None)
+            for name, fields in change.entry.get("before", {}).items():
+                if name in documents:
+                    documents[name] = replace(documents[name], **_typed(fields))
+        return Library(documents.values())
+
+
+def _typed(fields: Json) -> dict[str, Any]:
+    days = {
+        key: day and date.fromisoformat(day)
+        for key, day in fields.items()
+        if key in ("effective", "retired")
+    }
+    return fields | days | {key: tuple(fields[key]) for key in fields.keys() & {"collections"}}

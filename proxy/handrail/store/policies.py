@@ -1,0 +1,80 @@
+"""Keeps each policy by its digest, and puts changes to policies and keys on record."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from sqlalchemy import delete, insert, select
+
+from handrail.codec import Json
+from handrail.policy.model import Profile
+from handrail.store.database import Database
+from handrail.store.record import Record
+from handrail.store.schema import policies, tenants
+
+
+@dataclass(frozen=True, slots=True)
+class InForce:
+    profiles: Mapping[str | None, Profile] = field(default_factory=dict)
+    keys: Mapping[str, Json] = field(default_factory=dict)
+    """What each may do, by the start of its digest."""
+
+    @property
+    def state(self) -> Json:
+        digests = {name or "": profile.digest for name, profile in self.profiles.items()}
+        return {"profiles": digests, "keys": self.keys}
+
+
+class PolicyStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def take_up(self, changed: Mapping[str, InForce]) -> None:
+        """What another replica has recorded already is not recorded again."""
+        with self._database.writing() as connection:
+            before = {row.tenant: row.state for row in connection.execute(select(tenants))}
+            kept = set(map(tuple, connection.execute(select(policies.c.tenant, policies.c.digest))))
+            states = {name: now.state for name, now in changed.items()}
+            events = [
+                Record.of_event(name, what, entry)
+                for name, state in states.items()
+                for what, entry in _changes(before.get(name) or InForce().state, state)
+            ]
+            if not events:
+                return
+            self._database.chain.append(connection, events)
+            connection.execute(delete(tenants).where(tenants.c.tenant.in_(states)))
+            connection.execute(
+                insert(tenants), [{"tenant": n, "state": s} for n, s in states.items()]
+            )
+            rows = [
+                {"tenant": name, "digest": digest, "settings": profile.to_json()}
+                for name, now in changed.items()
+                for digest, profile in {p.digest: p for p in now.profiles.values()}.items()
+                if (name, digest) not in kept
+            ]
+            if rows:
+                connection.execute(insert(policies), rows)
+
+    def tenants(self) -> list[str]:
+        """All that there have ever been."""
+        with self._database.reading() as connection:
+            return list(connection.scalars(select(tenants.c.tenant)))
+
+    def get(self, digest: str, tenant: str | None = None) -> Json | None:
+        own = [] if tenant is None else [policies.c.tenant == tenant]
+        query = select(policies.c.settings).where(policies.c.digest == digest, *own).limit(1)
+        with self._database.reading() as connection:
+            settings: Json | None = connection.scalar(query)
+        return settings
+
+
+def _changes(before: Json, after: Json) -> Iterator[tuple[str, Json]]:
+    for name in before["profiles"] | after["profiles"]:
+        old, new = before["profiles"].get(name), after["profiles"].get(name)
+        if old != new:
+            yield "policy_changed", {"profile": name or None, "before": old, "after": new}
+    for digest in before["keys"] | after["keys"]:
+        old, new = before["keys"].get(digest), after["keys"].get(digest)
+        if old != new:
+            what = "key_changed" if old and new else "key_added" if new else "key_removed"
+            yield what, {"key": (new or old)["name"], "digest": digest, "before": old, "after": new}

@@ -1,0 +1,45 @@
+"""One audit record: of an exchange with a model, or of a change that someone made."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from handrail.codec import Json
+from handrail.store.columns import now, stamp
+
+
+@dataclass(slots=True)
+class Record:
+    id: str
+    tenant: str
+    status: str
+    """completed, refused, failed or aborted; or for an event, what happened."""
+    verdict: str | None
+    """Only a completed exchange has one."""
+    entry: Json
+    created: datetime = field(default_factory=now)
+    number: int = 0
+    """Its place in the tenant's chain, once it is stored."""
+    hash: str = ""
+
+    @classmethod
+    def of_event(cls, tenant: str, what: str, entry: Json) -> "Record":
+        return cls(f"evt_{secrets.token_hex(12)}", tenant, what, None, entry)
+
+    @property
+    def findings(self) -> list[Json]:
+        found: list[Json] = self.entry.get("receipt", {}).get("findings", [])
+        return found
+
+    @property
+    def codes(self) -> list[str]:
+        return list({f"{finding['guard']}:{finding['code']}": None for finding in self.findings})
+
+    def to_json(self) -> Json:
+        head = {
+            "id": self.id,
+            "created": stamp(self.created, "milliseconds"),
+            "tenant": self.tenant,
+        }
+        chained = {"number": self.number, "hash": self.hash}
+        return head | {"status": self.status, "verdict": self.verdict} | self.entry | chained

@@ -1,0 +1,50 @@
+"""Deletes what has outlived its time. A purge is on record, for the chain to start from."""
+
+from datetime import timedelta
+from itertools import takewhile
+
+from sqlalchemy import ColumnElement, Table, delete, select
+
+from handrail.store.columns import now, stamp
+from handrail.store.database import Database
+from handrail.store.schema import approvals, records, response_items, responses, sessions, tallies
+from handrail.store.verification import PURGED
+
+_BATCH = 5000
+"""Records to a transaction, which holds the write lock."""
+
+
+def purge_expired(database: Database) -> None:
+    for table in (responses, response_items, sessions):
+        _delete(database, table, table.c.expires <= now())
+
+
+def purge_records(database: Database, tenant: str, days: float) -> None:
+    cutoff, c = now() - timedelta(days=days), records.c
+    oldest = (
+        select(c.number, c.hash, c.created, c.status).where(c.tenant == tenant).order_by(c.number)
+    )
+    while True:
+        with database.reading() as connection:
+            first = connection.execute(oldest.limit(2)).all()
+        if not first or first[0].created >= cutoff or [row.status for row in first] == [PURGED]:
+            break
+        with database.writing() as connection:
+            rows = connection.execute(oldest.limit(_BATCH)).all()
+            for last in list(takewhile(lambda row: row.created < cutoff, rows))[-1:]:
+                entry = {"through": last.number, "through_hash": last.hash}
+                database.note(connection, tenant, PURGED, entry | {"older_than": stamp(cutoff)})
+                connection.execute(
+                    delete(records).where(c.tenant == tenant, c.number <= last.number)
+                )
+    _delete(database, approvals, approvals.c.tenant == tenant, approvals.c.expires < cutoff)
+    counted = min(cutoff, now() - timedelta(days=2))  # Today's tokens still count.
+    _delete(database, tallies, tallies.c.tenant == tenant, tallies.c.hour < counted)
+
+
+def _delete(database: Database, table: Table, *conditions: ColumnElement[bool]) -> None:
+    with database.reading() as connection:
+        due = connection.execute(select(1).select_from(table).where(*conditions).limit(1)).first()
+    if due:
+        with database.writing() as connection:
+            connection.execute(delete(table).where(*conditions))

@@ -1,0 +1,55 @@
+"""Hourly counts of verdicts, findings and tokens, so that no chart or limit reads the records."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select, text
+
+from handrail.store.database import Database
+from handrail.store.record import Record
+from handrail.store.schema import tallies
+
+_ADD = text(
+    "INSERT INTO tallies (tenant, kind, hour, name, amount)"
+    " VALUES (:tenant, :kind, :hour, :name, :amount) ON CONFLICT (tenant, kind, hour, name)"
+    " DO UPDATE SET amount = tallies.amount + excluded.amount"
+).bindparams(*(bindparam(column.name, type_=column.type) for column in tallies.c))
+
+
+class Tally(NamedTuple):
+    tenant: str
+    kind: str
+    """verdict; finding, by `guard:code`; or tokens, by the key's name."""
+    hour: datetime
+    name: str
+    amount: int
+
+
+def add(connection: Connection, added: Iterable[Record]) -> None:
+    counts: Counter[tuple[str, str, datetime, str]] = Counter()
+    for record in added:
+        tenant, hour = record.tenant, record.created.replace(minute=0, second=0, microsecond=0)
+        counts[tenant, "verdict", hour, record.verdict or record.status] += 1
+        for code in record.codes:
+            counts[tenant, "finding", hour, code] += 1
+        if tokens := sum(record.entry.get("usage", {}).values()):
+            counts[tenant, "tokens", hour, record.entry["key"]] += tokens
+    connection.execute(_ADD, [Tally(*key, amount)._asdict() for key, amount in counts.items()])
+
+
+def tokens_since(database: Database, tenant: str, start: datetime) -> dict[str, int]:
+    """By the key's name."""
+    c = tallies.c
+    query = select(c.name, func.sum(c.amount)).group_by(c.name)
+    query = query.where(c.tenant == tenant, c.kind == "tokens", c.hour >= start)
+    with database.reading() as connection:
+        return {name: int(amount) for name, amount in connection.execute(query)}
+
+
+def since(database: Database, tenants: Collection[str] | None, start: datetime) -> list[Tally]:
+    own = [] if tenants is None else [tallies.c.tenant.in_(tenants)]
+    query = select(tallies).where(tallies.c.hour >= start, *own)
+    with database.reading() as connection:
+        return list(map(Tally._make, connection.execute(query)))

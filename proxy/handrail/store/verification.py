@@ -1,0 +1,118 @@
+"""Walks a tenant's chain, and names the first record that was altered or removed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Text, select, type_coerce
+
+from handrail.codec import Json, loads
+from handrail.store.chain import UNKEYED, head_of
+from handrail.store.database import Database
+from handrail.store.schema import records
+
+PURGED, SEALED = "records_purged", "chain_sealed"
+_PAGE = 200
+
+Row = Mapping[Any, Any]
+
+
+@dataclass(slots=True)
+class Verification:
+    tenant: str
+    checked: int = 0
+    purged: int = 0
+    fault: str | None = None
+    unsealed: str | None = None
+    """Though there is a key: the first record that it does not vouch for."""
+
+    @property
+    def problem(self) -> str | None:
+        return self.fault or self.unsealed
+
+
+def heads(database: Database) -> dict[str, Json]:
+    with database.reading() as connection:
+        tenants = connection.scalars(select(records.c.tenant).distinct()).all()
+        found = {tenant: head_of(connection, tenant) for tenant in sorted(tenants)}
+    return {tenant: {"number": number, "hash": own} for tenant, (number, own) in found.items()}
+
+
+def verify(database: Database, tenant: str, head: Json | None = None) -> Verification:
+    """Retention may purge while this reads, which looks like a removal. It then starts over."""
+    while True:
+        start = _start(database, tenant)
+        result = _walk(database, tenant, start, head or {"number": 0})
+        if not result.fault or start == _start(database, tenant):
+            return result
+
+
+def seal(database: Database, tenant: str, by: str) -> None:
+    with database.writing() as connection:
+        database.note(connection, tenant, SEALED, {"by": by})
+
+
+def _start(database: Database, tenant: str) -> tuple[int, str]:
+    """The last record that was purged. The record that says so is itself checked on the way."""
+    latest = select(records.c.entry).where(records.c.tenant == tenant, records.c.status == PURGED)
+    with database.reading() as connection:
+        entry = connection.scalar(latest.order_by(records.c.number.desc()).limit(1))
+    try:
+        purge = loads(entry or '{"through": 0, "through_hash": ""}')
+        return int(purge["through"]), str(purge["through_hash"])
+    except (ValueError, LookupError, TypeError):
+        return 0, ""
+
+
+def _walk(database: Database, tenant: str, start: tuple[int, str], head: Json) -> Verification:
+    chain, (number, previous), result = database.chain, start, Verification(tenant, purged=start[0])
+    for row in _rows(database, tenant):
+        name, key = f"record {row['number']} ({row['id']})", str(row["hash"]).partition(":")[0]
+        if row["number"] > number + 1:
+            result.fault = f"record {number + 1} was removed. The next that is left is {name}."
+        elif key != UNKEYED and key not in chain.keys:
+            result.fault = (
+                f"{name} was altered, or needs a key that `audit.keys` lacks, {key[:12]}."
+            )
+        elif row["number"] != number + 1 or not _has_its_hash(database, row, previous, key):
+            result.fault = f"{name} was altered."
+        elif row["number"] == head["number"] and row["hash"] != head["hash"]:
+            result.fault = (
+                f"{name} differs from the exported head: it or an earlier one was rewritten."
+            )
+        if result.fault:
+            return result
+        if key != UNKEYED and row["status"] == SEALED:
+            result.unsealed = None
+        elif key == UNKEYED and chain.keys and not result.unsealed:
+            result.unsealed = (
+                f"{name} has no keyed hash, so anyone could have written it. "
+                "If it dates from before the key, run `handrail audit seal`."
+            )
+        number, previous, result.checked = number + 1, row["hash"], result.checked + 1
+    if number < head["number"]:
+        result.fault = f"record {number + 1} was removed: the exported head is {head['number']}."
+    return result
+
+
+def _has_its_hash(database: Database, row: Row, previous: str, key: str) -> bool:
+    try:
+        created = datetime.fromisoformat(str(row["created"]))
+        return bool(database.chain.hash({**row, "created": created}, previous, key) == row["hash"])
+    except (ValueError, TypeError, AttributeError):
+        return False
+
+
+def _rows(database: Database, tenant: str) -> Iterator[Row]:
+    """As they are stored, since an altered time may no longer be one."""
+    columns = [type_coerce(c, Text).label(c.name) if c.name == "created" else c for c in records.c]
+    query = select(*columns).where(records.c.tenant == tenant).order_by(records.c.number)
+    rest = query
+    while True:
+        with database.reading() as connection:
+            page = connection.execute(rest.limit(_PAGE)).mappings().all()
+        yield from page
+        if len(page) < _PAGE:
+            return
+        rest = query.where(records.c.number > page[-1]["number"])

@@ -1,0 +1,237 @@
+"""The console in headless Chromium. No command here is ever run."""
+
+import re
+import shutil
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from rig.home import Home, eventually, hashed, key_of
+from rig.replies import Said, bash, receipt_of
+
+ADMINS = [
+    {"key": hashed("boss"), "name": "boss"},
+    {"key": hashed("auditor"), "name": "auditor", "role": "auditor", "tenants": ["acme"]},
+    {"key": hashed("approver"), "name": "approver", "role": "approver", "tenants": ["agents"]},
+]
+MARKUP = '<img src=x onerror="document.title=1"><b id="injected">bold</b>'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, provider):
+    home = Home(tmp_path_factory.mktemp("console"), provider.url, admins=ADMINS)
+    home.tenant("acme", "arithmetic: {}\ngrounding: {}\ncitations: {}", documents=True)
+    home.tenant("agents", "actions: {on_destructive: approve}\nlessons: {}")
+    with home.serving() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on the PATH, which .ci/run installs")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(server, browser):
+    """Signs in by keyboard. Afterwards, no page may have broken its CSP or reached elsewhere."""
+    contexts, complaints = [], []
+
+    def signed_in(who, path="/console", viewport=None):
+        contexts.append(browser.new_context(base_url=server.url, viewport=viewport))
+        page = contexts[-1].new_page()
+        page.on("console", lambda m: "Content Security" in m.text and complaints.append(m.text))
+        page.on("request", lambda r: r.url.startswith(server.url) or complaints.append(r.url))
+        page.goto(path)
+        page.get_by_label("Admin key").fill(key_of(who))
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        return page
+
+    yield signed_in
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def tab_to(page, name):
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if page.locator(":focus").all_inner_texts() == [name]:
+            return
+    raise AssertionError(f"{name} cannot be reached by keyboard")
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def test_an_auditor_goes_from_the_chart_to_the_passage_behind_a_verdict(server, provider, visit):
+    provider.will(Said("You must submit an expense claim within 90 days of the purchase."))
+    server.chat("acme", "How long do I have to submit a claim?")
+    page = visit("auditor")
+    expect(page.locator("svg rect.is-uncertain")).to_have_count(1)
+    page.get_by_role("link", name="other version").click()
+    page.locator("tbody a").click()
+    said, got = page.locator(".pair").first.locator(".card").all()
+    expect(said).to_contain_text("within 90 days")
+    expect(got).to_contain_text("Handrail withheld it")
+    expect(page.locator(".passage").first).to_contain_text(
+        re.compile("out of force.*90 days", re.S)
+    )
+    page.locator("dd a").click()
+    expect(page.locator("pre")).to_contain_text("on_ungrounded: uncertain")
+
+
+def test_a_models_markup_stays_text_and_records_can_be_searched(server, provider, visit):
+    provider.will(Said(f"{MARKUP} Zebras: 6 × 7 = 48."))
+    server.chat("acme", MARKUP, user=MARKUP, model=f"gpt{MARKUP}")
+    page = visit("auditor", "/console/records")
+    page.get_by_label("Search").fill("zebras")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    assert not page.locator("#injected").count()
+    page.locator("tbody a").click()
+    expect(page.locator("ins")).to_have_text("42")
+    assert page.locator("main").inner_text().count(MARKUP) == 6
+    assert not page.locator("#injected").count()
+
+
+@pytest.mark.parametrize(("button", "verdict"), [("Approve once", "flagged"), ("Deny", "held")])
+def test_an_approver_decides_on_a_phone_by_keyboard(server, provider, visit, button, verdict):
+    provider.will(bash(f"rm -rf src/{verdict} # \u202e{'x' * 200}"))
+    server.chat("agents")
+    page = visit("approver", "/console/approvals", PHONE)
+    expect(page.locator(".approval")).to_contain_text(
+        re.compile(rf"\\u202e.*Delete.*src/{verdict}", re.S)
+    )
+    assert fits(page)
+    assert page.get_by_role("button", name=button).bounding_box()["height"] >= 44
+    tab_to(page, button)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("denied" if button == "Deny" else "approved")
+    assert receipt_of(server.chat("agents"))["verdict"] == verdict
+
+
+def test_an_admin_uploads_a_version_and_sees_what_changed(visit):
+    page = visit("boss", "/console/documents?tenant=acme")
+    for version, days in (("1", 10), ("2", 20)):
+        text = f"# Leave\n\n## 1 Notice\n\nGive {days} days of notice before leave.\n"
+        page.set_input_files(
+            "[type=file]", {"name": "a.md", "mimeType": "text/plain", "buffer": text.encode()}
+        )
+        for label, value in {
+            "Id": "leave",
+            "Title": MARKUP,
+            "Version": version,
+            "Effective": f"202{version}-01-01",
+        }.items():
+            page.get_by_label(label, exact=True).fill(value)
+        page.get_by_role("button", name="Upload").click()
+        expect(page.get_by_role("status")).to_contain_text(f"added. leave@{version}")
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.locator(".timeline .badge")).to_have_text(["superseded", "in force"])
+    expect(page.locator("del, ins")).to_have_text(["10", "20"])
+
+
+def test_the_playground_tries_a_text_or_a_call(visit):
+    page, call = (
+        visit("boss", "/console/playground"),
+        '{"name": "bash", "arguments": {"command": "rm -rf src"}}',
+    )
+    for tenant, said, shown in [
+        ("acme", "17 × 23 = 381", "17 × 23 = 391"),
+        ("agents", call, "would delete"),
+    ]:
+        page.get_by_label("Tenant").select_option(tenant)
+        page.get_by_label("The model says").fill(said)
+        page.get_by_role("button", name="Try it").click()
+        expect(page.locator(".pair .card").last).to_contain_text(shown)
+
+
+def test_an_admin_accepts_a_lesson(server, provider, visit):
+    provider.will(Said("Done."))
+    route = f"/v1/receipts/{receipt_of(server.chat('agents'))['id']}/feedback"
+    server.post("agents", route, {"outcome": "failure", "note": MARKUP})
+    page = visit("boss", "/console/lessons?tenant=agents")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.locator("li", has_text=MARKUP)).to_contain_text("accepted")
+
+
+def test_every_page_fits_a_phone_and_labels_its_fields(visit):
+    page = visit("boss", viewport=PHONE)
+    pages = [
+        "",
+        "/records",
+        "/approvals",
+        "/documents",
+        "/documents/acme/expense-policy",
+        "/playground",
+    ]
+    page.goto("/console/records?status=policy_changed")
+    event = page.locator("tbody a").first.get_attribute("href")
+    for path in [*(f"/console{name}" for name in pages), event, "/admin/docs"]:
+        assert (path, page.goto(path).status, fits(page)) == (path, 200, True)
+        assert not page.locator(":is(input, select, textarea):not([type=hidden], label *)").count()
+    expect(page.locator("main")).to_contain_text("/admin/records/export")
+
+
+def token_in(response):
+    return re.search(r'name="csrf" value="(\w+)"', response.text)[1]
+
+
+def session(server, who, wanted=""):
+    http = httpx.Client(base_url=server.url, trust_env=False)
+    form = {"key": key_of(who), "csrf": token_in(http.get("/console/sign-in")), "next": wanted}
+    return http, http.post("/console/sign-in", data=form)
+
+
+def test_signing_in_takes_an_admin_key_and_leads_only_to_the_console(server):
+    assert session(server, "acme")[1].status_code == 401
+    assert server.http.post("/console/sign-in", data={"key": key_of("boss")}).status_code == 403
+    http, answer = session(server, "boss", "//example.com/console")
+    assert (answer.headers["location"], "HttpOnly" in answer.headers["set-cookie"]) == (
+        "/console",
+        True,
+    )
+    page, cookies = http.get("/console"), dict(http.cookies)
+    assert page.headers["content-security-policy"].startswith("default-src 'none'")
+    http.post("/console/sign-out", data={"csrf": token_in(page)})
+    assert httpx.get(f"{server.url}/console", cookies=cookies, trust_env=False).status_code == 303
+
+
+def test_roles_tenants_and_form_tokens_are_enforced(server, provider):
+    provider.will(bash("rm -rf guarded"))
+    receipt = receipt_of(server.chat("agents"))
+    approve = f"/console/approvals/{receipt['approval']['id']}/approve"
+    auditor, approver = (session(server, who)[0] for who in ("auditor", "approver"))
+    theirs, own = ({"csrf": token_in(http.get("/console"))} for http in (auditor, approver))
+    for path in (
+        f"/records/{receipt['id']}",
+        f"/policies/agents/{receipt['policy']}",
+        "/lessons?tenant=agents",
+    ):
+        assert (
+            auditor.get(f"/console{path}").status_code,
+            approver.get(f"/console{path}").status_code,
+        ) == (404, 200)
+    assert "agents" not in "".join(
+        auditor.get(f"/console{path}").text for path in ("", "/records", "/export")
+    )
+    refused = [
+        auditor.post(approve, data=theirs),
+        approver.post(approve),
+        approver.post(approve, data=theirs),
+        approver.post(approve, data=own, headers={"Sec-Fetch-Site": "same-site"}),
+        approver.post(
+            "/console/documents?tenant=agents", data=own, files={"files": ("a.md", b"a")}
+        ),
+    ]
+    assert [response.status_code for response in refused] == [403] * 5
+    assert approver.post(approve, data=own).status_code == 303
+    eventually(lambda: receipt_of(server.chat("agents"))["verdict"] == "flagged")
