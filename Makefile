@@ -3,13 +3,13 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test test-extras test-clients test-install bench lint format schema
+.PHONY: run test test-extras test-clients test-install test-deploy bench lint format schema
 
 run: | $(UV)
 	$(RUN) --no-dev handrail demo $(ARGS)
 
 test: | $(UV)
-	$(RUN) pytest $(ARGS)
+	$(RUN) pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 test-extras: | $(UV)
 	UV_PROJECT_ENVIRONMENT=.venv-extras $(RUN) --no-dev --group extras pytest tests/extras $(ARGS)
@@ -21,6 +21,10 @@ test-clients: | $(UV)
 
 test-install: | $(UV)
 	.ci/test-install $(UV)
+
+# Needs helm, docker-compose, prometheus and promtool on the PATH.
+test-deploy: | $(UV)
+	$(RUN) pytest tests/deploy $(ARGS)
 
 bench: | $(UV)
 	for script in bench/[a-z]*.py; do $(RUN) python $$script || exit; done

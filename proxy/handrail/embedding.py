@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from handrail.errors import HandrailError
+from handrail.policy.config import DEFAULT_MODEL
 from handrail_validators.documents.vectors import SCALE, Vectors
 
 _MODEL_FILES = (
@@ -81,3 +82,7 @@ def _find(source: str, folder: Path, names: Sequence[str]) -> str:
         except RemoteEntryNotFoundError:
             continue
     return str(hf_hub_download(source, names[-1]))
+
+
+if __name__ == "__main__":  # Fetches the default model, for an image that is to run offline.
+    Embedder(DEFAULT_MODEL, Path())(["ready"])

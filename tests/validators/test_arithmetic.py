@@ -43,6 +43,7 @@ def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(ca
         ("The loan is about $4.2 million, at 4.35%.", []),
         ("Interest is $4,180,000 × 4.35% = $181,830, so about $182,000.", []),
         ("It has 3 parts, and began in 2019.", []),
+        ("See section 14B, and form 10K.", []),
         ("The fee is $7,300.", ["unsourced_figure"]),
         ("The rate is 6.1%.", ["unsourced_figure"]),
         ("As I said, it is $88,000.", ["unsourced_figure"]),

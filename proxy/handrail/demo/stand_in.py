@@ -45,7 +45,12 @@ async def complete(request: Request) -> Json:
         "created": 0,
         "model": MODEL,
         "choices": choices,
+        "usage": _usage(len(str(messages).split()), len(str(message).split())),
     }
+
+
+def _usage(read: int, written: int) -> Json:
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
 def _calling(name: str, **arguments: str) -> Json:

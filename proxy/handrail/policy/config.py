@@ -24,6 +24,8 @@ from handrail.policy.admins import Admin
 from handrail.policy.secret import Secret, reveal
 from handrail.policy.yaml_file import Location, Settings, YamlFile
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
 _MIB = 2**20
 _SHORTEST_AUDIT_KEY = 16
 
@@ -93,7 +95,7 @@ class ConfigSettings(Settings):
     store: str = "sqlite:///handrail.db"
     policies: Path = Path("policies")
     upstreams: dict[str, UpstreamSettings] = Field(min_length=1)
-    embeddings: str | Literal[False] = "Xenova/all-MiniLM-L6-v2"
+    embeddings: str | Literal[False] = DEFAULT_MODEL
     admins: tuple[Admin, ...] = ()
     limits: Limits = Limits()
     audit: AuditSettings = AuditSettings()

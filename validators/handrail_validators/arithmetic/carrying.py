@@ -3,16 +3,13 @@
 import re
 
 from handrail_validators.arithmetic.exact import Exact
-from handrail_validators.arithmetic.figures import figures_in, step_of, value_of
+from handrail_validators.arithmetic.figures import figures_in, is_label, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
 from handrail_validators.arithmetic.tokens import Token
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import likeliest_numeral
 
-_LABELLED = re.compile(
-    r"(?i)\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?) ?$"
-)
 _CONCLUDES = re.compile(r"(?i)=|answer|total|\bso\b|therefore|thus|boxed|[$€£%]")
 _NO_DIGITS = re.compile(r"\D+")
 _SMALL = 12
@@ -66,7 +63,7 @@ class Carrier:
         numeral, value = likeliest_numeral(figure.text), value_of(figure)
         if not (numeral and value) or (value, figure.parts > 1) not in self._right:
             return None
-        if _LABELLED.search(sentence, max(0, figure.start - 10), figure.start):
+        if is_label(figure, sentence):
             return None
         right = self._right[value, figure.parts > 1]
         common = value <= _SMALL and value.denominator == 1 and not _CONCLUDES.search(sentence)

@@ -23,6 +23,10 @@ _RANGE = re.compile(
     rf"(\d[\d.,]{{0,15}}) ?(?:[-–]|to) ?[$€£]?[\d.,]{{1,16}}"
     rf"([kKmMB]\b| ?(?:{'|'.join(SCALES)})\b)"
 )
+_LABELLED = re.compile(
+    r"(?i)(?:§|\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?"
+    r"|article|clause|rule|form|annex|appendix|room|seat|gate|suite|unit|flat)) ?$"
+)
 _HEADINGS = [
     (re.compile(pattern), Exact(10) ** power)
     for power, pattern in [
@@ -32,6 +36,11 @@ _HEADINGS = [
         (-2, r"(?:\bin |_)(?:cents|pence)\b|minor.units"),
     ]
 ]
+
+
+def is_label(figure: Token, sentence: str) -> bool:
+    """Whether it names something, as in "step 2" and "section 14B"."""
+    return bool(_LABELLED.search(sentence, max(0, figure.start - 10), figure.start))
 
 
 def step_of(figure: Token, numeral: Numeral) -> Exact:

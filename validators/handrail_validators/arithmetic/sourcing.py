@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from handrail_validators.arithmetic.exact import HALF, Exact
-from handrail_validators.arithmetic.figures import figures_in, figures_meant_in, step_of
+from handrail_validators.arithmetic.figures import figures_in, figures_meant_in, is_label, step_of
 from handrail_validators.arithmetic.style import with_signs
 from handrail_validators.arithmetic.tokens import Token
 from handrail_validators.arithmetic.vocabulary import CURRENCY
@@ -74,7 +74,7 @@ class Sources:
         if self.has(figure) or (traced and self._follows(value, figure)):
             self._operands = [*self._operands[1 - _MOST_OPERANDS :], value]
             return
-        if not traced:
+        if not traced or (figure.scale and not priced and is_label(figure, sentence)):
             return
         quote = sentence[slice(*with_signs(sentence, figure.start, figure.end))]
         for factor in _WRONG_SCALES if figure.parts == 1 else ():

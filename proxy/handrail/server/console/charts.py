@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
-_MOST_LABELS = 5
+_MOST_LABELS = 4
 
 
 class Block(NamedTuple):

@@ -98,4 +98,9 @@ def _passages(record: Record, library: Library) -> Iterator[tuple[Document, str,
         if document := documents.get((name, version)):
             for section in [s for s in document.sections if s.label == label and s.text][:1]:
                 heading = " ".join(filter(None, [label and f"§{label}", section.heading]))
-                yield document, heading, section.text, out_of_force
+                yield (
+                    document,
+                    heading,
+                    section.text.removeprefix(section.heading).strip(),
+                    out_of_force,
+                )

@@ -1,0 +1,5 @@
+keys:
+  - {key: env:APP_KEY, name: app}
+mode: observe
+arithmetic: {}
+actions: {}

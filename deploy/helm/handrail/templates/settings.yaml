@@ -1,0 +1,34 @@
+{{- if hasPrefix "sqlite" (.Values.config.store | default "sqlite") }}
+{{- fail "config.store should name PostgreSQL: a pod's own SQLite file would be lost with the pod." }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "handrail.name" . }}
+  labels: {{- include "handrail.labels" . | nindent 4 }}
+data:
+  handrail.yaml: {{ merge (dict "policies" "../handrail-policies") .Values.config | toYaml | quote }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "handrail.name" . }}-policies
+  labels: {{- include "handrail.labels" . | nindent 4 }}
+data:
+  {{- range $tenant, $policy := .Values.policies }}
+  {{ $tenant }}.yaml: {{ ternary $policy (toYaml $policy) (kindIs "string" $policy) | quote }}
+  {{- else }} {}
+  {{- end }}
+{{- if not .Values.existingSecret }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "handrail.secret" . }}
+  labels: {{- include "handrail.labels" . | nindent 4 }}
+data:
+  {{- range $name, $value := .Values.secrets }}
+  {{ $name }}: {{ $value | toString | b64enc | quote }}
+  {{- else }} {}
+  {{- end }}
+{{- end }}
