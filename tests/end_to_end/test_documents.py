@@ -129,7 +129,10 @@ def test_the_admin_api_adds_corrects_and_retires_and_a_key_sees_only_its_collect
         assert "no such document" in pinned.text
     events = json.loads(home.run("audit", "list", "--json").stdout)
     (correction,) = [event for event in events if event["status"] == "document_corrected"]
-    assert (correction["by"], correction["before"]) == ("boss", {"effective": "2202-01-01"})
+    assert (correction["by"], correction["before"]) == (
+        "boss",
+        {"leave@1": {"effective": "2202-01-01"}},
+    )
 
 
 def test_a_dry_run_drafts_a_manifest_that_completes_the_import(home, tmp_path):

@@ -10,7 +10,7 @@ from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.policy.editing import add_key, add_rule, remove_key
 from handrail.policy.schema import policy_schema
-from handrail.policy.tenant import Tenant
+from handrail.policy.tenant import Tenant, policy_files
 from handrail.policy.tenants import Tenants
 from rig.home import ROOT, hashed, key_of
 
@@ -196,7 +196,7 @@ def test_the_published_schema_is_current():
     )
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "policies").glob("*.yaml")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", policy_files(ROOT / "policies").values(), ids=lambda p: p.stem)
 def test_the_example_policies_are_valid(path):
     assert Tenant.load(path).keys
     as_json = json.loads(json.dumps(yaml.safe_load(path.read_text()), default=str))
