@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 from _answers import DOCUMENTS
 
+AS_DEPLOYED = "citations: {}\narithmetic: {}\nactions: {}"
 HERE = Path(__file__).parent
 UVICORN = [
     sys.executable,

@@ -49,7 +49,7 @@ async def app(scope: Any, receive: Any, send: Any) -> None:
     named, asked = re.search(rb'"model": ?"([^"]*)"', body), re.search(rb"Case (\d+)", body[:2000])
     model, streamed = (
         named[1].decode() if named else "mix",
-        b'"stream":' in body and b"true" in body,
+        bool(re.search(rb'"stream": ?true', body)),
     )
     pieces = _reply(model, int(asked[1]) if asked else 1, streamed)
     kind = b"text/event-stream" if streamed else b"application/json"

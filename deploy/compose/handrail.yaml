@@ -1,5 +1,5 @@
 store: env:DATABASE_URL
-audit: {keys: [env:AUDIT_KEY]}
+audit: {signing_keys: [env:AUDIT_KEY]}
 admins:
   - {key: env:ADMIN_KEY, name: admin}
 upstreams:

@@ -27,7 +27,7 @@ SECRETS |= {"DATABASE_URL": "postgresql://db/handrail", "OPENAI_API_KEY": "provi
 EVERYTHING = {
     "image": {"registry": "images.example.com", "pullSecrets": ["login"]},
     "secrets": SECRETS,
-    "policies": {"acme": {"keys": ["env:APP_KEY"], "arithmetic": {}}, "text": "loops: {}\n"},
+    "policies": {"acme": "keys: [env:APP_KEY]\narithmetic: {}\n"},
     "ca": {"configMap": "company-ca"},
     "env": {"HTTPS_PROXY": "http://proxy.example.com:3128"},
     "nodeSelector": {"pool": "general"},
@@ -96,7 +96,7 @@ def test_the_chart_lints_and_mounts_a_configuration_that_loads(tmp_path, monkeyp
 
 def test_the_chart_refuses_a_store_that_would_be_lost():
     with pytest.raises(AssertionError, match="should name PostgreSQL"):
-        run("helm", "template", CHART, "--set", "config.store=sqlite:///handrail.db")
+        run("helm", "template", CHART, "--set", "config=store: sqlite:///handrail.db")
 
 
 def test_compose_is_valid_and_its_configuration_loads(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from rig.replies import Said, bash
 
 ADMINS = [
     {"key": hashed("boss"), "name": "boss"},
-    {"key": hashed("developer"), "name": "developer", "role": "approver", "calls_of": "laptop"},
+    {"key": hashed("developer"), "name": "developer", "role": "approver", "key_names": "laptop"},
     {"key": hashed("auditor"), "name": "auditor", "role": "auditor"},
     {"key": hashed("outsider"), "name": "outsider", "tenants": ["other"]},
 ]

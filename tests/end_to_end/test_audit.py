@@ -14,7 +14,7 @@ from rig.replies import Said, bash, receipt_of
 
 ADMINS = [
     {"key": hashed("auditor"), "name": "auditor", "role": "auditor", "tenants": ["ac*"]},
-    {"key": hashed("dev"), "name": "dev", "role": "approver", "calls_of": ["laptop"]},
+    {"key": hashed("dev"), "name": "dev", "role": "approver", "key_names": ["laptop"]},
 ]
 BUSY = "arithmetic: {calculator: true}\nactions: {on_destructive: redirect}\n"
 BUSY += "audit: {text: all}\nsecrets: {}"
@@ -166,7 +166,9 @@ def test_the_examples_pass_their_own_cases_and_a_failure_names_its_line(home):
 def test_metrics_can_need_a_token_and_traces_hold_no_text(tmp_path, provider):
     with Provider() as collector:
         collector.will(Raw([]))
-        home = Home(tmp_path, provider.url, metrics_token="env:TOKEN", traces=collector.url)
+        home = Home(
+            tmp_path, provider.url, metrics_token="env:TOKEN", traces={"endpoint": collector.url}
+        )
         home.env["TOKEN"] = "key-of-scraper"
         home.tenant("acme", "arithmetic: {}")
         provider.will(SLIP)
@@ -180,3 +182,13 @@ def test_metrics_can_need_a_token_and_traces_hold_no_text(tmp_path, provider):
     (span,) = ExportTraceServiceRequest.FromString(sent.body).resource_spans[0].scope_spans[0].spans
     assert (sent.path, span.trace_id.hex(), span.name) == ("/v1/traces", "ab" * 16, "handrail chat")
     assert (b"arithmetic:wrong_result" in sent.body, b"private" in sent.body) == (True, False)
+
+
+def test_a_tenant_that_went_while_no_server_ran_is_on_record(home):
+    assert home.run("audit", "verify").returncode == 2
+    policy = home.tenant("acme")
+    with home.serving():
+        pass
+    policy.unlink()
+    with home.serving():
+        assert home.listed("audit", "list", "--tenant", "acme", "--status", "key_removed")

@@ -15,7 +15,7 @@ from rig.replies import Said, bash, chunk, frames_of, receipt_of, sse
 
 def test_replicas_share_their_state_and_lose_nothing_when_one_is_killed(tmp_path, provider, store):
     (tmp_path / "audit.key").write_text("k" * 32)
-    admins, audit = [{"key": hashed("boss"), "name": "boss"}], {"keys": "file:audit.key"}
+    admins, audit = [{"key": hashed("boss"), "name": "boss"}], {"signing_keys": "file:audit.key"}
     home = Home(tmp_path, provider.url, store="env:STORE", admins=admins, audit=audit)
     home.env["STORE"] = store
     home.tenant("acme", "actions: {on_destructive: approve}\ncitations: {}")

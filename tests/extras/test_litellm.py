@@ -81,7 +81,7 @@ def test_a_providers_error_keeps_its_status(server, provider, api, stream):
     assert "Slow down." in response.json()["error"]["message"]
 
 
-def test_parallel_calls_of_another_format_get_their_own_indices(server, provider):
+def test_parallel_key_names_another_format_get_their_own_indices(server, provider):
     provider.will(saying(bash("ls", "pwd", text="Two.")))
     frames = frames_of(
         server.chat("acme", model="anthropic", stream=True, tools=TOOLS["chat"]).content

@@ -32,7 +32,8 @@ from handrail.store.responses import ResponseStore
 from handrail.store.retention import purge_expired, purge_records
 from handrail.store.schema import metadata
 from handrail.store.sessions import SessionStore
-from handrail.store.verification import heads, seal, verify
+from handrail.store.verification import head as head_of
+from handrail.store.verification import seal, verify
 from handrail_validators import Document
 
 KEY, OTHER_KEY = "k" * 32, "o" * 32
@@ -141,7 +142,7 @@ def test_verify_names_the_first_record_that_was_tampered_with(opened, sql, told)
 
 def test_only_an_exported_head_shows_a_cut_or_rewritten_tail(opened):
     write(database := opened(), *numbered(5))
-    head = heads(database)["acme"]
+    head = head_of(database, "acme")
     run(database, "DELETE FROM records WHERE number > 3")
     assert verify(database, "acme").problem is None
     assert "record 4 was removed" in verify(database, "acme", head).problem
@@ -156,17 +157,20 @@ def test_a_chain_rewritten_without_the_key_fails_until_someone_vouches_for_it(op
     seal(keyed, "acme", "root")
     write(rotated := opened(OTHER_KEY, KEY), exchange("r5"))
     assert verify(rotated, "acme").problem is None
+    write(keyed, exchange("r6"))
+    assert "(r6) has a key that had been replaced" in verify(rotated, "acme").problem
     assert "record 3 (r3) was altered, or needs a key" in verify(opened(OTHER_KEY), "acme").problem
 
 
 def test_retention_leaves_a_chain_that_verifies_and_hides_no_removal(opened):
     database = opened(KEY)
     write(database, *numbered(3, days_ago=40), exchange("theirs", "other", days_ago=40))
-    head = heads(database)["acme"]
+    head = head_of(database, "acme")
     write(database, *numbered(2, start=4))
     for _ in range(2):
         purge_records(database, "acme", 30)
-    result = verify(database, "acme", head)
+    assert "record 1 was removed sooner" in verify(database, "acme", head, days=50).problem
+    result = verify(database, "acme", head, days=30)
     assert (result.purged, result.checked, result.problem) == (3, 3, None)
     assert AuditTrail(database).get("theirs")
     run(database, "DELETE FROM records WHERE id = 'r4'")
@@ -211,6 +215,15 @@ def test_changes_of_policies_and_keys_are_recorded_once(opened):
     expected = "policy_changed key_added policy_changed key_removed key_added"
     assert [record.status for record in events] == expected.split()
     assert Profile(**PolicyStore(database).get(second.digest)).digest == second.digest
+    run(database, f"UPDATE policies SET settings = '{{}}' WHERE digest = '{first.digest}'")
+    assert verify(database, "acme").problem == f"the stored policy {first.digest} was altered."
+
+
+def test_a_removed_tenant_keeps_its_retention(opened):
+    policies = PolicyStore(opened())
+    policies.take_up({"acme": InForce({None: Profile(audit={"days": 30})})})
+    policies.take_up({"acme": InForce()})
+    assert policies.retention() == {"acme": 30}
 
 
 def test_documents_are_kept_and_an_earlier_library_can_be_rebuilt(opened):

@@ -48,6 +48,6 @@ def test_the_reader_is_chosen_by_name_and_shape(tool, arguments, expected):
 
 
 @pytest.mark.parametrize("case", cases("calls.jsonl"))
-def test_model_labelled_calls_of_every_shape(case):
+def test_model_labelled_key_names_every_shape(case):
     expected, tool, arguments = json.loads(case)
     assert (verdict(tool, arguments) in ("allow", "risky", "dynamic")) == (expected == "allow")

@@ -15,18 +15,18 @@ existingSecret: ""
 secrets: {}
 env: {}                   # plain variables, such as HTTPS_PROXY
 
-# handrail.yaml. A change restarts the pods.
-config:
+# The text of handrail.yaml, without `policies`. Yours replaces all of it, so no default upstream is
+# left behind (--set-file config=handrail.yaml). A change restarts the pods.
+config: |
   store: env:DATABASE_URL
-  audit: {keys: [env:AUDIT_KEY]}
+  audit: {signing_keys: [env:AUDIT_KEY]}
   metrics_token: env:METRICS_TOKEN
   admins:
     - {key: env:ADMIN_KEY, name: admin}
   upstreams:
     main: {api: openai, base_url: "https://api.openai.com/v1", api_key: "env:OPENAI_API_KEY"}
-  limits: {drain_seconds: 120}
 
-# By tenant: a mapping, or a file's text (--set-file policies.acme=policies/acme.yaml).
+# By tenant, the text of its policy (--set-file policies.acme=policies/acme.yaml).
 # A change reaches running pods without a restart.
 policies: {}
 

@@ -22,12 +22,15 @@ from handrail.cli.options import (
     printable,
 )
 from handrail.codec import Json
-from handrail.errors import HandrailError
+from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.moments import read_moment
+from handrail.policy.config import Config
+from handrail.policy.tenant import Tenant, policy_files
 
 if TYPE_CHECKING:
     from handrail.store.record import Record
+    from handrail.store.verification import Verification
 
 app = typer.Typer(no_args_is_help=True, help="Read, export and verify the audit trail.")
 
@@ -38,6 +41,7 @@ Status = Annotated[str | None, typer.Option(help="Such as failed, or policy_chan
 Key = Annotated[str | None, typer.Option(help="A key's name.")]
 User = Annotated[str | None, typer.Option(help="The end user that the caller named.")]
 Finding = Annotated[str | None, typer.Option(help="A guard, or a finding's code.")]
+Head = Annotated[Path | None, typer.Option(help="What `audit head` printed earlier.")]
 Words = Annotated[str | None, typer.Option(help="Text anywhere in the record.")]
 
 
@@ -108,25 +112,22 @@ def show(
 @app.command()
 def head(config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Print the end of each chain. Keep it elsewhere, for `verify --head`."""
-    from handrail.store.verification import heads
+    from handrail.store import verification
 
-    print_json(heads(open_database(config)))
+    database = open_database(config)
+    print(
+        json.dumps(
+            {name: verification.head(database, name) for name in verification.chains(database)}
+        )
+    )
 
 
 @app.command()
 def verify(
-    tenant: AnyTenant = None,
-    head: Annotated[Path | None, typer.Option(help="What `audit head` printed earlier.")] = None,
-    config: ConfigPath = DEFAULT_CONFIG,
+    tenant: AnyTenant = None, head: Head = None, config: ConfigPath = DEFAULT_CONFIG
 ) -> None:
     """Check each tenant's chain. Exits with 1 if a record was altered or removed."""
-    from handrail.store import verification
-
-    database, earlier = open_database(config), _read_heads(head) if head else {}
-    tenants = [name for name in verification.heads(database) | earlier if tenant in (None, name)]
-    if not tenants:
-        print("There are no records.")
-    results = [verification.verify(database, name, earlier.get(name)) for name in tenants]
+    results = _verified(config, tenant, head)
     for result in results:
         purged = f", after {result.purged:,} that retention purged" if result.purged else ""
         intact = f"{result.checked:,} records are intact{purged}."
@@ -135,20 +136,33 @@ def verify(
 
 
 @app.command()
-def seal(config: ConfigPath = DEFAULT_CONFIG) -> None:
-    """Vouch, with the audit key, for the records that were written without one."""
+def seal(head: Head = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Vouch, with the first signing key, for the records that were written without it."""
     from handrail.store import verification
 
-    database = open_database(config)
-    if not database.chain.keys:
-        raise HandrailError(f"{config} names no key under `audit.keys`.")
-    for tenant in verification.heads(database):
-        result = verification.verify(database, tenant)
-        if result.fault:
-            raise HandrailError(printable(f"{tenant}: {result.fault}"))
-        if result.unsealed:
-            verification.seal(database, tenant, getpass.getuser())
-        print(printable(f"{tenant}: the key vouches for {result.checked:,} records."))
+    if not (database := open_database(config)).chain.keys:
+        raise HandrailError(f"{config} names no key under `audit.signing_keys`.")
+    results = _verified(config, None, head)
+    for result in (result for result in results if result.fault):
+        raise HandrailError(printable(f"{result.tenant}: {result.fault}"))
+    for result in results:
+        verification.seal(database, result.tenant, getpass.getuser())
+        print(printable(f"{result.tenant}: the key vouches for {result.checked:,} records."))
+
+
+def _verified(config: Path, tenant: str | None, head: Path | None) -> list["Verification"]:
+    from handrail.store import verification
+    from handrail.store.policies import PolicyStore
+
+    database, earlier = open_database(config), _read_heads(head) if head else {}
+    known = sorted({*verification.chains(database), *earlier})
+    if not (tenants := [name for name in known if tenant in (None, name)]):
+        hint = f" of `{tenant}`. {suggestion(tenant, known)}" if tenant else " in this store."
+        raise HandrailError(f"There are no records{hint}")
+    days = PolicyStore(database).retention()
+    for name, path in policy_files(Config.load(config).policies).items() if head else ():
+        days[name] = Tenant.load(path).profiles[None].audit.days
+    return [verification.verify(database, n, earlier.get(n), days.get(n)) for n in tenants]
 
 
 def find_record(config: Path, record_id: str) -> "Record":
@@ -163,6 +177,13 @@ def find_record(config: Path, record_id: str) -> "Record":
 def _read_heads(path: Path) -> dict[str, Json]:
     try:
         given = json.loads(read_text(path)).items()
-        return {name: {"number": int(h["number"]), "hash": h["hash"]} for name, h in given}
+        return {
+            name: {
+                "number": int(h["number"]),
+                "hash": h["hash"],
+                "times": {int(n): str(t) for n, t in h["times"].items()},
+            }
+            for name, h in given
+        }
     except (ValueError, LookupError, TypeError, AttributeError):
         raise HandrailError(f"{path} is not what `handrail audit head` prints.") from None

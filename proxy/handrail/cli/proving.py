@@ -124,7 +124,10 @@ def _library(path: Path, policy: Tenant, cases: Cases, config: Path) -> "Library
     from handrail.store.documents import DocumentStore
     from handrail_validators.documents.library import Library
 
-    reads = any(p.citations or p.grounding or p.arithmetic for p in policy.profiles.values())
+    reads = any(
+        p.citations or p.grounding or (p.arithmetic and p.arithmetic.figures == "sourced")
+        for p in policy.profiles.values()
+    )
     if cases.documents is None and reads and config.exists():
         return Library(DocumentStore(open_database(config)).load(path.stem))
     documents = []

@@ -11,9 +11,9 @@ class Admin(Credential):
     name: str
     role: Literal["admin", "approver", "auditor"] = "admin"
     tenants: Names = ("*",)
-    calls_of: Names = ("*",)
-    """The names of the keys whose calls this person may decide."""
+    key_names: Names = ("*",)
+    """The names of the keys whose calls, records and lessons this person may see."""
 
     def covers(self, tenant: str, key_name: str | None = None) -> bool:
-        own = key_name is None or any(fnmatchcase(key_name, name) for name in self.calls_of)
+        own = key_name is None or any(fnmatchcase(key_name, name) for name in self.key_names)
         return own and any(fnmatchcase(tenant, name) for name in self.tenants)

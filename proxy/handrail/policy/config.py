@@ -86,8 +86,19 @@ class Limits(Settings):
     drain_seconds: PositiveInt = 120
 
 
+class TraceSettings(Settings):
+    endpoint: str
+
+    @field_validator("endpoint")
+    @classmethod
+    def _is_a_collector(cls, url: str) -> str:
+        if not url.startswith(("http://", "https://")):
+            raise ValueError("it should be an OTLP collector's URL, such as http://collector:4318")
+        return url
+
+
 class AuditSettings(Settings):
-    keys: Annotated[tuple[Secret, ...], BeforeValidator(listed)] = ()
+    signing_keys: Annotated[tuple[Secret, ...], BeforeValidator(listed)] = ()
     required: bool = True
 
 
@@ -100,19 +111,12 @@ class ConfigSettings(Settings):
     limits: Limits = Limits()
     audit: AuditSettings = AuditSettings()
     metrics_token: Secret | None = None
-    traces: str | None = None
+    traces: TraceSettings | None = None
 
     @field_validator("store")
     @classmethod
     def _is_a_database(cls, url: str) -> str:
         return url if url.startswith(("env:", "file:")) else _database_url(url)
-
-    @field_validator("traces")
-    @classmethod
-    def _is_a_collector(cls, url: str | None) -> str | None:
-        if url and not url.startswith(("http://", "https://")):
-            raise ValueError("it should be an OTLP collector's URL, such as http://collector:4318")
-        return url
 
 
 def _database_url(url: str) -> str:
@@ -171,10 +175,12 @@ class Config:
 
     @property
     def audit_keys(self) -> list[str]:
-        keys = [self.reveal(key, ["audit", "keys"]) for key in self.settings.audit.keys]
+        keys = [
+            self.reveal(key, ["audit", "signing_keys"]) for key in self.settings.audit.signing_keys
+        ]
         if any(len(key) < _SHORTEST_AUDIT_KEY for key in keys):
             message = f"a key needs {_SHORTEST_AUDIT_KEY} characters. Try `openssl rand -hex 32`."
-            raise HandrailError(self.file.problem(["audit", "keys"], message))
+            raise HandrailError(self.file.problem(["audit", "signing_keys"], message))
         return keys
 
     @property

@@ -1,6 +1,7 @@
 """What a tenant's policy may say. The docstrings become the JSON Schema's descriptions."""
 
 import hashlib
+import json
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -109,6 +110,10 @@ def _switch(settings: type[GuardSettings]) -> BeforeValidator:
     return BeforeValidator(read, json_schema_input_type=settings | bool | None)
 
 
+def digest_of_settings(settings: object) -> str:
+    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:16]
+
+
 class Profile(Settings):
     """All that decides how a request is treated."""
 
@@ -143,7 +148,7 @@ class Profile(Settings):
     @cached_property
     def digest(self) -> str:
         """Of the settings in effect, so comments, layout and keys do not change it."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        return digest_of_settings(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
         """As a policy file would say it, with every default."""

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
+from handrail.codec import Json
 from handrail.errors import Refusal
 from handrail.policy.admins import Admin
 from handrail.server.service import Service
@@ -50,13 +51,28 @@ def decide(service: Service, admin: Admin, approval_id: str, *, approve: bool) -
     )
 
 
+def review_lesson(
+    service: Service, admin: Admin, tenant: str, lesson_id: str, *, accept: bool
+) -> None:
+    admit(service, admin, tenant, changing=True)
+    if not any(lesson["id"] == lesson_id for lesson in lessons_for(service, admin, tenant)):
+        raise Refusal(404, "lesson_not_found", f"{admin.name} has no lesson {lesson_id[:80]}.")
+    (service.lessons.accept if accept else service.lessons.delete)(tenant, lesson_id, admin.name)
+
+
+def lessons_for(service: Service, admin: Admin, tenant: str) -> list[Json]:
+    admit(service, admin, tenant)
+    scope, cases = service.libraries.of(tenant).scope(), service.lessons.all(tenant)
+    return [case.to_json(scope) for case in cases if admin.covers(tenant, case.key_name)]
+
+
 def tenants_for(service: Service, admin: Admin, only: str | None = None) -> list[str] | None:
     """None stands for all. A tenant whose file is gone still has its records."""
     if only:
         return [only] if admin.covers(only) else []
     if "*" in admin.tenants:
         return None
-    return list(filter(admin.covers, {*service.tenants, *service.policies.tenants()}))
+    return list(filter(admin.covers, {*service.tenants, *service.policies.retention()}))
 
 
 def may_read(admin: Admin, record: Record) -> bool:

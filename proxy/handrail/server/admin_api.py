@@ -76,7 +76,7 @@ def show_record(service: TheService, admin: KeyHolder, record_id: str) -> Reply:
 def list_approvals(
     service: TheService, admin: KeyHolder, status: Literal["pending", "all"] = "pending"
 ) -> Reply:
-    """Those within the key's `tenants` and `calls_of`, newest first."""
+    """Those within the key's `tenants` and `key_names`, newest first."""
     found = rules.approvals_for(service, admin, pending_only=status == "pending")
     return Reply([approval.to_json() for approval in found])
 
@@ -141,20 +141,16 @@ def retire_document(
 @router.get("/tenants/{tenant}/lessons", tags=["Lessons"])
 def list_lessons(service: TheService, admin: KeyHolder, tenant: str) -> Reply:
     """Newest first."""
-    admit(service, admin, tenant)
-    scope, cases = service.libraries.of(tenant).scope(), service.lessons.all(tenant)
-    return Reply([case.to_json(scope) for case in cases if admin.covers(tenant, case.key_name)])
+    return Reply(rules.lessons_for(service, admin, tenant))
 
 
 @router.post("/tenants/{tenant}/lessons/{lesson_id}/accept", status_code=204, tags=["Lessons"])
 def accept_lesson(service: TheService, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
     """Let a pending lesson into prompts."""
-    admit(service, admin, tenant, changing=True)
-    service.lessons.accept(tenant, lesson_id, admin.name)
+    rules.review_lesson(service, admin, tenant, lesson_id, accept=True)
 
 
 @router.delete("/tenants/{tenant}/lessons/{lesson_id}", status_code=204, tags=["Lessons"])
 def delete_lesson(service: TheService, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
     """Forget a lesson."""
-    admit(service, admin, tenant, changing=True)
-    service.lessons.delete(tenant, lesson_id, admin.name)
+    rules.review_lesson(service, admin, tenant, lesson_id, accept=False)

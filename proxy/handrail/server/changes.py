@@ -38,7 +38,8 @@ class Changes:
                 name: InForce(tenant.profiles, keys.get(name, {}))
                 for name, tenant in self._tenants.in_force.items()
             } | {EVERY_TENANT: self._admins}
-            gone = dict.fromkeys(self._recorded.keys() - current.keys(), InForce())
+            known = self._recorded or self._store.retention()
+            gone = dict.fromkeys(known.keys() - current.keys(), InForce())
             changed = {
                 name: now for name, now in current.items() if now != self._recorded.get(name)
             }

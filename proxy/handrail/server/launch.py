@@ -1,5 +1,6 @@
 """Starts the server, with one worker or several."""
 
+import gc
 import logging
 import os
 import socket
@@ -43,7 +44,7 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(config: Config, host: str, port: int, workers: int) -> None:
     """Mistakes are found here, once, before any worker starts."""
     configure_logging()
-    service = Service(config)
+    service = _loaded(config)
     listener = listen(host, port)
     port = listener.getsockname()[1]
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}/v1"
@@ -63,4 +64,14 @@ def serve(config: Config, host: str, port: int, workers: int) -> None:
 
 def worker() -> App:
     configure_logging()
-    return App(Service(Config.load(Path(os.environ[_CONFIG_PATH]))))
+    return App(_loaded(Config.load(Path(os.environ[_CONFIG_PATH]))))
+
+
+def _loaded(config: Config) -> Service:
+    """What is loaded now lives for good, so the garbage collector need never look at it."""
+    gc.disable()
+    service = Service(config)
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    gc.enable()
+    return service

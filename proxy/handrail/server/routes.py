@@ -147,6 +147,9 @@ def side_routes(service: Service) -> FastAPI:
             return await refused(request, Refusal(426, "websocket_unsupported", message))
         if error.status_code == 400:
             return await refused(request, Refusal(400, "invalid_request", error.detail))
+        if not service.admins and request.url.path.startswith(("/console", "/admin")):
+            message = "The console and the admin API are off. Name a key under `admins`."
+            return await refused(request, Refusal(404, "unknown_route", message))
         route = f"{request.method} {request.url.path}"
         message = f"Handrail does not serve {route}. It serves only what it can check, under /v1."
         return await refused(request, Refusal(404, "unknown_route", message))

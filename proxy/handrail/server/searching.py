@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from handrail.moments import read_moment
 from handrail.policy.admins import Admin
@@ -15,7 +16,7 @@ from handrail.store.record import Record
 @dataclass(frozen=True)
 class Filters:
     tenant: str = ""
-    verdict: str = ""
+    verdict: Literal["", "pass", "flagged", "edited", "uncertain", "held", "blocked"] = ""
     status: str = ""
     key: str = ""
     user: str = ""

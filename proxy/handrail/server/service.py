@@ -45,7 +45,7 @@ class Service:
         settings = config.settings
         self.config, self.limits = config, settings.limits
         self.metrics, self.router = Metrics(), Router(config)
-        self.traces = Traces(settings.traces) if settings.traces else None
+        self.traces = Traces(settings.traces.endpoint) if settings.traces else None
         self.metrics_token = config.metrics_token
         self._tenants = Tenants(config.policies, load_guards)
         self.admins = config.admins()
@@ -159,8 +159,9 @@ class Service:
 
     def _purge(self) -> None:
         purge_expired(self.database)
-        for name, tenant in self.tenants.items():
-            if days := tenant.profiles[None].audit.days:
+        in_force = {name: tenant.profiles[None].audit.days for name, tenant in self.tenants.items()}
+        for name, days in (self.policies.retention() | in_force).items():
+            if days:
                 purge_records(self.database, name, days)
 
     def _refresh_policies(self) -> None:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from handrail.codec import Json, dumps
 from handrail.dialects.dialect import Dialect, Request
+from handrail.dialects.wire import string
 from handrail.errors import Refusal, UpstreamError, UpstreamFault
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
@@ -45,6 +46,7 @@ class Visit(ABC):
         try:
             body = await self.client.read_json(self.service.limits)
             self.summary.started = perf_counter()
+            self.summary.model = string(body.get("model"))[:512] or None
             if self._must_record and not self.service.store_is_up:
                 raise StoreError
             await self.service.quotas.admit(self.caller)
@@ -65,7 +67,6 @@ class Visit(ABC):
             self.client.close()
 
     def route(self, model: str) -> Asking:
-        self.summary.model = model
         admit_models([model], self.caller.profile)
         upstreams = self.service.router.route(model, self.dialect.api)
         return Asking(upstreams, self.client, self._credentials, self.summary, self.service.metrics)

@@ -1,11 +1,11 @@
 """Finds audit records."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Executable, Row, select
 
 from handrail.codec import dumps, loads
 from handrail.errors import Refusal
@@ -68,17 +68,23 @@ class AuditTrail:
             query = query.where(seq < last.seq)
         rest = query = query.order_by(seq if oldest_first else seq.desc()).limit(_PAGE)
         while True:
-            with self._database.reading() as connection:
-                page = connection.execute(rest).all()
+            page = self._read(rest)
             yield from map(_record, page)
             if len(page) < _PAGE:
                 return
             rest = query.where(seq > page[-1].seq if oldest_first else seq < page[-1].seq)
 
     def _row(self, record_id: str) -> Row[*tuple[Any, ...]] | None:
-        query = select(records).where(records.c.id == storable(record_id))
+        return next(
+            iter(self._read(select(records).where(records.c.id == storable(record_id)))), None
+        )
+
+    def _read(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
         with self._database.reading() as connection:
-            return connection.execute(query).first()
+            try:
+                return connection.execute(query).all()
+            except (ValueError, TypeError):
+                raise StoreError("A record cannot be read. Run `handrail audit verify`.") from None
 
 
 def _record(row: Row[*tuple[Any, ...]]) -> Record:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sqlalchemy import delete, insert, select
 
 from handrail.codec import Json
-from handrail.policy.model import Profile
-from handrail.store.database import Database
+from handrail.policy.model import Profile, digest_of_settings
+from handrail.store.database import Database, StoreError
 from handrail.store.record import Record
 from handrail.store.schema import policies, tenants
 
@@ -21,7 +21,8 @@ class InForce:
     @property
     def state(self) -> Json:
         digests = {name or "": profile.digest for name, profile in self.profiles.items()}
-        return {"profiles": digests, "keys": self.keys}
+        days = self.profiles[None].audit.days if self.profiles else None
+        return {"profiles": digests, "keys": self.keys, "days": days}
 
 
 class PolicyStore:
@@ -34,6 +35,8 @@ class PolicyStore:
             before = {row.tenant: row.state for row in connection.execute(select(tenants))}
             kept = set(map(tuple, connection.execute(select(policies.c.tenant, policies.c.digest))))
             states = {name: now.state for name, now in changed.items()}
+            for name in before.keys() & {name for name, now in changed.items() if not now.profiles}:
+                states[name]["days"] = before[name]["days"]
             events = [
                 Record.of_event(name, what, entry)
                 for name, state in states.items()
@@ -55,17 +58,25 @@ class PolicyStore:
             if rows:
                 connection.execute(insert(policies), rows)
 
-    def tenants(self) -> list[str]:
-        """All that there have ever been."""
+    def retention(self) -> dict[str, float | None]:
+        """Every tenant that there has been, and the `audit.days` that it had last."""
         with self._database.reading() as connection:
-            return list(connection.scalars(select(tenants.c.tenant)))
+            return {row.tenant: row.state["days"] for row in connection.execute(select(tenants))}
 
     def get(self, digest: str, tenant: str | None = None) -> Json | None:
         own = [] if tenant is None else [policies.c.tenant == tenant]
         query = select(policies.c.settings).where(policies.c.digest == digest, *own).limit(1)
         with self._database.reading() as connection:
             settings: Json | None = connection.scalar(query)
+        if settings is not None and digest_of_settings(settings) != digest:
+            raise StoreError(f"The stored policy {digest} was altered.")
         return settings
+
+    def first_altered(self, tenant: str) -> str | None:
+        with self._database.reading() as connection:
+            kept = connection.execute(select(policies).where(policies.c.tenant == tenant)).all()
+        altered = (row.digest for row in kept if digest_of_settings(row.settings) != row.digest)
+        return next((f"the stored policy {digest} was altered." for digest in altered), None)
 
 
 def _changes(before: Json, after: Json) -> Iterator[tuple[str, Json]]:

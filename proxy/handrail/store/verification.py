@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Text, select, type_coerce
 
 from handrail.codec import Json, loads
 from handrail.store.chain import UNKEYED, head_of
+from handrail.store.columns import now, stamp
 from handrail.store.database import Database
+from handrail.store.policies import PolicyStore
 from handrail.store.schema import records
 
 PURGED, SEALED = "records_purged", "chain_sealed"
 _PAGE = 200
+_DATED = 100
 
 Row = Mapping[Any, Any]
 
@@ -32,20 +35,42 @@ class Verification:
         return self.fault or self.unsealed
 
 
-def heads(database: Database) -> dict[str, Json]:
+def chains(database: Database) -> list[str]:
     with database.reading() as connection:
-        tenants = connection.scalars(select(records.c.tenant).distinct()).all()
-        found = {tenant: head_of(connection, tenant) for tenant in sorted(tenants)}
-    return {tenant: {"number": number, "hash": own} for tenant, (number, own) in found.items()}
+        return sorted(connection.scalars(select(records.c.tenant).distinct()))
 
 
-def verify(database: Database, tenant: str, head: Json | None = None) -> Verification:
+def head(database: Database, tenant: str) -> Json:
+    """With the times of some earlier records, by which a purge can later be judged."""
+    c, first = records.c, _start(database, tenant)[0] + 1
+    with database.reading() as connection:
+        number, own = head_of(connection, tenant)
+        sample = [*range(first, number, max(1, (number - first) // _DATED)), number]
+        dated = select(c.number, c.created).where(c.tenant == tenant, c.number.in_(sample))
+        times = {str(row.number): stamp(row.created) for row in connection.execute(dated)}
+    return {"number": number, "hash": own, "times": times}
+
+
+def verify(
+    database: Database, tenant: str, head: Json | None = None, days: float | None = None
+) -> Verification:
     """Retention may purge while this reads, which looks like a removal. It then starts over."""
+    head = head or {"number": 0, "times": {}}
     while True:
         start = _start(database, tenant)
-        result = _walk(database, tenant, start, head or {"number": 0})
+        result = _walk(database, tenant, start, head)
         if not result.fault or start == _start(database, tenant):
-            return result
+            break
+    result.fault = _purged_early(start[0], head, days) or result.fault
+    result.fault = result.fault or PolicyStore(database).first_altered(tenant)
+    return result
+
+
+def _purged_early(through: int, head: Json, days: float | None) -> str | None:
+    """Without a key, anyone could write the record that says there was a purge."""
+    kept_from = stamp(now() - timedelta(days=days)) if days else ""
+    early = [int(n) for n, time in head["times"].items() if int(n) <= through and time > kept_from]
+    return f"record {min(early)} was removed sooner than `audit.days` allows." if early else None
 
 
 def seal(database: Database, tenant: str, by: str) -> None:
@@ -67,15 +92,20 @@ def _start(database: Database, tenant: str) -> tuple[int, str]:
 
 def _walk(database: Database, tenant: str, start: tuple[int, str], head: Json) -> Verification:
     chain, (number, previous), result = database.chain, start, Verification(tenant, purged=start[0])
+    ages, newest, seq = [*chain.keys, UNKEYED], len(chain.keys) - 1 if chain.keys else 0, 0
     for row in _rows(database, tenant):
         name, key = f"record {row['number']} ({row['id']})", str(row["hash"]).partition(":")[0]
         if row["number"] > number + 1:
             result.fault = f"record {number + 1} was removed. The next that is left is {name}."
         elif key != UNKEYED and key not in chain.keys:
             result.fault = (
-                f"{name} was altered, or needs a key that `audit.keys` lacks, {key[:12]}."
+                f"{name} was altered, or needs a key that `audit.signing_keys` lacks, {key[:12]}."
             )
-        elif row["number"] != number + 1 or not _has_its_hash(database, row, previous, key):
+        elif (
+            row["number"] != number + 1
+            or row["seq"] <= seq
+            or not _has_its_hash(database, row, previous, key)
+        ):
             result.fault = f"{name} was altered."
         elif row["number"] == head["number"] and row["hash"] != head["hash"]:
             result.fault = (
@@ -83,13 +113,15 @@ def _walk(database: Database, tenant: str, start: tuple[int, str], head: Json) -
             )
         if result.fault:
             return result
-        if key != UNKEYED and row["status"] == SEALED:
-            result.unsealed = None
-        elif key == UNKEYED and chain.keys and not result.unsealed:
+        newest, seq = min(newest, age := ages.index(key)), row["seq"]
+        if age > newest and not result.unsealed:
+            how = "no keyed hash" if key == UNKEYED else "a key that had been replaced"
             result.unsealed = (
-                f"{name} has no keyed hash, so anyone could have written it. "
-                "If it dates from before the key, run `handrail audit seal`."
+                f"{name} has {how}, so anyone could have written it. "
+                "If a server wrote it before it had the key, run `handrail audit seal`."
             )
+        elif age == newest and key != UNKEYED and row["status"] == SEALED:
+            result.unsealed = None
         number, previous, result.checked = number + 1, row["hash"], result.checked + 1
     if number < head["number"]:
         result.fault = f"record {number + 1} was removed: the exported head is {head['number']}."

@@ -24,12 +24,14 @@ class Catalogue:
             for word in {*_keys(document.title), *_keys(document.id), *_acronyms(document.title)}:
                 self._by_word[word].add(document)
         self._outline = cache(_outline)
+        self.documents = lru_cache(maxsize=1024)(self._documents)
+        self.by_id = lru_cache(maxsize=1024)(self._with_id)
         self.mentions = lru_cache(maxsize=1024)(self._mentions)
 
-    def by_id(self, name: str) -> Document | None:
+    def _with_id(self, name: str) -> Document | None:
         return self._by_id.get(plain(_EXTENSION.sub("", name)))
 
-    def documents(self, name: str) -> list[Document]:
+    def _documents(self, name: str) -> list[Document]:
         """Those that `name` may mean. A title may be shortened, but no word of it changed."""
         if document := self.by_id(name):
             return [document]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.references import (
     DOCUMENT_NOUNS,
+    LABEL,
     LOCATOR,
     Reference,
     is_file,
@@ -30,6 +31,7 @@ _TAKES_AN_OBJECT = re.compile(
     r"(?i)\b(?:an?|the|to|of|for|with|as|at|on|in|into|is|are|use|run|type|click|named|called"
     r"|replace|select|press|under|dear|from|by|or|and) $"
 )
+_LETTER = re.compile(r"[^\W\d]")
 _CLAUSE_END = re.compile(r"\s*(?:[.,;:!?\[|]|$)")
 
 _CAPITALISED = r"(?:[A-Z0-9][\w&-]*+(?:\.\w+)*+(?:['’]s)?)"
@@ -47,17 +49,21 @@ _THE = r"(?:(?:the|our) )?"
 _HEADING = r"[\"“](?P<heading>[^\"“”]{2,80})[\"”]"
 _REPORTS = r"(?:(?:says?|states?|requires?|specifies|provides)\b|[a-z ]{3,30}[:,] [\"“])"
 _PROSE = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?P<locator>{LOCATOR})(?: \([^()]{{2,60}}\))? (?:of|in) {_THE}{_NAME}",
-        rf"(?:\b[Tt]he )?{_HEADING} (?:section|chapter|clause) (?:of|in) {_THE}{_NAME}",
-        rf"(?:\b[Tt]he )?\b(?P<name>{_TITLE}),? (?P<locator>{LOCATOR})",
-        rf"{_HEADING} (?:of|in) {_THE}(?P<name>{_TITLE})",
-        rf"(?:(?<=[Aa]ccording to )|(?<=\b[Pp]er )|(?<=ed in )){_THE}(?P<name>{_TITLE})",
-        rf"\b[Tt]he (?P<name>{_TITLE})(?= {_REPORTS})",
+    (sign, re.compile(pattern))
+    for sign, pattern in (
+        ("locator", rf"(?P<locator>{LOCATOR})(?: \([^()]{{2,60}}\))? (?:of|in) {_THE}{_NAME}"),
+        ("quote", rf"(?:\b[Tt]he )?{_HEADING} (?:section|chapter|clause) (?:of|in) {_THE}{_NAME}"),
+        ("locator", rf"(?:\b[Tt]he )?\b(?P<name>{_TITLE}),? (?P<locator>{LOCATOR})"),
+        ("quote", rf"{_HEADING} (?:of|in) {_THE}(?P<name>{_TITLE})"),
+        ("title", rf"(?:(?<=[Aa]ccording to )|(?<=\b[Pp]er )|(?<=ed in )){_THE}(?P<name>{_TITLE})"),
+        ("title", rf"\b[Tt]he (?P<name>{_TITLE})(?= {_REPORTS})"),
     )
 ]
+"""Each with the sign without which it cannot match, since they are slow to try."""
 _PROSE_HINT = re.compile(rf"(?i)[§\"“]|\b(?:{_NOUNS}|{LABELS})")
+_BEFORE_NAME_OR_NUMBER = re.compile(r"\s(?=[\dA-Z]|[a-z]\.?\d)")
+_LEADS_TO_TITLE = ("he", "our", "er", "ccording to", "ed in")
+_ENDS_IN_LABEL = re.compile(rf"(?i:{LABEL})\Z")
 
 
 @dataclass(slots=True)
@@ -75,20 +81,37 @@ def find_citations(sentence: str, catalogue: Catalogue, *, listed: bool) -> list
     if line := _source_line(sentence, catalogue, listed=listed):
         return [line]
     citations = []
-    for found in _DELIMITED.finditer(sentence):
+    for found in _DELIMITED.finditer(sentence) if "[" in sentence or "(" in sentence else ():
         if citation := _delimited(sentence, found, catalogue):
             citations.append(citation)
-    if _PROSE_HINT.search(sentence):
-        for citation in _in_prose(sentence, catalogue):
-            if all(
-                citation.end <= other.start or other.end <= citation.start for other in citations
-            ):
-                citations.append(citation)
+    if not ((signs := _signs(sentence, citations)) and _PROSE_HINT.search(sentence)):
+        return citations
+    for citation in _in_prose(sentence, catalogue, signs):
+        if all(citation.end <= other.start or other.end <= citation.start for other in citations):
+            citations.append(citation)
     return sorted(citations, key=lambda citation: citation.start)
+
+
+def _signs(sentence: str, found: list[Citation]) -> set[str]:
+    """Of a citation in prose, outside those that are found already."""
+    for citation in reversed(found):
+        sentence = sentence[: citation.start] + MASK + sentence[citation.end :]
+    signs = {"quote"} if '"' in sentence or "“" in sentence else set()
+    if "§" in sentence:
+        signs.add("locator")
+    for space in _BEFORE_NAME_OR_NUMBER.finditer(sentence):
+        at = space.start()
+        if sentence.endswith(_LEADS_TO_TITLE, 0, at):
+            signs.add("title")
+        if _ENDS_IN_LABEL.search(sentence, sentence.rfind(" ", 0, at) + 1, at + 1):
+            signs.add("locator")
+    return signs
 
 
 def _source_line(sentence: str, catalogue: Catalogue, *, listed: bool) -> Citation | None:
     entry, cue = _ENTRY.match(sentence), _CUE.match(sentence)
+    if not (entry or cue):
+        return None
     opening = (
         cue if cue and cue["source"] else entry if entry and (listed or entry["note"]) else None
     )
@@ -104,19 +127,25 @@ def _source_line(sentence: str, catalogue: Catalogue, *, listed: bool) -> Citati
 def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Citation | None:
     start, end = found.span("bracket" if found["bracket"] else "paren")
     before = sentence[max(0, found.start() - 12) : found.start()]
-    if MASK in found[0] or re.search(r"[\w!]$", before):  # tokens[i], f(x), ![image]
+    if (
+        MASK in found[0] or before[-1:].isalnum() or before.endswith(("_", "!"))
+    ):  # tokens[i], f(x), ![image]
+        return None
+    if not _LETTER.search(sentence, start, end):
         return None
     cue = _CUE.match(sentence, start, end)
     references = _read_references(sentence, cue.end() if cue else start, end, catalogue)
     if not references:
         return None
     cued = bool(cue and cue["source"])
-    closes_claim = bool(
-        _AFTER_CLAIM.search(before)
-        and not _TAKES_AN_OBJECT.search(before)
-        and _CLAUSE_END.match(sentence, found.end())
-        and sentence.count(" ", 0, found.start()) > 1
-    )
+
+    def closes_claim() -> bool:
+        return bool(
+            _AFTER_CLAIM.search(before)
+            and not _TAKES_AN_OBJECT.search(before)
+            and _CLAUSE_END.match(sentence, found.end())
+            and sentence.count(" ", 0, found.start()) > 1
+        )
 
     def cites(reference: Reference) -> bool:
         name = reference.name
@@ -125,15 +154,18 @@ def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Cit
         if _PLACEHOLDER.match(name) or found["target"]:
             return bool(found["target"]) and before.endswith("(") and is_title(name)
         if found["bracket"]:
-            return closes_claim and (is_slug(name) or is_file(name) or is_title(name))
-        return (is_title(name) and bool(cue)) or (closes_claim and catalogue.resembles(name))
+            return closes_claim() and (is_slug(name) or is_file(name) or is_title(name))
+        return (is_title(name) and bool(cue)) or (closes_claim() and catalogue.resembles(name))
 
-    if not any(map(cites, references)):
+    citing = list(map(cites, references))
+    if not any(citing):
         return None
     outer = found.span()
     if before.endswith("(") and sentence.startswith(")", found.end()):
         outer = outer[0] - 1, outer[1] + 1
-    return Citation(*outer, [r for r in references if cites(r) or is_slug(r.name)])
+    return Citation(
+        *outer, [r for r, does in zip(references, citing, strict=True) if does or is_slug(r.name)]
+    )
 
 
 def _names_a_document(reference: Reference, catalogue: Catalogue, *, cued: bool) -> bool:
@@ -188,9 +220,9 @@ def _looks_like_heading(text: str) -> bool:
     return text[0].isupper() and not re.search(r"\d{4}", text) and len(text.split()) < 12
 
 
-def _in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Citation]:
-    for pattern in _PROSE:
-        for found in pattern.finditer(sentence):
+def _in_prose(sentence: str, catalogue: Catalogue, signs: set[str]) -> Iterator[Citation]:
+    for sign, pattern in _PROSE:
+        for found in pattern.finditer(sentence) if sign in signs else ():
             parts = found.groupdict()
             reference = Reference(*found.span(), found["name"])
             if parts.get("locator"):

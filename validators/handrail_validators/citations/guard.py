@@ -57,7 +57,8 @@ class CitationGuard:
             yield from self._check_markers(segment) if "[" in sentence else ()
             if sources and ('"' in sentence or "“" in sentence):
                 yield from self._check_quotations(segment, citations, sources)
-        yield from self._follow_block(segment, sources)
+        if sources or self._block or self._introduced or ">" in segment.text:
+            yield from self._follow_block(segment, sources)
 
     def flush(self) -> Iterator[Finding]:
         return self._close_block(self._introduced)
@@ -113,13 +114,10 @@ class CitationGuard:
 
     def _close_block(self, sources: list[Source]) -> Iterator[Finding]:
         block, self._block = self._block, []
+        if not (sources and block):
+            return
         quotation = _INLINE_CITATION.sub("…", " ".join(segment.text for segment in block))
-        if (
-            sources
-            and block
-            and not _ASIDE.match(quotation)
-            and not self._is_quoted(quotation, sources)
-        ):
+        if not _ASIDE.match(quotation) and not self._is_quoted(quotation, sources):
             marks = [f"> {self._mark}", *[""] * (len(block) - 1)]
             strip = [
                 s.edit(0, len(s.text.rstrip()), mark) for s, mark in zip(block, marks, strict=True)

@@ -20,8 +20,8 @@ _NUMBER = (
     r"(?:\.\d{1,3}[A-Za-z]?|\.[a-z](?![a-z])|\(\w{1,4}\))*+(?![\w'’]|\.\d)"
 )
 _JOIN = r"(?:\s?[-–—]\s?|,? (?:and|or|&|to|through) |, ?)"
-_LABEL = rf"(?:§§?\s?|\b(?:(?:{LABELS})s?|appendices|secs?\.?|arts?\.|paras?\.?|ch\.)\s)"
-LOCATOR = rf"(?i:{_LABEL}(?:{_NUMBER})(?:{_JOIN}(?:{_NUMBER})){{0,12}})"
+LABEL = rf"(?:§§?\s?|\b(?:(?:{LABELS})s?|appendices|secs?\.?|arts?\.|paras?\.?|ch\.)\s)"
+LOCATOR = rf"(?i:{LABEL}(?:{_NUMBER})(?:{_JOIN}(?:{_NUMBER})){{0,12}})"
 """Numbered sections: section 4.2, §§5.1-5.4, Articles 3, 4 and 7."""
 
 _NUMBERS = re.compile(rf"(?<![\w.])(?:{_NUMBER})")
@@ -83,7 +83,7 @@ def is_title(name: str) -> bool:
 
 def read_locator(reference: Reference, sentence: str, start: int, end: int) -> None:
     """Add the sections that the locator at `sentence[start:end]` names."""
-    label = re.match(_LABEL, sentence[start:end], re.IGNORECASE)
+    label = re.match(LABEL, sentence[start:end], re.IGNORECASE)
     start += label.end() if label else 0
     reference.numbers += [
         Span(found[0], start + found.start(), start + found.end())

@@ -21,7 +21,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ add (dig "limits" "drain_seconds" 120 .Values.config) 15 }}
+      terminationGracePeriodSeconds: {{ add (dig "limits" "drain_seconds" 120 (include "handrail.config" . | fromYaml)) 15 }}
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001

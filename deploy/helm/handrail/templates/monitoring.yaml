@@ -11,7 +11,7 @@ spec:
   endpoints:
     - port: http
       interval: {{ .Values.serviceMonitor.interval }}
-      {{- with .Values.config.metrics_token }}
+      {{- with (include "handrail.config" . | fromYaml).metrics_token }}
       authorization:
         credentials: {name: {{ include "handrail.secret" $ }}, key: {{ trimPrefix "env:" . }}}
       {{- end }}

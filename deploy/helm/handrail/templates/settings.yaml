@@ -1,4 +1,4 @@
-{{- if hasPrefix "sqlite" (.Values.config.store | default "sqlite") }}
+{{- if hasPrefix "sqlite" ((include "handrail.config" . | fromYaml).store | default "sqlite") }}
 {{- fail "config.store should name PostgreSQL: a pod's own SQLite file would be lost with the pod." }}
 {{- end }}
 apiVersion: v1
@@ -7,7 +7,7 @@ metadata:
   name: {{ include "handrail.name" . }}
   labels: {{- include "handrail.labels" . | nindent 4 }}
 data:
-  handrail.yaml: {{ merge (dict "policies" "../handrail-policies") .Values.config | toYaml | quote }}
+  handrail.yaml: {{ printf "%s\npolicies: ../handrail-policies\n" .Values.config | quote }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -16,7 +16,10 @@ metadata:
   labels: {{- include "handrail.labels" . | nindent 4 }}
 data:
   {{- range $tenant, $policy := .Values.policies }}
-  {{ $tenant }}.yaml: {{ ternary $policy (toYaml $policy) (kindIs "string" $policy) | quote }}
+  {{- if not (kindIs "string" $policy) }}
+  {{- fail "a policy should be text, since a mapping would lose the order of a workflow's states." }}
+  {{- end }}
+  {{ $tenant }}.yaml: {{ $policy | quote }}
   {{- else }} {}
   {{- end }}
 {{- if not .Values.existingSecret }}

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.server.admin import TheService, admit
+from handrail.server.admin import TheService, lessons_for, review_lesson
 from handrail.server.console.pages import go_to, link, page
 from handrail.server.console.session import Posted, SignedIn
 
@@ -13,9 +13,7 @@ router = APIRouter()
 
 @router.get("/lessons")
 def lessons(service: TheService, visitor: SignedIn, tenant: str = "") -> Response:
-    admit(service, visitor.admin, tenant := visitor.tenant(tenant))
-    scope, cases = service.libraries.of(tenant).scope(), service.lessons.all(tenant)
-    rows = [case.to_json(scope) for case in cases if visitor.admin.covers(tenant, case.key_name)]
+    rows = lessons_for(service, visitor.admin, tenant := visitor.tenant(tenant))
     rows.sort(key=lambda row: row["status"] != "pending")
     return page("lessons", visitor=visitor, tenant=tenant, lessons=rows)
 
@@ -29,7 +27,5 @@ def review(
     lesson_id: str,
     change: Literal["accept", "delete"],
 ) -> Response:
-    admit(service, visitor.admin, tenant, changing=True)
-    store = service.lessons
-    (store.accept if change == "accept" else store.delete)(tenant, lesson_id, visitor.admin.name)
+    review_lesson(service, visitor.admin, tenant, lesson_id, accept=change == "accept")
     return go_to(link("lessons", tenant=tenant))
