@@ -10,7 +10,7 @@ from time import perf_counter
 
 import aiohttp
 import orjson
-from _answers import POOL, answer, command
+from _answers import POOL, WORDS, answer, command
 from _rig import Server
 
 _numbers = count()
@@ -35,6 +35,7 @@ class Run:
     """Milliseconds to the end of each reply."""
     arrivals: list[list[tuple[float, int]]] = field(default_factory=list)
     """For each stream: milliseconds, and how many characters had come by then."""
+    texts: list[str] = field(default_factory=list)
 
     @property
     def per_second(self) -> float:
@@ -47,7 +48,7 @@ class Run:
 
 @cache
 def expected(model: str, number: int) -> str:
-    return (model == "mix" and command(number)) or answer(number, 3000 if model == "long" else 300)
+    return (model == "mix" and command(number)) or answer(number, WORDS.get(model, 300))
 
 
 def load(
@@ -118,4 +119,5 @@ async def _streamed(reply: aiohttp.ClientResponse, sent: float, run: Run) -> str
                 text += "".join(_said(c["delta"]) for c in orjson.loads(event[6:])["choices"])
         arrivals.append((1000 * (perf_counter() - sent), len(text)))
     run.arrivals.append(arrivals)
+    run.texts.append(text)
     return text

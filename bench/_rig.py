@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import resource
 import socket
 import subprocess
 import sys
@@ -58,6 +59,9 @@ class Bed(ExitStack):
         self._cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
 
     def __enter__(self) -> "Bed":
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2
+        )
         try:
             self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
             self._pin(self._cores[1:])

@@ -1,6 +1,6 @@
 """A scripted provider that costs next to nothing. The model's name says what it is to answer.
 
-`mix` picks a reply by the number in the question, `long` is ten times the size, `pace-16` sends a
+`mix` picks a reply by the number in the question, `long` and `huge` are larger, `pace-16` sends a
 token every 16 ms, and `call:COMMAND` calls that command.
 """
 
@@ -10,7 +10,7 @@ import re
 from functools import cache
 from typing import Any
 
-from _answers import answer, command, tokens
+from _answers import WORDS, answer, command, tokens
 
 _HEAD = {"id": "chatcmpl-1", "created": 1, "model": "mix"}
 _USAGE = {"prompt_tokens": 20, "completion_tokens": 300, "total_tokens": 320}
@@ -19,7 +19,7 @@ _USAGE = {"prompt_tokens": 20, "completion_tokens": 300, "total_tokens": 320}
 def _message(model: str, number: int) -> dict[str, Any]:
     asked = model[5:] if model.startswith("call:") else model == "mix" and command(number)
     if not asked:
-        return {"role": "assistant", "content": answer(number, 3000 if model == "long" else 300)}
+        return {"role": "assistant", "content": answer(number, WORDS.get(model, 300))}
     function = {"name": "bash", "arguments": json.dumps({"command": asked})}
     call = {"index": 0, "id": "call_1", "type": "function", "function": function}
     return {"role": "assistant", "content": None, "tool_calls": [call]}
@@ -33,7 +33,10 @@ def _reply(model: str, number: int, streamed: bool) -> list[bytes]:
         choices = [{"index": 0, "message": message, "finish_reason": reason}]
         body = _HEAD | {"object": "chat.completion", "choices": choices, "usage": _USAGE}
         return [json.dumps(body).encode()]
-    deltas = [{"content": token} for token in tokens(message["content"] or "")] or [message]
+    pieces = tokens(message["content"] or "")
+    if model == "huge":
+        pieces = ["".join(pieces[at : at + 10]) for at in range(0, len(pieces), 10)]
+    deltas = [{"content": piece} for piece in pieces] or [message]
     deltas[0] |= {"role": "assistant"}
     choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
     choices.append({"index": 0, "delta": {}, "finish_reason": reason})
@@ -46,7 +49,7 @@ async def app(scope: Any, receive: Any, send: Any) -> None:
     while parts[-1].get("more_body"):
         parts.append(await receive())
     body = b"".join(part.get("body", b"") for part in parts)
-    named, asked = re.search(rb'"model": ?"([^"]*)"', body), re.search(rb"Case (\d+)", body[:2000])
+    named, asked = re.search(rb'"model": ?"([^"]*)"', body), re.search(rb"Case (\d+)", body[-200:])
     model, streamed = (
         named[1].decode() if named else "mix",
         bool(re.search(rb'"stream": ?true', body)),

@@ -70,9 +70,8 @@ columns = list({column: None for _, column in figures})
 print(f"| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
 for name in targets:
     cells = (figures.get((name, column)) for column in columns)
-    print(
-        f"| {name} | {' | '.join('failed' if c is None else f'{c:,.{2 if c < 10 else 0}f}' for c in cells)} |"
-    )
+    shown = ("failed" if cell is None else f"{cell:,.{2 if cell < 10 else 0}f}" for cell in cells)
+    print(f"| {name} | {' | '.join(shown)} |")
 assert not any(name == "Handrail" for name, _ in failed)
 for peer, column, at_least in [
     ("LiteLLM", "Requests/s", 15),

@@ -34,14 +34,13 @@ def dumps(value: object) -> bytes:
 
 
 def deeper_than(value: object, limit: int) -> bool:
-    level = [value]
+    level: list[Any] = [value]
     for _ in range(limit):
         level = [
             child
             for item in level
-            if isinstance(item, dict | list)
-            for child in (item.values() if isinstance(item, dict) else item)
-            if isinstance(child, dict | list)
+            for child in (item.values() if type(item) is dict else item)
+            if type(child) is dict or type(child) is list
         ]
         if not level:
             return False

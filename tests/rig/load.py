@@ -12,12 +12,12 @@ MOST_REQUESTS = 2000
 
 
 @contextmanager
-def load(server, key, clients=6):
+def load(server, key, clients=6, **fields):
     """Yields a growing list of the complete replies. Every other client streams."""
     replies, stop = [], threading.Event()
 
     def keep_asking(number):
-        body = chat_request(stream=bool(number % 2))
+        body = chat_request(stream=bool(number % 2), **fields)
         with httpx.Client(
             base_url=server.url, headers=bearer(key), timeout=30, trust_env=False
         ) as http:

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 from handrail.cli.options import (
     DEFAULT_CONFIG,
@@ -25,6 +23,8 @@ from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from handrail.ingest.metadata import Metadata
     from handrail.store.documents import DocumentStore
     from handrail_validators.documents.library import Library
@@ -220,7 +220,10 @@ def _manifest(path: Path | None) -> dict[str, "Metadata"]:
         raise HandrailError(f"{path}: {error}") from None
 
 
-def _progress() -> Progress:
+def _progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
     return Progress(
         console=Console(stderr=True),
         transient=True,

@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from handrail.codec import Json
 from handrail.policy.config import Config
@@ -67,6 +64,10 @@ def print_rows(rows: Sequence[Json], columns: str, as_json: bool) -> None:
     if not rows:
         print("There are none.")
         return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for column in columns.split():
         table.add_column(column, overflow="fold", no_wrap=column == "id")

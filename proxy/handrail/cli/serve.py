@@ -1,5 +1,6 @@
 """`handrail serve` and `handrail demo`."""
 
+import gc
 from contextlib import suppress
 from typing import Annotated
 
@@ -16,6 +17,7 @@ def serve(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Run the proxy."""
+    gc.disable()  # Until all is loaded. It would only slow the imports down.
     from handrail.server import launch
 
     with suppress(KeyboardInterrupt):

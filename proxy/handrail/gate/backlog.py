@@ -6,6 +6,8 @@ from handrail.gate.events import Break, Call, Event, Passing, Replacement, Text
 from handrail_validators.findings import Edit, merge_edits
 
 MOST_KEPT = 2**20
+_FEW_MARKS = 6
+"""Every reply has these waiting. They are not measured, and none is larger than its frame."""
 
 
 class Backlog:
@@ -34,7 +36,7 @@ class Backlog:
         self.received += len(text)
 
     def add_mark(self, event: Break | Call | Passing) -> None:
-        waits = isinstance(event, Passing) and (self._marks or self.released < self.received)
+        waits = isinstance(event, Passing) and len(self._marks) >= _FEW_MARKS
         size = len(repr(event)) if waits else 0  # A reader counts its own calls.
         self._marks.append((self.received, event, size))
         self._marks_size += size

@@ -25,12 +25,13 @@ Runner = Callable[[Job], list[Report]]
 
 
 class Gate:
-    """Serves one exchange: `screen`, then `feed` and `close` for each round with the model."""
+    """Serves one exchange, after `screen`: `feed` and `close` for each round with the model."""
 
     def __init__(self, guards: Guards, context: Context, receipt: Receipt, terms: Terms) -> None:
         self.guards, self.receipt = guards, receipt
         self._context, self._terms = context, terms
         self._rounds_left = terms.rounds
+        self._closed = 0
         self._answers: dict[int, Answer] = {}
 
     @property
@@ -38,23 +39,10 @@ class Gate:
         """Roughly how many bytes are waiting."""
         return sum(answer.backlog.size for answer in self._answers.values())
 
-    def screen(self) -> Pausing[list[Change]]:
-        """Run the request guards, and return their changes to the request."""
-        judge = Judge(self.receipt)
-        scope = self._context.scope
-        for reader in self.guards.text:
-            for build in filterfalse(scope.has_derived, reader.needs):
-                with suppress(Exception):  # The guard itself will meet it again, and report it.
-                    yield Job(partial(_derive, scope, build))
-        for guard in self.guards.request:
-            if guard.quick:
-                judge.run(guard, guard.check, self._context)
-            else:
-                judge.defer(guard, Job(partial(reports_of, guard.check, self._context)))
-        yield from judge.finish_jobs()
-        for objection in judge.objections:
-            raise Refusal(403, objection.code, objection.message)
-        return judge.changes
+    @property
+    def size(self) -> int:
+        """How many characters of text have come in, in all rounds."""
+        return self._closed + sum(answer.backlog.received for answer in self._answers.values())
 
     def feed(self, events: Iterable[Event]) -> list[Event]:
         released = []
@@ -68,7 +56,7 @@ class Gate:
 
     def close(self) -> Pausing[Ending]:
         """The reply is complete. A reply that was cut short is never closed, only dropped."""
-        answers, self._answers = self._answers, {}
+        answers, self._closed, self._answers = self._answers, self.size, {}
         self._rounds_left -= 1
         again = self._rounds_left > 0 and len(answers) == 1
         events, ending = [], Ending([])
@@ -81,7 +69,26 @@ class Gate:
             self._context = with_results(self._context, ending.results)
         if refused := dict.fromkeys(ending.refused, NOT_RUN):
             self._context = with_results(self._context, refused, failed=True)
-        return replace(ending, events=events)
+        return ending if len(answers) == 1 else replace(ending, events=events)
+
+
+def screen(guards: Guards, context: Context, receipt: Receipt) -> Pausing[list[Change]]:
+    """Run the request guards, and return their changes to the request."""
+    judge = Judge(receipt)
+    scope = context.scope
+    for reader in guards.text:
+        for build in filterfalse(scope.has_derived, reader.needs):
+            with suppress(Exception):  # The guard itself will meet it again, and report it.
+                yield Job(partial(_derive, scope, build))
+    for guard in guards.request:
+        if guard.quick:
+            judge.run(guard, guard.check, context)
+        else:
+            judge.defer(guard, Job(partial(reports_of, guard.check, context)))
+    yield from judge.finish_jobs()
+    for objection in judge.objections:
+        raise Refusal(403, objection.code, objection.message)
+    return judge.changes
 
 
 def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:

@@ -1,8 +1,9 @@
 """Runs guards, and turns what they report into what the policy wants done."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -27,6 +28,8 @@ from handrail_validators.findings import (
     Unchecked,
     WrittenCall,
 )
+from handrail_validators.guards import TextGuard
+from handrail_validators.text.segment import Segment
 
 T = TypeVar("T")
 Pausing = Generator[Job | ApprovalRequest, Any, T]
@@ -72,6 +75,29 @@ class Judge:
             self.fail(guard, error)
         self._receipt.guard_seconds[guard.name] += perf_counter() - started
 
+    def read(
+        self, readers: Sequence[tuple[Guard[object], TextGuard]], segments: Sequence[Segment]
+    ) -> None:
+        """It is faster for each guard to read all in one go. Reports keep the text's order."""
+        reports: list[tuple[int, Guard[object], Report | Exception]] = []
+        for guard, reader in readers:
+            started, start = perf_counter(), 0
+            try:
+                for segment in segments if guard not in self.failed else ():
+                    start, found = segment.start, reader.feed(segment) or ()
+                    for report in [found] if isinstance(found, Finding) else found:
+                        reports.append((start, guard, report))
+            except Exception as error:
+                reports.append((start, guard, error))
+            self._receipt.guard_seconds[guard.name] += perf_counter() - started
+        for _, guard, outcome in sorted(reports, key=itemgetter(0)):
+            try:
+                if isinstance(outcome, Exception):
+                    raise outcome
+                self._take(guard, outcome)
+            except Exception as error:
+                self.fail(guard, error)
+
     def defer(self, guard: Guard[object], job: Job) -> None:
         self._jobs.append((guard, job))
 
@@ -88,6 +114,8 @@ class Judge:
 
     def fail(self, guard: Guard[object], error: Exception) -> None:
         """An exception's own message may quote the text, so only its type is told."""
+        if guard in self.failed:
+            return
         self.failed.add(guard)
         log.error("guard failed", exc_info=error, extra={"fields": {"guard": guard.name}})
         cause = "ran out of time" if isinstance(error, TimeoutError) else "failed"
@@ -132,10 +160,10 @@ class Judge:
                 message = self._receipt.scrub(message)
                 ruling = Ruling(guard.name, code, action, message, {"quote": quote, **details})
                 self.rule(ruling, enforced=guard.enforced)
-            case WrittenCall():
-                self.written.append(report)
             case Source():
                 self._receipt.sources[report] = None
+            case WrittenCall():
+                self.written.append(report)
             case Hidden(text):
                 if (
                     len(self._receipt.hidden) < _MOST_HIDDEN

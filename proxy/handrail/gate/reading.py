@@ -61,6 +61,5 @@ class Reading:
                 self._judge.fail(guard, error)
 
     def _read(self, segments: list[Segment]) -> None:
-        for segment in segments:
-            for guard, reader in self._readers:
-                self._judge.run(guard, reader.feed, segment)
+        if segments:
+            self._judge.read(self._readers, segments)

@@ -1,5 +1,6 @@
 """What the guards found in one exchange, what was done about it, and the verdict."""
 
+import re
 import secrets
 import time
 from collections import defaultdict
@@ -22,6 +23,7 @@ _VERDICT_OF = {
     "approve": "held",
     "block": "blocked",
 }
+_random: list[str] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,12 @@ class Ruling:
 
 def new_receipt_id() -> str:
     """Ids sort by time, which keeps the audit table's index compact."""
-    return f"rcpt_{time.time_ns() // 1_000_000:011x}{secrets.token_hex(10)}"
+    try:
+        random = _random.pop()
+    except IndexError:  # Many are drawn at once, since each draw lets go of the GIL.
+        random, *more = re.findall(".{20}", secrets.token_hex(10 * 256))
+        _random.extend(more)
+    return f"rcpt_{time.time_ns() // 1_000_000:011x}{random}"
 
 
 @dataclass(slots=True)
@@ -76,8 +83,10 @@ class Receipt:
 
     @property
     def verdict(self) -> str:
+        if not self.rulings:
+            return "pass"
         verdicts = (_VERDICT_OF.get(ruling.action, "edited") for ruling in self.rulings)
-        return max(verdicts, key=VERDICTS.index, default="pass")
+        return max(verdicts, key=VERDICTS.index)
 
     def outcome(self, guard: str) -> str:
         codes = {ruling.code for ruling in self.rulings if ruling.guard == guard}

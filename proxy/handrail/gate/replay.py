@@ -5,7 +5,7 @@ from handrail.errors import Refusal
 from handrail.gate.answer import Terms
 from handrail.gate.approval import Decision
 from handrail.gate.events import Call, Event, Passing, Text
-from handrail.gate.gate import Gate, Runner, run_inline
+from handrail.gate.gate import Gate, Runner, run_inline, screen
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.transcript import conversation_in, read_turn
@@ -29,7 +29,7 @@ def replay(entry: Json, profile: Profile, scope: Scope, rounds: int, run: Runner
     gate = Gate(guards, context, receipt, Terms(streamed=False, rounds=rounds, own_tools=own))
     decision = Decision(entry["receipt"].get("approval", {}).get("status", "pending"))
     try:
-        run_inline(gate.screen(), run)
+        run_inline(screen(guards, context, receipt), run)
     except Refusal:
         return receipt
     for choices in entry["text"]["said"]:

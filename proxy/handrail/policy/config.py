@@ -34,6 +34,7 @@ class Timeouts(Settings):
     connect: PositiveFloat = 10
     first_byte: PositiveFloat = 600
     idle: PositiveFloat = 300
+    total: PositiveFloat = 3600
 
 
 class UpstreamSettings(Settings):

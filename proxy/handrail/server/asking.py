@@ -70,12 +70,13 @@ class Asking:
             self._credentials.provider_key,
         )
         model = upstream.settings.aliases.get(body["model"]) or body["model"]
-        query = "&".join(part for part in self._client.query.split("&") if key not in unquote(part))
+        query = self._client.query
+        query = query and "&".join(part for part in query.split("&") if key not in unquote(part))
         headers = for_provider(self._client.headers, key, own_account=bool(own_key))
         request = Outgoing(path, body | {"model": model}, headers, query, own_key)
         self._summary.upstream, started = upstream.name, perf_counter()
         try:
-            async with AsyncExitStack() as stack:
+            async with upstream.within("total"), AsyncExitStack() as stack:
                 yield await self._open(stack, request, extras, (upstream.name, path, model))
         except UpstreamFault as fault:
             self._metrics.upstream_failed(upstream.name, fault)
@@ -90,7 +91,7 @@ class Asking:
         while True:
             kept = {key: value for key, value in extras.items() if key not in self.rejected}
             try:
-                extended = replace(request, body=(request.body or {}) | kept)
+                extended = replace(request, body=(request.body or {}) | kept) if kept else request
                 incoming = await stack.enter_async_context(self._upstream.send(extended))
             except UpstreamError as error:
                 if not (rejected := blamed(error, kept)):

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 
@@ -16,6 +17,10 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+_BYTES_AN_OBJECT = 64
+"""An empty object is two bytes of JSON, and takes this much memory."""
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def too_large(limit: int) -> Refusal:
@@ -52,6 +57,16 @@ def decompress(raw: bytes, encoding: str, limit: int) -> bytes:
 
 
 def parse(raw: bytes, limits: Limits) -> Json:
+    most = limits.request_size // _BYTES_AN_OBJECT
+    if (
+        len(raw) > 2 * most
+        and _containers(raw) > most
+        and _containers(_STRING.sub(b"", raw)) > most
+    ):
+        message = (
+            f"The body has over {most:,} objects and lists, which `limits.request_size` bounds."
+        )
+        raise Refusal(413, "request_too_large", message)
     try:
         body = loads(raw)
     except ValueError as error:
@@ -59,7 +74,11 @@ def parse(raw: bytes, limits: Limits) -> Json:
     if not isinstance(body, dict):
         raise Refusal(400, "invalid_json", "The body should be a JSON object.")
     depth = limits.json_depth
-    if raw.count(b"{") + raw.count(b"[") > depth and deeper_than(body, depth):
+    if len(raw) > 2 * depth and deeper_than(body, depth):
         message = f"The body is nested deeper than `limits.json_depth`, {depth}."
         raise Refusal(400, "too_deep", message)
     return body
+
+
+def _containers(raw: bytes) -> int:
+    return raw.count(b"{") + raw.count(b"[")

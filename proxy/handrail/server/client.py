@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
@@ -10,6 +11,7 @@ from handrail.policy.config import Limits
 from handrail.server.bodies import decompress, parse, too_large
 
 _INLINE_BYTES = 256 * 1024
+_LAST_WRITE_SECONDS = 300
 _STREAM_HEADERS = {
     "content-type": "text/event-stream; charset=utf-8",
     "cache-control": "no-cache",
@@ -74,7 +76,10 @@ class Client:
             await self._send({"type": "http.response.body", "body": data, "more_body": not last})
 
     async def end_stream(self, data: bytes) -> None:
-        await self.write(data, last=True)
+        """A client that has stopped reading is not waited for without end."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_WRITE_SECONDS):
+                await self.write(data, last=True)
 
     def close(self) -> None:
         """Stop the keep-alives."""

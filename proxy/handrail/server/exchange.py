@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from time import perf_counter
@@ -13,9 +12,8 @@ from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamFault
 from handrail.gate.answer import Terms
 from handrail.gate.approval import ApprovalRequest, Decision
-from handrail.gate.gate import Gate
+from handrail.gate.gate import Gate, screen
 from handrail.gate.judge import Pausing
-from handrail.jobs import run_job
 from handrail.server.approvals import await_decision
 from handrail.server.asides import Asides
 from handrail.server.asking import Asking
@@ -23,33 +21,30 @@ from handrail.server.client import Client
 from handrail.server.lessons import from_refusals, subject_of
 from handrail.server.relay import Relay
 from handrail.server.service import Service
+from handrail.server.threads import INLINE_BYTES, by_size, finish_job
 from handrail.server.visit import Visit
 from handrail.store.database import Write, together
 from handrail.upstreams.upstream import Incoming
 from handrail_validators.conversation import Conversation
-from handrail_validators.findings import Job, Report
+from handrail_validators.findings import Job
 from handrail_validators.guards import Context
 
 T = TypeVar("T")
 
-_INLINE_BYTES = 8192
-"""More text than this at once is worked through on a thread, so that other requests go on."""
 _FRAMING = 200
 _LINGER_SECONDS = 0.25
-
-# Apart from the default pool, so that slow guards cannot keep audit records waiting.
-_THREADS = ThreadPoolExecutor(4, "handrail-guard")
-# Apart again, so that a client's endless pattern keeps no other guard waiting.
-_KILLABLE = ThreadPoolExecutor(4, "handrail-killable")
 
 
 class Exchange(Visit):
     def __init__(self, service: Service, client: Client, dialect: Dialect) -> None:
         super().__init__(service, client, dialect.name, dialect)
         self._relay: Relay | None = None
+        self._least_work = 0
 
     async def serve(self, body: Json) -> None:
         request, asking = await self.admit(body)
+        if self.client.is_big and any(guard.needs for guard in self.guards.text):
+            self._least_work = INLINE_BYTES + 1  # At any sentence, they may read the whole request.
         store = self.service.responses(self.caller.tenant)
         asides = Asides(store, self.dialect.name, self.caller.key.name or "")
         context = await self._context(request)
@@ -57,7 +52,7 @@ class Exchange(Visit):
         if has_calls and await asyncio.to_thread(asides.put_back, request, context.conversation):
             context = await self._context(request)
         gate_on = partial(Gate, self.guards, context, self.receipt)
-        if changes := await self._drive(gate_on(Terms()).screen()):
+        if changes := await self._drive(screen(self.guards, context, self.receipt)):
             await self.on_request(request.change, changes)
         extras, terms = self._prepare(request, context.conversation)
         converse = partial(self._converse, request, extras, asking, partial(gate_on, terms))
@@ -65,7 +60,7 @@ class Exchange(Visit):
         self.client.close()
         if self.guards.tools and ("tools" in asking.rejected or not request.offered):
             self.receipt.remarks["calculator"] = "rejected" if request.offered else "not_offered"
-        ending = relay.finish(self.receipt.to_json())
+        ending = await by_size(relay.size // 8, lambda: relay.finish(self.receipt.to_json()))
         writes = [asides.saving(relay.aside, context.conversation)] if relay.aside else []
         if kept := relay.delivery:
             writes.append(store.saving(kept.id, kept.parent, kept.asked, kept.answered))
@@ -126,7 +121,7 @@ class Exchange(Visit):
                         self.headers, relay.keepalive, limits.keepalive_seconds
                     )
                 await self._pump(incoming, relay, request.streamed)
-            if not await self._drive(relay.close()):
+            if not await self._drive(relay.close(), max(relay.size // 8, self._least_work)):
                 return relay
             asking.may_fall_back = False
             if request.streamed:
@@ -135,10 +130,14 @@ class Exchange(Visit):
     async def _pump(self, incoming: Incoming, relay: Relay, streamed: bool) -> None:
         try:
             async for chunk in incoming.chunks:
-                dense = len(chunk) > _INLINE_BYTES and len(chunk) - _FRAMING * chunk.count(b"data:")
+                dense = len(chunk) > INLINE_BYTES and len(chunk) - _FRAMING * chunk.count(b"data:")
                 await self._work(relay.unread + dense, relay.feed, chunk)
-                if streamed and relay.began:
-                    await self.client.write(relay.take())
+                if (
+                    streamed
+                    and relay.began
+                    and ((due := relay.take()) or not self.client.streaming)
+                ):
+                    await self.client.write(due)
                 if relay.complete:
                     await _linger(incoming)
                     break
@@ -150,32 +149,31 @@ class Exchange(Visit):
         finally:
             self.summary.tokens = relay.tokens
 
-    async def _work(self, size: int, step: Callable[..., None], *arguments: bytes) -> None:
+    async def _work(self, size: int, step: Callable[..., T], *arguments: object) -> T:
         started = perf_counter()
-        if size > _INLINE_BYTES:
-            self.client.busy = True  # A keep-alive would use the relay from this thread meanwhile.
-            await asyncio.get_running_loop().run_in_executor(_THREADS, step, *arguments)
-            self.client.busy = False
-        else:
-            step(*arguments)
-        self.summary.working_seconds += perf_counter() - started
-
-    async def _drive(self, pausing: Pausing[T]) -> T:
+        self.client.busy = True  # A keep-alive would use the relay from the loop meanwhile.
         try:
-            job = next(pausing)
-            while True:
-                if isinstance(job, ApprovalRequest):
-                    job = pausing.send(await self._await_approval(job))
-                    continue
-                try:
-                    reports = await self._run(job)
-                except Exception as error:
-                    job = pausing.throw(error)
-                else:
-                    job = pausing.send(reports)
-        except StopIteration as done:
-            result: T = done.value
-            return result
+            return await by_size(max(size, self._least_work), step, *arguments)
+        finally:
+            self.client.busy = False
+            self.summary.working_seconds += perf_counter() - started
+
+    async def _drive(self, pausing: Pausing[T], size: int = 0) -> T:
+        answer: object = None
+        while True:
+            self.client.busy = True
+            wanted = await by_size(size, _resume, pausing, answer)
+            self.client.busy = False
+            if isinstance(wanted, StopIteration):
+                result: T = wanted.value
+                return result
+            if isinstance(wanted, ApprovalRequest):
+                answer = await self._await_approval(wanted)
+                continue
+            try:
+                answer = await finish_job(wanted, self.service.limits.guard_seconds)
+            except Exception as error:
+                answer = error
 
     async def _await_approval(self, request: ApprovalRequest) -> Decision:
         started = perf_counter()
@@ -183,10 +181,12 @@ class Exchange(Visit):
         self.summary.approval_seconds += perf_counter() - started
         return decision
 
-    async def _run(self, job: Job) -> list[Report]:
-        async with asyncio.timeout(self.service.limits.guard_seconds + (job.kill_after or 0)):
-            pool = _KILLABLE if job.kill_after else _THREADS
-            return await asyncio.get_running_loop().run_in_executor(pool, run_job, job)
+
+def _resume(pausing: Pausing[T], answer: object) -> Job | ApprovalRequest | StopIteration:
+    try:
+        return pausing.throw(answer) if isinstance(answer, Exception) else pausing.send(answer)
+    except StopIteration as done:
+        return done
 
 
 async def _linger(incoming: Incoming) -> None:

@@ -4,7 +4,9 @@ import gc
 import logging
 import os
 import socket
+import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from handrail.server.logs import configure_logging
 from handrail.server.metrics import SHARED_FOLDER
 from handrail.server.service import Service
 
+_TURN_SECONDS = 0.001
+"""How long a thread that works through a huge reply keeps the others waiting, each time."""
 _CONFIG_PATH = "HANDRAIL_WORKER_CONFIG"
 
 OPTIONS: dict[str, Any] = {
@@ -44,6 +48,7 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(config: Config, host: str, port: int, workers: int) -> None:
     """Mistakes are found here, once, before any worker starts."""
     configure_logging()
+    _allow_many_sockets()
     service = _loaded(config)
     listener = listen(host, port)
     port = listener.getsockname()[1]
@@ -69,9 +74,19 @@ def worker() -> App:
 
 def _loaded(config: Config) -> Service:
     """What is loaded now lives for good, so the garbage collector need never look at it."""
-    gc.disable()
     service = Service(config)
+    gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     gc.enable()
+    sys.setswitchinterval(_TURN_SECONDS)
     return service
+
+
+def _allow_many_sockets() -> None:
+    """A stream takes two, and the usual soft limit is 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2**20)), hard))

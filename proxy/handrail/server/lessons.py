@@ -14,7 +14,6 @@ from handrail.gate.receipt import Receipt
 from handrail.policy.tenant import Caller
 from handrail.store.lessons import Case
 from handrail.store.record import Record
-from handrail_validators.actions.tools.names import words_in
 from handrail_validators.agents.lessons import topic_of
 
 _NAME = re.compile(r"[\w./*~$@:-]{0,60}", re.ASCII)
@@ -76,7 +75,7 @@ def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
 
 def _is_a_name(text: str) -> bool:
     """A path or a table, and too short to be a sentence in disguise."""
-    counts = [len(words_in(part)) for part in text.split("/")]
+    counts = [len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", part)) for part in text.split("/")]
     return (
         bool(_NAME.fullmatch(text))
         and max(counts) <= _MOST_WORDS

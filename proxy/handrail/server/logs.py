@@ -9,6 +9,9 @@ from handrail.codec import Json, dumps
 
 
 def configure_logging(level: int = logging.INFO) -> None:
+    # What no line shows is not gathered: see "Optimization" in Python's logging how-to.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(_Readable() if sys.stderr.isatty() else _JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
@@ -40,7 +43,7 @@ class _Readable(logging.Formatter):
         if hasattr(record, "rulings"):
             ending = " ".join(fields[key] for key in ("verdict", "error") if key in fields)
             lines = [f"{time} {fields['tenant']} {ending} {fields['id']}"]
-            lines += [f"{' ' * 8} {r.guard} ({r.action}): {r.message}" for r in record.rulings]
+            lines += [f"{' ' * 8} {r.guard} ({r.action}): {r.message}" for r in record.rulings[:20]]
         else:
             details = " ".join(f"{key}={value}" for key, value in fields.items())
             lines = f"{time} {record.getMessage()} {details}".splitlines()

@@ -1,6 +1,7 @@
 """The Prometheus metrics. Every label's values come from the operator's files or from our code."""
 
 import os
+from functools import lru_cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
@@ -46,6 +47,9 @@ class Metrics:
             registry=registry,
             multiprocess_mode="mostrecent",
         )
+
+        self.series = lru_cache(maxsize=2**16)(lambda metric, *labels: metric.labels(*labels))
+        """The same as `labels`, which takes a lock each time."""
 
     def upstream_failed(self, upstream: str, fault: UpstreamFault) -> None:
         kind = f"http_{fault.status}" if fault.code == "provider_error" else fault.code

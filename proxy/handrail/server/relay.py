@@ -42,6 +42,11 @@ class Relay:
         return self._intake.held
 
     @property
+    def size(self) -> int:
+        """Of the text and calls so far."""
+        return self._gate.size + self._reader.held
+
+    @property
     def complete(self) -> bool:
         return self._reader.complete
 
@@ -52,8 +57,8 @@ class Relay:
     def feed(self, chunk: bytes) -> None:
         self._pass(self._intake.feed(chunk))
         held = self._intake.held + self._reader.held + self._gate.held
-        if not self._request.streamed:  # A stream that we gather into a body is mostly framing.
-            held = max(held, self._intake.received // 8)
+        # Guards and writers remember a little of all that passes, though most of it is framing.
+        held = max(held, self._intake.received // (16 if self._request.streamed else 8))
         if held > self._held_limit:
             limit = f"`limits.held_size`, {self._held_limit:,} bytes"
             raise UpstreamFault("reply_too_large", f"The reply needs more room than {limit}.")
@@ -65,6 +70,12 @@ class Relay:
 
     def close(self) -> Pausing[bool]:
         """Return whether the request has been extended, and is to be sent again."""
+        try:
+            return (yield from self._close())
+        except _WRONG_SHAPE:
+            raise _misshapen() from None
+
+    def _close(self) -> Pausing[bool]:
         ending = yield from self._gate.close()
         self._frames += self._writer.write(ending.events)
         if not (ending.told or ending.results):
@@ -124,12 +135,19 @@ class Relay:
                 events += self._reader.read(frame)
                 self.began = True
         except _WRONG_SHAPE:
-            raise unreadable("a field has the wrong type") from None
+            raise _misshapen() from None
         finally:  # What came before a fault goes on, as it would had the bytes been cut there.
             self._pass_events(events)
 
     def _pass_events(self, events: list[Event]) -> None:
         if self._remembers:
             self._said += events
-        if released := self._gate.feed(events):
-            self._frames += self._writer.write(released)
+        try:
+            if released := self._gate.feed(events):
+                self._frames += self._writer.write(released)
+        except _WRONG_SHAPE:
+            raise _misshapen() from None
+
+
+def _misshapen() -> UpstreamFault:
+    return unreadable("a field has the wrong type, or a frame is out of place")

@@ -1,6 +1,7 @@
 """What is known of one exchange, and the audit record, metrics and log line made from it."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -81,23 +82,26 @@ class Summary:
             perf_counter() - self.started,
             self.upstream_seconds - self.working_seconds,
         )
-        metrics.requests.labels(tenant, self.api, verdict).inc()
-        metrics.overhead.labels(self.api).observe(seconds - waited - self.approval_seconds)
+        metrics.series(metrics.requests, tenant, self.api, verdict).inc()
+        metrics.series(metrics.overhead, self.api).observe(seconds - waited - self.approval_seconds)
         if self.upstream:
-            metrics.upstream_seconds.labels(self.upstream).observe(waited)
-        for ruling in receipt.rulings:
-            metrics.findings.labels(tenant, ruling.guard, ruling.code, ruling.action).inc()
+            metrics.series(metrics.upstream_seconds, self.upstream).observe(waited)
+        found = (
+            Counter((r.guard, r.code, r.action) for r in receipt.rulings) if receipt.rulings else {}
+        )
+        for labels, count in found.items():
+            metrics.series(metrics.findings, tenant, *labels).inc(count)
         for guard, spent in receipt.guard_seconds.items():
-            metrics.guard_seconds.labels(guard).observe(spent)
+            metrics.series(metrics.guard_seconds, guard).observe(spent)
         for direction, tokens in zip(("input", "output"), self.tokens, strict=True):
-            metrics.tokens.labels(tenant, direction).inc(tokens)
+            metrics.series(metrics.tokens, tenant, direction).inc(tokens)
         fields = {
             "id": receipt.id,
             "tenant": tenant,
             "api": self.api,
             "verdict": verdict,
             "error": self.error,
-            "findings": [f"{r.guard}:{r.code}:{r.action}" for r in receipt.rulings],
+            "findings": list(map(":".join, found)),
             "ms": round(seconds * 1000, 1),
         }
         log.info("exchange", extra={"fields": fields, "rulings": receipt.rulings})

@@ -19,9 +19,12 @@ from handrail.server.asking import Asking
 from handrail.server.client import Client, HungUp
 from handrail.server.service import Service
 from handrail.server.summary import Summary
+from handrail.server.threads import by_size
 from handrail.store.database import StoreError, Write
 
 T = TypeVar("T")
+
+_FINDING_BYTES = 100
 
 log = logging.getLogger("handrail")
 
@@ -93,8 +96,10 @@ class Visit(ABC):
     async def record(self, status: str, also: Write | None = None) -> None:
         self._recorded = True
         summary, service = self.summary, self.service
-        slow = summary.keeps_text and self.guards.mask
-        record = await asyncio.to_thread(summary.record, status) if slow else summary.record(status)
+        size = _FINDING_BYTES * len(self.receipt.rulings)
+        if summary.keeps_text:  # Taking secrets out reads every character.
+            size += self.client.size // (1 if self.guards.mask else 32)
+        record = await by_size(size, summary.record, status)
         try:
             await service.recorder.commit(record, also)
         except StoreError as error:

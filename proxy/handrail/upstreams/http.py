@@ -1,9 +1,10 @@
 """A provider that speaks OpenAI's or Anthropic's API, reached with aiohttp."""
 
 import asyncio
+import math
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -59,8 +60,8 @@ class HttpUpstream(Upstream):
                 raise self.timed_out("connect") from None
             except aiohttp.ClientError as error:
                 raise self._fault("unreachable", "could not be reached", error) from None
-        async with response:
-            incoming = Incoming(for_client(response.headers), self._chunks(response, started))
+        async with response, aclosing(self._chunks(response, started)) as chunks:
+            incoming = Incoming(for_client(response.headers), chunks)
             if 300 <= response.status < 400:
                 message = f"Upstream `{self.name}` redirects elsewhere. Check its `base_url`."
                 raise UpstreamFault("redirect", message)
@@ -82,18 +83,38 @@ class HttpUpstream(Upstream):
 
     async def _chunks(
         self, response: aiohttp.ClientResponse, started: float
-    ) -> AsyncIterator[bytes]:
-        content, wait = response.content, self.within("first_byte", started)
+    ) -> AsyncGenerator[bytes]:
+        """One timer for the whole body, since setting one for each token is costly."""
+        content, loop, timeouts = (
+            response.content,
+            asyncio.get_running_loop(),
+            self.settings.timeouts,
+        )
+        wait, deadline = "first_byte", started + timeouts.first_byte
+        timer: asyncio.TimerHandle | None = None
+
+        def look() -> None:
+            nonlocal timer
+            if loop.time() >= deadline:
+                content.set_exception(self.timed_out(wait))
+            else:
+                timer = loop.call_at(min(deadline, loop.time() + timeouts.idle), look)
+
         try:
             while not content.at_eof():
                 if not (chunk := content.read_nowait()):
-                    async with wait:
-                        chunk = await content.readany()
-                wait = self.within("idle")
+                    if timer is None:
+                        look()
+                    chunk = await content.readany()
+                wait, deadline = "idle", math.inf  # Time that a slow client takes is not counted.
                 if chunk:
                     yield chunk
+                deadline = loop.time() + timeouts.idle
         except aiohttp.ClientError as error:
             raise self._fault("cut_short", "broke off its reply", error) from None
+        finally:
+            if timer:
+                timer.cancel()
 
     def _fault(self, code: str, what: str, error: Exception) -> UpstreamFault:
         return UpstreamFault(code, f"Upstream `{self.name}` {what} ({type(error).__name__}).")

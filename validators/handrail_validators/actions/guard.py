@@ -6,8 +6,8 @@ from itertools import chain
 
 from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.history import History
-from handrail_validators.actions.reader import TooComplex
 from handrail_validators.actions.rules import ActionPolicy
+from handrail_validators.actions.steps import TooComplex
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context

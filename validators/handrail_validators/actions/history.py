@@ -9,9 +9,9 @@ from hashlib import sha256
 
 from handrail_validators.actions.effects import TEMPORARY, Effect, Loss
 from handrail_validators.actions.paths import deleting, resolve, same_file, within
-from handrail_validators.actions.reader import TooComplex, effects_of
+from handrail_validators.actions.reader import effects_of
 from handrail_validators.actions.rules import ActionPolicy
-from handrail_validators.actions.steps import Place
+from handrail_validators.actions.steps import Place, TooComplex
 from handrail_validators.actions.tools.shapes import read_tool
 from handrail_validators.actions.written import calls_written_in
 from handrail_validators.cache import Cache

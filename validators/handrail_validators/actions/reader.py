@@ -8,16 +8,12 @@ from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.programs import read_command
 from handrail_validators.actions.shell.walker import read_shell
 from handrail_validators.actions.sql import read_sql
-from handrail_validators.actions.steps import Command, Script, Step
+from handrail_validators.actions.steps import Command, Script, Step, TooComplex
 from handrail_validators.actions.windows import read_windows, windows_language
 
 MAX_DEPTH = 16
 _MOST_STEPS = 200_000
 _MOST_CHARACTERS = 32_000_000
-
-
-class TooComplex(Exception):
-    """The call cannot be read within the limits."""
 
 
 def effects_of(steps: Iterable[Step]) -> list[Effect]:

@@ -35,7 +35,9 @@ _HOLDS_DATA = frozenset(
     ]
 )
 _DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
-_BATCH_END = re.compile(r"(?im)^\s*(?:go|\\\w.*|\.[a-z]+(?: .*)?)$")  # And clients' own commands.
+_BATCH_END = re.compile(
+    r"(?im)^[ \t]*+(?:go|\\\w.*|\.[a-z]+(?: .*)?)$"
+)  # And clients' own commands.
 _NAME_ROWS = "Name the rows with a WHERE clause."
 _RENAME = "Rename it instead, so that it can be restored."
 

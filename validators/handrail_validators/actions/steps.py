@@ -16,6 +16,10 @@ _LONGEST_FILE = 65_536
 _MOST_NAMESAKES = 64
 
 
+class TooComplex(Exception):
+    """The call cannot be read within the limits."""
+
+
 @dataclass(frozen=True, slots=True)
 class Stream:
     """What is known of a command's output, or of a file's content."""

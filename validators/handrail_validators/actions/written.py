@@ -88,7 +88,8 @@ def _read(text: str, opening: re.Match[str], offset: int) -> tuple[ToolCall, int
     body, end = text[start:end], min(len(text), end + len(closing))
     if name == "tool_call":
         if inner := _TAG.search(body):
-            return _read(body, inner, 0)[0], end
+            nested = inner["tag"] == name
+            return ToolCall.unreadable(name) if nested else _read(body, inner, 0)[0], end
         wrapped = ToolCall(name, body).arguments
         if wrapped is None:
             return ToolCall.unreadable(name), end

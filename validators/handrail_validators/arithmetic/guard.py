@@ -1,7 +1,7 @@
 """The text guard that corrects wrong results, carries corrections on, and traces figures."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from handrail_validators.arithmetic.carrying import Carrier
@@ -33,7 +33,12 @@ class ArithmeticGuard:
     def held_from(self) -> int | None:
         return self._last.start if self._last else None
 
-    def feed(self, segment: Segment) -> Iterator[Finding]:
+    def feed(self, segment: Segment) -> Iterable[Finding]:
+        if self._carrier.in_doubt or not self._statements.pass_over(segment):
+            return self._read(segment)
+        return ()
+
+    def _read(self, segment: Segment) -> Iterator[Finding]:
         carrier = self._carrier
         every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
         statement = self._statements.read(segment, every_figure=every_figure)

@@ -13,7 +13,7 @@ from handrail_validators.text.segment import Segment
 
 _DIGIT = re.compile(r"\d")
 _TOO_LONG = re.compile(rf"[0-9]{{{MAX_DIGITS + 1},}}+\Z")
-_TWO_FIGURES = re.compile(r"\d[.,]*+[^\d]{1,60}\d")
+_TWO_FIGURES = re.compile(r"\d(?:[.,]++[^\d]|[^\d.,])[^\d]{0,59}+\d")
 _MAY_STATE = re.compile(
     r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
     r"|\b(?:is|equals|gives|yields|makes|comes to|get|results in|from)\b"
@@ -38,6 +38,13 @@ class Statements:
         """The name that the last line with an equals sign gave a value to, and its tokens."""
         self._totals = Totals()
 
+    def pass_over(self, segment: Segment) -> bool:
+        """Say whether it could: most sentences have no figure, and do not open a line."""
+        if self._previous.endswith("\n") or _DIGIT.search(segment.text):
+            return False
+        self._previous = segment.prose
+        return True
+
     def read(self, segment: Segment, *, every_figure: bool) -> Statement:
         previous, sentence = self._previous, segment.prose
         self._previous = sentence
@@ -49,7 +56,7 @@ class Statements:
         equations: list[Equation] = []
         if has_digits:
             wanted = every_figure or (opens_line and has_a_place(sentence))
-            states = (sign or _TWO_FIGURES.search(sentence)) and _MAY_STATE.search(sentence)
+            states = sign or (_TWO_FIGURES.search(sentence) and _MAY_STATE.search(sentence))
             if wanted or (states and not is_plainly_right(sentence)):
                 tokens = tokenize(sentence, opens_line=opens_line)
             if states and tokens:
@@ -59,7 +66,7 @@ class Statements:
             return Statement(sentence, tokens, equations)
         if sign:
             equations += self._continuing(sentence, sign.start(), tokens)
-        elif _LINE_END.sub("", sentence[:_LONGEST_LINE]).strip("\\["):
+        elif sentence[0].isalpha() or _LINE_END.sub("", sentence[:_LONGEST_LINE]).strip("\\["):
             bare = len(sentence) < _LONGEST_LINE and not sentence[0].isalpha()
             self._working = (
                 "",

@@ -1,7 +1,7 @@
 """The text guard that removes false references and leaves the claim readable."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from handrail_validators.citations.forms import Citation, find_citations
 from handrail_validators.citations.markers import markers
@@ -14,6 +14,7 @@ from handrail_validators.text.segment import Segment
 
 MARK = "[citation removed]"
 
+_MAY_CITE = re.compile(r'[A-Z0-9\[(§"“:]')
 _SOURCES_HEADING = re.compile(r"(?i)[\s#*_]*(?:sources?|references?|citations?)[\s*_:]*")
 _LEAD_IN = re.compile(
     r"(?i)[,;]?\s*\b(?:according to|as (?:\w+ ){1,2}(?:in|by|under)|(?:as )?per|under|see"
@@ -41,9 +42,12 @@ class CitationGuard:
     def held_from(self) -> int | None:
         return self._block[0].start if self._block else None
 
-    def feed(self, segment: Segment) -> Iterator[Finding | Source]:
-        if segment.text.isspace():
-            return
+    def feed(self, segment: Segment) -> Iterable[Finding | Source]:
+        text, waiting = segment.text, self._block or self._introduced or self._listed
+        plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
+        return () if text.isspace() or (plain and not waiting) else self._read(segment)
+
+    def _read(self, segment: Segment) -> Iterator[Finding | Source]:
         sentence, sources = segment.prose, []
         if _SOURCES_HEADING.fullmatch(sentence):
             self._listed = True

@@ -24,6 +24,8 @@ LABEL = rf"(?:§§?\s?|\b(?:(?:{LABELS})s?|appendices|secs?\.?|arts?\.|paras?\.?
 LOCATOR = rf"(?i:{LABEL}(?:{_NUMBER})(?:{_JOIN}(?:{_NUMBER})){{0,12}})"
 """Numbered sections: section 4.2, §§5.1-5.4, Articles 3, 4 and 7."""
 
+_LABEL = re.compile(LABEL, re.IGNORECASE)
+_RANGE = re.compile(r"[-–—]| to | through ")
 _NUMBERS = re.compile(rf"(?<![\w.])(?:{_NUMBER})")
 _PIECE = re.compile(
     rf"""(?P<locator>(?-x:{LOCATOR}))
@@ -83,13 +85,13 @@ def is_title(name: str) -> bool:
 
 def read_locator(reference: Reference, sentence: str, start: int, end: int) -> None:
     """Add the sections that the locator at `sentence[start:end]` names."""
-    label = re.match(LABEL, sentence[start:end], re.IGNORECASE)
+    label = _LABEL.match(sentence[start:end])
     start += label.end() if label else 0
     reference.numbers += [
         Span(found[0], start + found.start(), start + found.end())
         for found in _NUMBERS.finditer(sentence[start:end])
     ]
-    reference.ranged |= bool(re.search(r"[-–—]| to | through ", sentence[start:end]))
+    reference.ranged |= bool(_RANGE.search(sentence, start, end))
 
 
 def pieces(sentence: str, start: int, end: int) -> Iterator[tuple[str, Span]]:

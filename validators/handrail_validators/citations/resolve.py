@@ -40,6 +40,8 @@ class Resolver:
                 return Resolution()
             return Resolution([], "unknown_document", "A citation names no document in force.")
         resolutions = [self._resolve_in(document, reference) for document in candidates]
+        if len(resolutions) == 1:
+            return resolutions[0]
         return min(resolutions, key=lambda found: (bool(found.code), -len(found.sources)))
 
     def _resolve_in(self, document: Document, reference: Reference) -> Resolution:
@@ -49,10 +51,8 @@ class Resolver:
                 return Resolution([], "version_not_in_force", message)
             message = f"A citation names a version that {document.id} does not have."
             return Resolution([], "unknown_version", message)
-        last_page = max(
-            (p.page or 0 for s in document.sections[-2:] for p in s.paragraphs), default=0
-        )
-        if reference.page > last_page > 0:
+        pages = (p.page or 0 for s in document.sections[-2:] for p in s.paragraphs)
+        if reference.page and reference.page > max(pages, default=0) > 0:
             return Resolution(
                 [], "unknown_page", f"A citation names a page that {document} does not have."
             )

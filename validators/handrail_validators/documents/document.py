@@ -70,9 +70,8 @@ class Passage:
 
     @property
     def context(self) -> str:
-        return ". ".join(
-            [self.document.title, *self.section.parents[1:][-1:], self.section.heading]
-        )
+        headings = [self.document.title, *self.section.parents[1:][-1:], self.section.heading]
+        return ". ".join(heading[:PASSAGE_SIZE] for heading in headings)
 
     @property
     def source(self) -> Source:

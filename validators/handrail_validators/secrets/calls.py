@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from handrail_validators.actions.shell.walker import read_shell
-from handrail_validators.actions.steps import Command, Place, Script, Step
+from handrail_validators.actions.steps import Command, Place, Script, Step, TooComplex
 from handrail_validators.actions.tools.names import words_in
 from handrail_validators.conversation import ToolCall, Turn, strings_in
 from handrail_validators.findings import Finding, Hidden
@@ -72,7 +72,10 @@ def _stays_local(call: ToolCall) -> bool:
     if not script or re.search(r"/dev/(?:tcp|udp)", script):
         return False
     steps: list[Step] = []
-    read_shell(script, Place(), steps.append)
+    try:
+        read_shell(script, Place(), steps.append)
+    except (TooComplex, RecursionError):
+        return False
     return not any(
         isinstance(step, Script)
         or (isinstance(step, Command) and step.program not in _LOCAL_PROGRAMS)

@@ -20,11 +20,17 @@ class CodeBlocks:
         self._in_paragraph = self._after_blank = False
 
     def may_be_code(self, line: str) -> bool:
+        if line[:1].isalpha():
+            return bool(self._fence)
         opening = _opening(line)
         return bool(self._fence or opening["fence"] or self._is_indented(opening))
 
     def read(self, line: str) -> bool:
         """Take in the next line, and say whether it is code."""
+        if not self._fence and (line[:1].isalpha() or line == "\n"):  # Most lines.
+            self._in_paragraph, self._after_blank = line != "\n", line == "\n"
+            self._margins = [0] if self._in_paragraph else self._margins
+            return False
         opening = _opening(line)
         blank = not line[opening.end("indent") :].strip()
         after_blank, self._after_blank = self._after_blank, blank

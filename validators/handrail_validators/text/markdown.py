@@ -83,8 +83,10 @@ def _ends_sentence(text: str, stop: int, end: int) -> bool:
     if following.islower() or not (following.isalnum() or following in "\"“'*_`$€£"):
         return False
     if text[stop] == ".":
-        word = _WORD_BACKWARDS.match(text[:stop][:-13:-1])
-        last = word[0][::-1] if word else ""
+        last = text[text.rfind(" ", 0, stop) + 1 : stop]
+        if not last.isalpha():
+            word = _WORD_BACKWARDS.match(last[:-13:-1])
+            last = word[0][::-1] if word else ""
         initials = last[-1:].isalpha() and (len(last) == 1 or last[-2] == ".")
         if initials or last.lower() in _ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
             return False
