@@ -30,7 +30,7 @@ test-deploy: | $(UV)
 	$(RUN) pytest tests/deploy $(ARGS)
 
 bench: | $(UV)
-	for script in bench/[a-z]*.py; do $(RUN) python $$script || exit; done
+	for script in bench/[a-z]*.py; do $(RUN) python $$script || missed=1; done; exit $${missed:-0}
 
 lint: | $(UV)
 	$(RUN) ruff check .
