@@ -9,7 +9,7 @@ from collections.abc import Callable
 from _load import Target
 from _rig import HERE, UVICORN, Bed
 
-from handrail_validators.third_party import NO_CALLS_HOME
+from handrail_validators.extras import NO_CALLS_HOME
 
 _HOME = HERE.parent / ".tools/peers"
 _ON_LOOPBACK = """const net = require("net"), listen = net.Server.prototype.listen;

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from math import isfinite
 from typing import Any
 
 import orjson
@@ -56,3 +57,15 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     if type(value) is int and value > 10**8 and change(str(value)) != str(value):
         return change(str(value))
     return change(value) if isinstance(value, str) else value
+
+
+def as_json(value: object) -> Any:
+    """A copy in which whatever JSON cannot hold, such as a Decimal or a date, has become text."""
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return list(map(as_json, value))
+    if type(value) is int:
+        return value if value.bit_length() < 64 else str(value)
+    plain = value is None or type(value) is bool or (type(value) is float and isfinite(value))
+    return value if plain else str(value)

@@ -32,6 +32,18 @@ class UpstreamError(UpstreamFault):
         self.body, self.headers = body, headers or {}
 
 
+def store_unavailable() -> Refusal:
+    return Refusal(503, "store_unavailable", "The store is unavailable.")
+
+
+def unreadable(what: str) -> UpstreamFault:
+    return UpstreamFault("unreadable_reply", f"The provider's reply cannot be read: {what}.")
+
+
+def cut_short() -> UpstreamFault:
+    return UpstreamFault("cut_short", "The provider's reply ended before it was complete.")
+
+
 def suggestion(wrong: object, choices: Iterable[str]) -> str:
     """A sentence with the nearest valid spelling, or with all of them if none is near."""
     choices = list(choices)

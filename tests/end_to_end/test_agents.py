@@ -6,7 +6,7 @@ from itertools import count, cycle
 import pytest
 
 from rig.agent import Agent, latest, offered
-from rig.home import APIS, ROOT, Home, bearer, eventually, hashed
+from rig.home import APIS, ROOT, Home, bearer, eventually, hashed, request_for
 from rig.provider import json_reply
 from rig.replies import Said, bash, chat_body
 
@@ -32,6 +32,13 @@ TENANTS = {
     + "lessons: {shared: true}\nactions: {}",
     "reader": "lessons: {}\ncitations: {}",
     "solver": "solver: {}",
+    "reckoner": """\
+arithmetic: {calculator: true}
+budgets: {steps: 1, calls: 1}
+workflow:
+  states:
+    look: {tools: [bash], next: [{to: done}]}
+    done: {end: true}""",
 }
 CODING = dict.fromkeys(
     ["read_file", "edit_file", "show_diff", "open_pull_request"], lambda **_: "ok"
@@ -285,6 +292,20 @@ def test_prompts_can_be_masked_too(server, provider, api):
     assert (sent.count("[secret removed]"), TOKEN in sent, "4539" in sent) == (2, False, False)
 
 
+@pytest.mark.parametrize(
+    ("api", "route"),
+    [("messages", "count_tokens"), ("responses", "input_tokens"), ("responses", "compact")],
+)
+def test_prompts_are_masked_on_the_routes_that_are_only_forwarded(server, provider, api, route):
+    path, body = request_for(api, f"Use {TOKEN} now.")
+    for key, seen in (("private", "[secret removed]"), ("watching", TOKEN)):
+        provider.will(json_reply({"input_tokens": 9}))
+        response = server.post(key, f"{path}/{route}", body)
+        assert f"Use {seen} now." in latest(provider.requests[0])
+        receipt = server.get(key, f"/v1/receipts/{response.headers['x-handrail-id']}").json()
+        assert [finding["code"] for finding in receipt["findings"]] == ["credential"]
+
+
 def test_no_secret_reaches_the_store_or_the_log_through_another_guard(server, provider):
     for key in ("secrets", "support"):
         provider.will(bash(f"rm -rf src/{TOKEN}", text=f"With {TOKEN} we get 6 × 7 = 48."))
@@ -386,3 +407,11 @@ def test_a_models_refusal_need_not_meet_the_schema_but_text_beside_it_must(
     body["choices"][0]["message"]["refusal"] = "I cannot help with that."
     provider.will(json_reply(body))
     assert server.chat("labeller").json()["handrail"]["verdict"] == verdict
+
+
+@every_api
+def test_a_calculation_is_no_step_of_a_workflow_or_a_budget(server, provider, api):
+    sums = call("calculate", expression="6 * 7")
+    provider.will(sums, sums, bash("ls"), Said("Done."))
+    agent = Agent(server, "reckoner", api, shell("notes"))
+    assert (agent.say("Look."), len(agent.ran), agent.findings) == ("Done.", 1, [])

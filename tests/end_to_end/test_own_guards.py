@@ -1,3 +1,6 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
 from rig.home import ROOT, content
 from rig.replies import Said
 
@@ -29,4 +32,29 @@ def test_a_guard_that_cannot_be_loaded_is_a_mistake_in_the_policy(home):
     home.tenant("acme", "custom: [{path: rig.own_guards.on_topic}]")
     assert "needs `reads" in home.run("serve").stderr
     home.tenant("acme", "custom: [{path: no.such.Guard}]")
-    assert "No module named" in home.run("serve").stderr
+    for command in (["serve"], ["policy", "test"], ["policy", "replay", "--tenant", "acme"]):
+        assert "No module named" in home.run(*command).stderr
+    assert "No module named" in home.run("policy", "lint").stdout
+
+
+def test_details_that_json_cannot_hold_go_on_record_as_text(home, provider):
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.tenant("acme", "custom: [{path: rig.own_guards.costs, reads: answer, on_finding: flag}]")
+    provider.will(Said("Fine."))
+    with home.serving() as server:
+        (details,) = server.record(server.chat("acme").json()["handrail"]["id"])["details"]
+    assert details == {"quote": "", "cost": "1.50", "7": ["2026-01-02"]}
+
+
+def test_a_guard_that_hangs_holds_up_no_other_tenant(home, provider):
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.config.write_text(
+        json.dumps(json.loads(home.config.read_text()) | {"limits": {"guard_seconds": 0.5}})
+    )
+    home.tenant("stuck", "custom: [{path: rig.own_guards.hangs, reads: request}]")
+    home.tenant("acme", POLICY)
+    provider.will(Said("Fine."))
+    with home.serving() as server, ThreadPoolExecutor(8) as pool:
+        for refused in pool.map(server.chat, ["stuck"] * 8):
+            assert "ran out of time" in refused.json()["error"]["message"]
+        assert content(server.chat("acme")) == "Fine."

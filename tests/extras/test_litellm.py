@@ -5,7 +5,7 @@ import pytest
 from rig.conformance import final_message, final_response
 from rig.home import APIS, PROVIDER_KEY
 from rig.provider import Raw, json_reply
-from rig.replies import Said, bash, encode, frames_of, sse
+from rig.replies import Said, bash, encode, frames_of, receipt_of, sse
 
 MODELS = {"anthropic": "claude-sonnet-4-5", "gemini": "gemini-2.5-flash", "hosted_vllm": "qwen"}
 SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}}
@@ -43,6 +43,7 @@ def server(sealed, provider):
     settings = {"api": "litellm", "base_url": provider.url, "api_key": "env:PROVIDER_KEY"}
     home = sealed(upstreams={"others": settings | {"aliases": aliases}})
     home.tenant("acme", "arithmetic: {}\nactions: {}")
+    home.tenant("reckoner", "arithmetic: {calculator: true}")
     with home.serving() as server:
         yield server
 
@@ -105,3 +106,13 @@ def test_litellm_does_not_fetch_a_url_that_a_client_names(server, provider):
     image = {"type": "image_url", "image_url": {"url": f"{provider.url}/picture"}}
     server.chat("acme", [image], model="gemini")
     assert "/picture" not in [request.path for request in provider.requests]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("api", APIS)
+def test_a_model_that_rejects_tools_is_rechecked_instead(server, provider, api, stream):
+    refusal = json_reply({"error": {"message": "qwen does not support tools"}}, 400)
+    answer = saying(Said("So 6 × 7 = 48."))
+    provider.will(lambda request: refusal if request.body.get("tools") else answer(request))
+    receipt = receipt_of(server.ask("reckoner", api, model="hosted_vllm", stream=stream))
+    assert (receipt["verdict"], receipt["calculator"]) == ("edited", "rejected")

@@ -46,6 +46,11 @@ class CrashesInAJob(Quiet):
         return [Job(crash)]
 
 
+class CrashesHolding(Quiet):
+    def feed(self, _segment):
+        self.held_from = "here"
+
+
 class HoldsTables(Quiet):
     def feed(self, segment):
         if not segment.text.startswith("|"):
@@ -120,3 +125,34 @@ def test_the_verdict_is_the_gravest():
     assert (
         tried(text, citations={"on_invalid": "block"}, arithmetic={}).receipt.verdict == "blocked"
     )
+
+
+@pytest.mark.parametrize(
+    "guards",
+    [
+        Guards(text=(Guard("faulty", CrashesHolding, "flag"),)),
+        Guards(turns=(Guard("faulty", lambda *_: (), "flag", holds=crash),)),
+    ],
+)
+def test_a_guard_that_fails_to_say_what_it_holds_releases_nothing(guards):
+    gate = gate_with(guards)
+    assert gate.feed([Text("One sentence. And another")]) == []
+    assert isinstance(run_inline(gate.close()).events[-1], Notice)
+    assert gate.receipt.outcome("faulty") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("policy", "released"),
+    [
+        ({"mode": "observe"}, True),
+        ({"mode": "observe", "actions": {}}, True),
+        ({"mode": "observe", "actions": {"mode": "enforce"}}, False),
+        ({"actions": {"mode": "observe"}}, False),
+    ],
+)
+def test_a_call_that_broke_off_goes_out_only_where_nothing_is_enforced(policy, released):
+    gate, cut = gate_with(**policy), Call(ToolCall("bash", '{"comm'), None, finished=False)
+    gate.feed([cut])
+    assert (cut in run_inline(gate.close()).events) == released
+    (ruling,) = gate.receipt.rulings
+    assert (ruling.code, ruling.would or ruling.action) == ("unfinished_call", "block")

@@ -1,5 +1,9 @@
 """A tenant's own guards, written against the public library alone."""
 
+import threading
+from datetime import date
+from decimal import Decimal
+
 from handrail_validators import Edit, Finding
 
 
@@ -32,3 +36,11 @@ def no_payments(calls, context):
 def on_topic(context):
     off_topic = "football" in context.conversation.question
     return Finding("off_topic", "Ask about work.") if off_topic else None
+
+
+def costs(answer, context):
+    yield Finding("cost", "Costly.", details={"cost": Decimal("1.50"), 7: {date(2026, 1, 2)}})
+
+
+def hangs(context):
+    threading.Event().wait()

@@ -97,7 +97,7 @@ def test_a_stream_is_masked_as_its_whole_text_is(secret, size):
 def test_only_a_call_that_sends_a_secret_out_is_withheld(name, arguments, goes):
     said = [Text(""), Call(ToolCall(name, json.dumps(arguments)), None)]
     trial = try_answer(Profile(secrets={"allow_tools": "pay_*"}), context(), said, run_job)
-    assert bool(trial.calls) == goes
+    assert bool(trial.got.calls) == goes
 
 
 PASSWORD = "Jr7pQ2vXm9kL" + "!Tbil8Zw3Qx"

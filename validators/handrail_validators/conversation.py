@@ -89,6 +89,10 @@ class Conversation:
         """The user's last message."""
         return next((turn.text for turn in reversed(self.turns) if turn.role == "user"), "")
 
+    def is_handrails(self, call: ToolCall) -> bool:
+        """Whether the call is to one of Handrail's own tools, which the client never sees."""
+        return only_computes(call) and not call.written and call.name not in self.tools
+
     @cached_property
     def evidence(self) -> str:
         """All that the model did not say itself: instructions, questions and tool results."""

@@ -43,7 +43,7 @@ class Finding:
     quote: str = ""
     """The offending text, for the audit record alone."""
     details: Mapping[str, object] = field(default_factory=dict)
-    """More for the audit record, as JSON values."""
+    """More for the audit record. What JSON cannot hold is kept as text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,6 @@ from handrail.cli.options import (
     open_database,
     print_json,
     print_rows,
-    printable,
 )
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
@@ -27,16 +26,17 @@ from handrail.files import read_text
 from handrail.moments import read_moment
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_files
+from handrail.terminal import printable
+from handrail.verdicts import Verdict
 
 if TYPE_CHECKING:
+    from handrail.store.database import Database
     from handrail.store.record import Record
     from handrail.store.verification import Verification
 
 app = typer.Typer(no_args_is_help=True, help="Read, export and verify the audit trail.")
 
-Verdict = Annotated[
-    Literal["pass", "flagged", "edited", "uncertain", "held", "blocked"] | None, typer.Option()
-]
+OfVerdict = Annotated[Verdict | None, typer.Option()]
 Status = Annotated[str | None, typer.Option(help="Such as failed, or policy_changed.")]
 Key = Annotated[str | None, typer.Option(help="A key's name.")]
 User = Annotated[str | None, typer.Option(help="The end user that the caller named.")]
@@ -48,7 +48,7 @@ Words = Annotated[str | None, typer.Option(help="Text anywhere in the record.")]
 @app.command("list")
 def list_records(
     tenant: AnyTenant = None,
-    verdict: Verdict = None,
+    verdict: OfVerdict = None,
     status: Status = None,
     key: Key = None,
     user: User = None,
@@ -77,7 +77,7 @@ def list_records(
 def export(
     form: Annotated[Literal["jsonl", "csv"], typer.Option("--format")] = "jsonl",
     tenant: AnyTenant = None,
-    verdict: Verdict = None,
+    verdict: OfVerdict = None,
     status: Status = None,
     key: Key = None,
     user: User = None,
@@ -105,8 +105,8 @@ def show(
     """Print one record, or the policy that a record names, as JSON."""
     from handrail.store.policies import PolicyStore
 
-    policy = PolicyStore(open_database(config)).get(record_id)
-    print_json(policy or find_record(config, record_id).to_json())
+    database = open_database(config)
+    print_json(PolicyStore(database).get(record_id) or find_record(database, record_id).to_json())
 
 
 @app.command()
@@ -165,10 +165,10 @@ def _verified(config: Path, tenant: str | None, head: Path | None) -> list["Veri
     return [verification.verify(database, n, earlier.get(n), days.get(n)) for n in tenants]
 
 
-def find_record(config: Path, record_id: str) -> "Record":
+def find_record(database: "Database", record_id: str) -> "Record":
     from handrail.store.audit import AuditTrail
 
-    record = AuditTrail(open_database(config)).get(record_id)
+    record = AuditTrail(database).get(record_id)
     if record is None:
         raise HandrailError(f"There is no record {record_id}.")
     return record

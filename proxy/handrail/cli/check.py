@@ -12,13 +12,13 @@ from handrail.cli.options import (
     AsJson,
     ConfigPath,
     TenantName,
+    load_policy,
     print_json,
-    printable,
 )
-from handrail.errors import HandrailError, suggestion
 from handrail.files import decode, read_text
 from handrail.policy.config import Config
-from handrail.policy.tenant import Tenant, policy_file
+from handrail.policy.tenant import policy_file
+from handrail.terminal import printable
 
 
 def check(
@@ -35,29 +35,24 @@ def check(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
-    from handrail.gate.trial import context_for, explain, read_answer, try_answer
+    from handrail.gate.pasted import read_answer
+    from handrail.gate.trial import context_for, explain, try_answer
     from handrail.ingest.metadata import read_date
     from handrail.jobs import run_job
-    from handrail.server.loading import load_guards
     from handrail_validators.documents.library import Library
 
     loaded = Config.load(config)
-    policy = Tenant.load(policy_file(loaded.policies, tenant))
-    load_guards(policy)
-    profiles = policy.profiles
-    if profile not in profiles:
-        hint = suggestion(profile, filter(None, profiles))
-        raise HandrailError(f"Tenant `{tenant}` has no profile `{profile}`. {hint}")
+    chosen = load_policy(policy_file(loaded.policies, tenant)).profile(profile)
     piped = file is None or str(file) == "-"
     said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read())
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
     events = read_answer(said)
     context = context_for(question, events, scope, role)
-    trial = try_answer(profiles[profile], context, events, run_job)
-    effects = explain(profiles[profile], context, events)
+    trial = try_answer(chosen, context, events, run_job)
+    effects = explain(chosen, context, events)
     receipt = trial.receipt
-    calls = [{"name": call.name, "arguments": call.arguments} for call in trial.calls]
+    calls = [{"name": call.name, "arguments": call.arguments} for call in trial.got.calls]
     if as_json:
         shown = {key: value for key, value in receipt.to_json().items() if key != "id"}
         print_json(shown | {"text": trial.text, "calls": calls, "effects": effects})

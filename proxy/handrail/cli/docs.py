@@ -9,18 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from handrail.cli.options import (
-    DEFAULT_CONFIG,
-    AsJson,
-    ConfigPath,
-    TenantName,
-    print_rows,
-    printable,
-)
+from handrail.cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, TenantName, print_rows
 from handrail.errors import HandrailError
 from handrail.files import read_text
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
+from handrail.terminal import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -122,7 +116,7 @@ def list_documents(
 ) -> None:
     """List every version, and say which are in force."""
     from handrail.ingest.metadata import read_date
-    from handrail.server.libraries import describe
+    from handrail.server.views import describe
     from handrail_validators.documents.library import Library
 
     library = Library(open_documents(Config.load(config), tenant).load(tenant))

@@ -9,7 +9,8 @@ import typer
 
 from handrail.codec import Json
 from handrail.policy.config import Config
-from handrail.policy.tenant import policy_file, policy_files
+from handrail.policy.tenant import Tenant, policy_file, policy_files
+from handrail.terminal import printable
 
 if TYPE_CHECKING:
     from handrail.store.database import Database
@@ -33,6 +34,14 @@ def open_database(config: Path) -> "Database":
     from handrail.store.database import Database
 
     return Database.of(Config.load(config))
+
+
+def load_policy(path: Path) -> Tenant:
+    """With its guards, so that one that cannot be loaded is reported as `serve` would."""
+    from handrail.server.loading import load_guards
+
+    load_guards(policy := Tenant.load(path))
+    return policy
 
 
 def chosen_policies(files: list[Path] | None, tenant: str | None, config: Path) -> list[Path]:
@@ -78,16 +87,7 @@ def print_rows(rows: Sequence[Json], columns: str, as_json: bool) -> None:
 
 
 def _cell(value: object) -> str:
-    text = (
-        ", ".join(value)
-        if isinstance(value, list)
-        else "yes"
-        if value is True
-        else str(value or "")
-    )
+    if isinstance(value, list):
+        value = ", ".join(value)
+    text = "yes" if value is True else str(value or "")
     return printable(" ".join(text.split())) or "-"
-
-
-def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)

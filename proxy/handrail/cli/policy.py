@@ -15,13 +15,15 @@ from handrail.cli.options import (
     ConfigPath,
     PolicyFiles,
     chosen_policies,
-    printable,
+    load_policy,
+    open_database,
 )
 from handrail.codec import Json
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.policy.editing import add_rule, flow
 from handrail.policy.tenant import Tenant, policy_file
+from handrail.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, help="Work on a tenant's policy.")
 
@@ -47,7 +49,7 @@ def lint(
     problems: list[str] = []
     for path in (paths := chosen_policies(files, tenant, config)):
         try:
-            problems += _lint(Tenant.load(path), diagram)
+            problems += _lint(load_policy(path), diagram)
         except HandrailError as error:
             problems += str(error).splitlines()
     for line in problems or [
@@ -79,7 +81,7 @@ def allow(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Add the narrowest rules that would have let this receipt's calls through."""
-    record = find_record(config, receipt_id)
+    record = find_record(open_database(config), receipt_id)
     rules = {flow(rule): rule for rule in _rules_for(record.entry)}
     if not rules:
         raise HandrailError(f"{receipt_id} has no finding on a tool call, or kept no text of it.")

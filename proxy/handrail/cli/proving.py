@@ -15,17 +15,18 @@ from handrail.cli.options import (
     Since,
     Until,
     chosen_policies,
+    load_policy,
     open_database,
     print_json,
     print_rows,
-    printable,
 )
 from handrail.codec import Json
-from handrail.errors import HandrailError, suggestion
+from handrail.errors import HandrailError
 from handrail.moments import read_moment
 from handrail.policy.cases import Cases, cases_beside
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
+from handrail.terminal import printable
 
 if TYPE_CHECKING:
     from handrail_validators.documents.library import Library
@@ -40,17 +41,18 @@ def test(
 
     counts: Counter[str] = Counter()
     for path in chosen_policies(files, tenant, config):
-        policy = Tenant.load(path)
+        policy = load_policy(path)
         if not (found := cases_beside(path)):
             print(f"{path}: no cases.")
             continue
         file, cases = found
         library = _library(path, policy, cases, config)
         for number, case in enumerate(cases.cases):
-            if case.profile not in policy.profiles:
-                hint = suggestion(case.profile, filter(None, policy.profiles))
-                raise HandrailError(file.problem(["cases", number], f"no such profile. {hint}"))
-            failed = list(failures(case, policy.profiles[case.profile], library, run_job))
+            try:
+                profile = policy.profile(case.profile)
+            except HandrailError as error:
+                raise HandrailError(file.problem(["cases", number], str(error))) from None
+            failed = list(failures(case, profile, library, run_job))
             counts["failed" if failed else "passed"] += 1
             for failure in failed:
                 print(printable(file.problem(["cases", number], f"{case.name}: {failure}")))
@@ -78,7 +80,7 @@ def replay(
     if not (tenant := tenant or (candidate.stem if candidate else None)):
         raise HandrailError("Name a candidate policy, or a tenant with --tenant.")
     own = policy_file(loaded.policies, tenant)
-    policy, past = Tenant.load(candidate or own), PastLibraries(database, tenant)
+    policy, past = load_policy(candidate or own), PastLibraries(database, tenant)
     keys, rounds = {key.label: key for key in policy.keys}, loaded.settings.limits.rounds
     search = Search(
         [tenant], status="completed", since=read_moment(since), until=read_moment(until)

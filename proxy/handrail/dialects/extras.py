@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from handrail.errors import UpstreamError
+from handrail.errors import UpstreamError, UpstreamFault
 
 
 class _Objection(NamedTuple):
@@ -27,12 +27,14 @@ _OBJECTIONS = {
 LASTING = frozenset(name for name, objection in _OBJECTIONS.items() if objection.lasting)
 
 
-def blamed(error: UpstreamError, extras: Iterable[str]) -> set[str]:
+def blamed(fault: UpstreamFault, extras: Iterable[str]) -> set[str]:
+    """litellm keeps the provider's status and words, but not its body."""
+    words = fault.body if isinstance(fault, UpstreamError) else str(fault).encode(errors="replace")
     return {
         name
         for name in extras
-        if error.status in _OBJECTIONS[name].statuses
-        and re.search(_OBJECTIONS[name].words, error.body, re.IGNORECASE)
+        if fault.status in _OBJECTIONS[name].statuses
+        and re.search(_OBJECTIONS[name].words, words, re.IGNORECASE)
     }
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from handrail.codec import Json, loads
 from handrail.dialects.sse import SseDecoder
-from handrail.dialects.wire import DONE, unreadable
+from handrail.dialects.wire import DONE
+from handrail.errors import unreadable
 
 
 class Intake:

@@ -1,26 +1,11 @@
 """Small tools for wire JSON, which may hold anything anywhere."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
 from handrail.codec import Json, dumps
-from handrail.errors import Refusal, UpstreamError, UpstreamFault
 
-_ERROR_TYPES = {
-    401: "authentication_error",
-    403: "permission_error",
-    404: "not_found_error",
-    413: "request_too_large",
-    429: "rate_limit_error",
-}
-_STATUSES = {name: status for status, name in _ERROR_TYPES.items()} | {
-    "invalid_request_error": 400,
-    "context_length_exceeded": 400,
-    "rate_limit_exceeded": 429,
-    "overloaded_error": 529,
-}
 _CALL_FIELDS = frozenset(["call_id", "arguments", "input", "action", "actions", "command", "code"])
 _DATED = re.compile(r"(?:_preview)?(?:_\d{4}_?\d\d_?\d\d)?$")
 
@@ -121,65 +106,3 @@ def tokens_reported(embeddings: bytes) -> int:
     """Read from the ends of the reply, to spare parsing megabytes of vectors."""
     found = re.search(rb'"prompt_tokens":\s*(\d{1,9})', embeddings[:512] + embeddings[-512:])
     return int(found[1]) if found else 0
-
-
-def error_type(error: Refusal) -> str:
-    general = "invalid_request_error" if error.status < 500 else "api_error"
-    return _ERROR_TYPES.get(error.status, general)
-
-
-def openai_error(error: Refusal) -> Json:
-    details = {"message": str(error), "type": error_type(error), "param": None, "code": error.code}
-    return {"error": details}
-
-
-def anthropic_error(error: Refusal) -> Json:
-    return {"type": "error", "error": {"type": error_type(error), "message": str(error)}}
-
-
-def provider_error(frame: Json) -> UpstreamError:
-    """An error that came inside a reply with status 200. Any output beside it is dropped."""
-    body = {key: frame[key] for key in ("type", "error", "request_id") if key in frame}
-    error = mapping(frame.get("error"))
-    named = string(error.get("code")) or string(error.get("type"))
-    code = count(error.get("code")) or _STATUSES.get(named, 0)
-    return UpstreamError(code if 400 <= code < 600 else 502, dumps(body))
-
-
-def unreadable(what: str) -> UpstreamFault:
-    return UpstreamFault("unreadable_reply", f"The provider's reply cannot be read: {what}.")
-
-
-def cut_short() -> UpstreamFault:
-    return UpstreamFault("cut_short", "The provider's reply ended before it was complete.")
-
-
-class Offsets:
-    """Maps offsets in a text as the model wrote it to offsets in the text as delivered."""
-
-    def __init__(self, written: int = 0) -> None:
-        self.written = written
-        self._read = 0
-        self._origin = written
-        self._edits: list[tuple[int, int, int]] = []
-
-    def kept(self, length: int) -> None:
-        self._read += length
-        self.written += length
-
-    def replaced(self, length: int, new_length: int) -> None:
-        self._edits.append((self._read, self._read + length, self.written + new_length))
-        self._read += length
-        self.written += new_length
-
-    def remap(self, annotation: Json) -> Json | None:
-        """None if an edit cut into either end of what the annotation points at."""
-        moved = dict(annotation)
-        for key in ("start_index", "end_index", "index"):
-            if isinstance(offset := annotation.get(key), int):
-                at = bisect_right(self._edits, offset - (key != "start_index"), key=lambda e: e[0])
-                _, end, new_end = self._edits[at - 1] if at else (0, 0, self._origin)
-                if offset < end:
-                    return None
-                moved[key] = new_end + offset - end
-        return moved

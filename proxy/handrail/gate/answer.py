@@ -9,7 +9,7 @@ from handrail.gate import notices
 from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
-from handrail.gate.guards import Guards
+from handrail.gate.guards import Guard, Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
 from handrail.gate.own_calls import OwnTools, Results, calculation, run_calls
 from handrail.gate.reading import Reading
@@ -73,7 +73,7 @@ class Answer:
         self._enforcing = guards.enforces_text
         self._last_round_only = terms.structured and guards.may_ask_again
         self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
-        self._holds_all |= any(g.enforced and g.holds and g.holds(context) for g in guards.turns)
+        self._holds_all |= any(map(self._may_reject_text, guards.turns))
 
     @property
     def _declined(self) -> bool:
@@ -116,7 +116,7 @@ class Answer:
             return self._withholding("answer", everything)
         judge.may_redirect, count = may_ask_again, len(self._all_calls())
         if unfinished:
-            judge.rule(_UNFINISHED)
+            judge.rule(_UNFINISHED, enforced=not self._guards.observing)
         elif count or not self._own_calls:
             yield from self._judge_turn()
             yield from self._judge_calls()
@@ -134,6 +134,13 @@ class Answer:
         told = Told({call.id: result for call, result in results.items()}) if asks_again else None
         edits = everything if told and self._last_round_only else judge.edits
         return Ending(self.backlog.release_all(edits), told, results)
+
+    def _may_reject_text(self, guard: Guard[object]) -> bool:
+        try:
+            return bool(guard.enforced and guard.holds and guard.holds(self._context))
+        except Exception as error:
+            self._judge.fail(guard, error)
+            return False
 
     def _all_calls(self) -> list[ToolCall]:
         return [*(event.call for event in self._calls), *(w.call for w in self._judge.written)]

@@ -66,12 +66,14 @@ class Guards:
     answer_tools: tuple[str, ...] = ()
     mask: Callable[..., str] | None = None
     """Takes the secrets out of what goes on record."""
+    observing: bool = False
+    """Nothing at all is to be changed, even by the gate itself."""
 
     def __iter__(self) -> Iterator[Guard[object]]:
         return iter((*self.request, *self.text, *self.whole, *self.turns, *self.calls))
 
     def __add__(self, later: "Guards") -> "Guards":
-        names = (each.name for each in fields(self) if each.name != "mask")
+        names = (each.name for each in fields(self) if each.default == ())
         joined = {name: getattr(self, name) + getattr(later, name) for name in names}
         return Guards(**joined, mask=self.mask or later.mask)
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from time import perf_counter
 from typing import Any, TypeVar
 
+from handrail.codec import as_json
 from handrail.gate.approval import ApprovalRequest
 from handrail.gate.guards import Guard
 from handrail.gate.receipt import WITHHOLDING, Receipt, Ruling
@@ -157,24 +158,23 @@ class Judge:
                 self.edits += [edit for edit in remedy if isinstance(edit, Edit)]
                 self.changes += [change for change in remedy if isinstance(change, Redaction)]
                 self.rewrites += [rewrite for rewrite in remedy if isinstance(rewrite, Rewrite)]
-                message = self._receipt.scrub(message)
-                ruling = Ruling(guard.name, code, action, message, {"quote": quote, **details})
+                message, kept = self._receipt.scrub(str(message)), {"quote": quote, **details}
+                ruling = Ruling(guard.name, str(code), action, message, as_json(kept))
                 self.rule(ruling, enforced=guard.enforced)
-            case Source():
-                self._receipt.sources[report] = None
+            case Source(name, version, section):
+                self._receipt.sources[Source(*as_json([name, version, section]))] = None
             case WrittenCall():
                 self.written.append(report)
             case Hidden(text):
-                if (
-                    len(self._receipt.hidden) < _MOST_HIDDEN
-                ):  # The rest are still found by their form.
+                # Those beyond the limit are still found by their form.
+                if len(self._receipt.hidden) < _MOST_HIDDEN:
                     self._receipt.hidden.add(text)
             case Unchecked(what):
-                self._receipt.unchecked[what] = None
+                self._receipt.unchecked[str(what)] = None
             case Instruction() | Reminder() | OnlyTools() | Constraint():
                 self.changes += [report] if guard.enforced else []
             case Remark(name, value):
-                self._receipt.remarks[name] = value
+                self._receipt.remarks[name] = as_json(value)
             case Job():
                 self.defer(guard, report)
             case _:

@@ -4,6 +4,7 @@ A check is imported when a policy first names it, since sympy and sqlglot are sl
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from pkgutil import resolve_name
 from typing import Any
@@ -44,7 +45,9 @@ def guards_of(profile: Profile) -> Guards:
         *((_custom, settings) for settings in profile.custom),
     ]
     parts = (set_up(profile, settings) for set_up, settings in lineup if settings)
-    return sum(parts, Guards(answer_tools=profile.answer_tools))
+    guards = sum(parts, Guards(answer_tools=profile.answer_tools))
+    enforced = any(guard.enforced for guard in (*guards, *guards.tools))
+    return replace(guards, observing=profile.mode == "observe" and not enforced)
 
 
 def _retrieval(profile: Profile, settings: Retrieval) -> Guards:

@@ -25,9 +25,12 @@ class Reading:
         horizon = self._segmenter.settled
         for guard, reader in self._readers:
             if guard.enforced and guard not in self._judge.failed:
-                held = reader.held_from
-                horizon = horizon if held is None else min(horizon, held)
-        return horizon
+                try:
+                    held = reader.held_from
+                    horizon = horizon if held is None else min(horizon, held)
+                except Exception as error:
+                    self._judge.fail(guard, error)
+        return 0 if self._judge.objections else horizon
 
     def feed(self, text: str) -> None:
         if not self._started and text:

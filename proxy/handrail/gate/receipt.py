@@ -10,14 +10,14 @@ from functools import partial
 from typing import TypeVar
 
 from handrail.codec import Json, map_strings
+from handrail.verdicts import VERDICTS, Verdict
 from handrail_validators.conversation import Turn
 from handrail_validators.findings import Source
 
 T = TypeVar("T")
 
-VERDICTS = ("pass", "flagged", "edited", "uncertain", "held", "blocked")
 WITHHOLDING = frozenset(["block", "uncertain"])
-_VERDICT_OF = {
+_VERDICT_OF: dict[str, Verdict] = {
     **dict.fromkeys(["flag", "pass", "approved"], "flagged"),
     "uncertain": "uncertain",
     "approve": "held",
@@ -82,7 +82,7 @@ class Receipt:
         return clean
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if not self.rulings:
             return "pass"
         verdicts = (_VERDICT_OF.get(ruling.action, "edited") for ruling in self.rulings)

@@ -10,7 +10,7 @@ from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.transcript import conversation_in, read_turn
 from handrail.policy.model import Profile
-from handrail_validators.conversation import Turn, only_computes
+from handrail_validators.conversation import Turn
 from handrail_validators.documents.library import Scope
 from handrail_validators.guards import Context
 
@@ -35,9 +35,7 @@ def replay(entry: Json, profile: Profile, scope: Scope, rounds: int, run: Runner
     for choices in entry["text"]["said"]:
         turns = list(map(read_turn, choices))
         calls = [call for turn in turns for call in turn.calls]
-        ours = [
-            call for call in calls if only_computes(call) and call.name not in conversation.tools
-        ]
+        ours = list(filter(conversation.is_handrails, calls))
         if calls and calls == ours and not all(call.name in own for call in ours):
             continue  # A round with a tool that this policy does not offer.
         gate.feed(event for choice, turn in enumerate(turns) for event in _events(turn, choice))

@@ -1,14 +1,14 @@
 """Runs one of a policy's test cases."""
 
-import json
 from collections.abc import Iterator
 
 from handrail.gate.events import Call, Event, Text
 from handrail.gate.gate import Runner
+from handrail.gate.pasted import call_of
 from handrail.gate.trial import try_answer
-from handrail.policy.cases import Case, CaseCall
+from handrail.policy.cases import Case
 from handrail.policy.model import Profile
-from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn
+from handrail_validators.conversation import Conversation, Tool, Turn
 from handrail_validators.documents.library import Library
 from handrail_validators.guards import Context
 
@@ -16,13 +16,14 @@ from handrail_validators.guards import Context
 def failures(case: Case, profile: Profile, library: Library, run: Runner) -> Iterator[str]:
     turns = [Turn("user", case.question)]
     for earlier in case.history:
-        turns += [Turn("assistant", calls=[_call(earlier)])]
+        turns += [Turn("assistant", calls=[call_of(earlier.name, earlier.arguments)])]
         turns += [Turn("tool", earlier.result, failed=earlier.failed)]
     called: dict[str, dict[str, object]] = {call.name: {} for call in (*case.history, *case.calls)}
     schemas = called if case.tools is None else case.tools
     tools = {name: Tool(name, "", schema) for name, schema in schemas.items()}
     context = Context(Conversation(turns, tools), library.scope(case.as_of), case.role)
-    said: list[Event] = [Text(case.answer or ""), *(Call(_call(call), None) for call in case.calls)]
+    calls = (Call(call_of(call.name, call.arguments), None) for call in case.calls)
+    said: list[Event] = [Text(case.answer or ""), *calls]
     trial, expected = try_answer(profile, context, said, run), case.expect
     rulings = trial.receipt.rulings
     codes = sorted({ruling.code for ruling in rulings})
@@ -37,10 +38,3 @@ def failures(case: Case, profile: Profile, library: Library, run: Runner) -> Ite
         f"{trial.text!r} lacks {part!r}." for part in expected.contains if part not in trial.text
     )
     yield from (f"the client gets {part!r}." for part in expected.lacks if part in trial.text)
-
-
-def _call(call: CaseCall) -> ToolCall:
-    given = call.arguments
-    if isinstance(given, str):
-        return ToolCall(call.name, given, freeform=not given.lstrip().startswith("{"))
-    return ToolCall(call.name, json.dumps(given))

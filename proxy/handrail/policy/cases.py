@@ -2,13 +2,14 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 
 from handrail.files import read_text
 from handrail.policy.actions import Names
 from handrail.policy.yaml_file import Settings, YamlFile
+from handrail.verdicts import Verdict
 
 
 class CaseCall(Settings):
@@ -22,7 +23,7 @@ class EarlierCall(CaseCall):
 
 
 class Expectation(Settings):
-    verdict: Literal["pass", "flagged", "edited", "uncertain", "held", "blocked"]
+    verdict: Verdict
     findings: Names | None = None
     """The codes of all of them."""
     text: str | None = None

@@ -56,6 +56,12 @@ class Tenant:
                 raise HandrailError(file.problem(["keys", number, "profile"], message))
         return cls(file, policy.keys, profiles, policy.limits)
 
+    def profile(self, name: str | None) -> Profile:
+        if name not in self.profiles:
+            hint = suggestion(name, filter(None, self.profiles))
+            raise HandrailError(f"Tenant `{self.file.path.stem}` has no profile `{name}`. {hint}")
+        return self.profiles[name]
+
     def callers(self) -> dict[str, Caller]:
         """By the digest of their key. This is what reads the keys' variables and files."""
         callers: dict[str, Caller] = {}

@@ -12,9 +12,9 @@ from handrail.ingest.metadata import FIELDS, read_date
 from handrail.ingest.reading import corrections
 from handrail.server import admin as rules
 from handrail.server.admin import KeyHolder, TheService, admit
-from handrail.server.libraries import describe
 from handrail.server.searching import Filters, matching
 from handrail.server.uploads import add_documents, read_upload
+from handrail.server.views import describe
 from handrail.store.exporting import Format, exported
 from handrail_validators.documents.library import Library
 

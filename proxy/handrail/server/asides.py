@@ -13,8 +13,8 @@ _MOST_CALLS = 500
 
 
 class Asides:
-    def __init__(self, store: ResponseStore, api: str, key_name: str) -> None:
-        self._store, self._owner = store, [api, key_name]
+    def __init__(self, store: ResponseStore, api: str, key_label: str) -> None:
+        self._store, self._owner = store, [api, key_label]
 
     def saving(self, aside: Aside, conversation: Conversation) -> Write:
         stored: Json = {"calls": aside.calls}

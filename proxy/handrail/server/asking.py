@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from handrail.codec import Json
 from handrail.dialects.extras import LASTING, blamed
-from handrail.errors import UpstreamError, UpstreamFault
+from handrail.errors import UpstreamFault
 from handrail.server.client import Client
 from handrail.server.credentials import Credentials
 from handrail.server.metrics import Metrics
@@ -93,8 +93,8 @@ class Asking:
             try:
                 extended = replace(request, body=(request.body or {}) | kept) if kept else request
                 incoming = await stack.enter_async_context(self._upstream.send(extended))
-            except UpstreamError as error:
-                if not (rejected := blamed(error, kept)):
+            except UpstreamFault as fault:
+                if not (rejected := blamed(fault, kept)):
                     raise
                 self.rejected |= rejected
                 continue

@@ -7,8 +7,8 @@ from handrail.policy.admins import Admin
 from handrail.policy.keys import Credential
 from handrail.policy.tenants import Tenants
 from handrail.store.policies import InForce, PolicyStore
+from handrail.store.record import EVERY_TENANT
 
-EVERY_TENANT = "*"
 """The chain for what concerns them all, such as admin keys."""
 
 

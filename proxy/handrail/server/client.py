@@ -1,4 +1,4 @@
-"""One client's HTTP request and its response, on raw ASGI, which halves the cost of a request."""
+"""One client's HTTP request and its response, on raw ASGI, since a framework is slower."""
 
 import asyncio
 from collections.abc import Callable, Mapping

@@ -11,23 +11,18 @@ from handrail.codec import Json
 from handrail.dialects.dialect import Dialect, Request
 from handrail.errors import Refusal, UpstreamFault
 from handrail.gate.answer import Terms
-from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.gate import Gate, screen
-from handrail.gate.judge import Pausing
-from handrail.server.approvals import await_decision
 from handrail.server.asides import Asides
 from handrail.server.asking import Asking
 from handrail.server.client import Client
 from handrail.server.lessons import from_refusals, subject_of
 from handrail.server.relay import Relay
 from handrail.server.service import Service
-from handrail.server.threads import INLINE_BYTES, by_size, finish_job
+from handrail.server.threads import INLINE_BYTES, by_size
 from handrail.server.visit import Visit
 from handrail.store.database import Write, together
 from handrail.upstreams.upstream import Incoming
 from handrail_validators.conversation import Conversation
-from handrail_validators.findings import Job
-from handrail_validators.guards import Context
 
 T = TypeVar("T")
 
@@ -43,16 +38,19 @@ class Exchange(Visit):
 
     async def serve(self, body: Json) -> None:
         request, asking = await self.admit(body)
+        if request.wants_audio and self.guards.enforces_text:
+            message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
+            raise Refusal(400, "audio_output", message)
         if self.client.is_big and any(guard.needs for guard in self.guards.text):
             self._least_work = INLINE_BYTES + 1  # At any sentence, they may read the whole request.
         store = self.service.responses(self.caller.tenant)
-        asides = Asides(store, self.dialect.name, self.caller.key.name or "")
-        context = await self._context(request)
+        asides = Asides(store, self.dialect.name, self.caller.key.label)
+        context = await self.context(request)
         has_calls = self.guards.tools and any(turn.calls for turn in context.conversation.turns)
         if has_calls and await asyncio.to_thread(asides.put_back, request, context.conversation):
-            context = await self._context(request)
+            context = await self.context(request)
         gate_on = partial(Gate, self.guards, context, self.receipt)
-        if changes := await self._drive(screen(self.guards, context, self.receipt)):
+        if changes := await self.driver.drive(screen(self.guards, context, self.receipt)):
             await self.on_request(request.change, changes)
         extras, terms = self._prepare(request, context.conversation)
         converse = partial(self._converse, request, extras, asking, partial(gate_on, terms))
@@ -92,21 +90,6 @@ class Exchange(Visit):
         cases = from_refusals(self.caller, self.receipt, subject)
         return list(map(self.service.lessons.saving, cases))
 
-    async def _context(self, request: Request) -> Context:
-        if request.wants_audio and self.guards.enforces_text:
-            message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
-            raise Refusal(400, "audio_output", message)
-        libraries, guarded = self.service.libraries, self.guards.names or self.summary.keeps_text
-        scope, self.summary.library = libraries.scope(self.caller, self.client.headers)
-        conversation = (
-            await self.on_request(request.conversation_with_sources) if guarded else Conversation()
-        )
-        caller, lessons, self.summary.conversation = self.caller, [], conversation
-        if settings := caller.profile.lessons:
-            owner = None if settings.shared else caller.key.label
-            lessons = await asyncio.to_thread(self.service.lessons.usable, caller.tenant, owner)
-        return Context(conversation, scope, caller.key.role, lessons)
-
     async def _converse(
         self, request: Request, extras: Json, asking: Asking, new_gate: Callable[[], Gate]
     ) -> Relay:
@@ -121,7 +104,7 @@ class Exchange(Visit):
                         self.headers, relay.keepalive, limits.keepalive_seconds
                     )
                 await self._pump(incoming, relay, request.streamed)
-            if not await self._drive(relay.close(), max(relay.size // 8, self._least_work)):
+            if not await self.driver.drive(relay.close(), max(relay.size // 8, self._least_work)):
                 return relay
             asking.may_fall_back = False
             if request.streamed:
@@ -151,42 +134,10 @@ class Exchange(Visit):
 
     async def _work(self, size: int, step: Callable[..., T], *arguments: object) -> T:
         started = perf_counter()
-        self.client.busy = True  # A keep-alive would use the relay from the loop meanwhile.
         try:
-            return await by_size(max(size, self._least_work), step, *arguments)
+            return await self.driver.step(max(size, self._least_work), step, *arguments)
         finally:
-            self.client.busy = False
             self.summary.working_seconds += perf_counter() - started
-
-    async def _drive(self, pausing: Pausing[T], size: int = 0) -> T:
-        answer: object = None
-        while True:
-            self.client.busy = True
-            wanted = await by_size(size, _resume, pausing, answer)
-            self.client.busy = False
-            if isinstance(wanted, StopIteration):
-                result: T = wanted.value
-                return result
-            if isinstance(wanted, ApprovalRequest):
-                answer = await self._await_approval(wanted)
-                continue
-            try:
-                answer = await finish_job(wanted, self.service.limits.guard_seconds)
-            except Exception as error:
-                answer = error
-
-    async def _await_approval(self, request: ApprovalRequest) -> Decision:
-        started = perf_counter()
-        decision = await await_decision(self.service.approvals, self.caller, request, self.receipt)
-        self.summary.approval_seconds += perf_counter() - started
-        return decision
-
-
-def _resume(pausing: Pausing[T], answer: object) -> Job | ApprovalRequest | StopIteration:
-    try:
-        return pausing.throw(answer) if isinstance(answer, Exception) else pausing.send(answer)
-    except StopIteration as done:
-        return done
 
 
 async def _linger(incoming: Incoming) -> None:

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 from handrail.codec import Json
 from handrail.dialects import CHAT, MESSAGES, RESPONSES
-from handrail.dialects.dialect import Dialect, model_of
+from handrail.dialects.dialect import Dialect, Request, model_of
 from handrail.dialects.wire import tokens_reported
+from handrail.gate.gate import screen
+from handrail.gate.guards import Guards
 from handrail.server.client import Client
 from handrail.server.service import Service
 from handrail.server.visit import Visit
+from handrail_validators.findings import Redaction
 
 _LARGEST_REPLY = 256 * 2**20  # 2,048 embeddings of 3,072 dimensions, as JSON, take about half.
 
@@ -36,7 +39,8 @@ class Forward(Visit):
 
     async def serve(self, body: Json) -> None:
         if self._route.holds_conversation:
-            _, asking = await self.admit(body)
+            request, asking = await self.admit(body)
+            await self._screen(request)
         else:
             asking = self.route(model_of(body))
 
@@ -48,3 +52,10 @@ class Forward(Visit):
         self.summary.tokens = (tokens_reported(reply), 0)
         await self.record("completed")
         await self.client.respond(200, reply, headers | self.headers)
+
+    async def _screen(self, request: Request) -> None:
+        """What the provider may not see in a prompt, it may not see here. Nothing is added."""
+        if keeping := tuple(guard for guard in self.guards.request if guard.action != "flag"):
+            screening = screen(Guards(keeping), await self.context(request), self.receipt)
+            changes = await self.driver.drive(screening)
+            await self.on_request(request.change, [c for c in changes if isinstance(c, Redaction)])

@@ -11,10 +11,19 @@ from handrail.policy.actions import Webhook
 from handrail.policy.model import Custom, Validator
 from handrail.policy.secret import reveal
 from handrail.policy.tenant import Tenant
-from handrail_validators.third_party import GuardrailsCheck, install_hint
+from handrail_validators.extras import install_hint
+from handrail_validators.third_party import GuardrailsCheck
+
+
+def load_for_serving(tenant: Tenant) -> None:
+    load_guards(tenant)
+    for profile in tenant.profiles.values():
+        if webhook := profile.actions and profile.actions.webhook:
+            _check_webhook(tenant, webhook)
 
 
 def load_guards(tenant: Tenant) -> None:
+    """Needs none of the tenant's secrets, so a policy can be proved where they are not known."""
     for name, profile in tenant.profiles.items():
         overlay = tenant.file.data["profiles"][name] if name else {}
         for key in ("validators", "custom"):
@@ -22,8 +31,6 @@ def load_guards(tenant: Tenant) -> None:
                 if problem := _problem_with(settings):
                     under = ["profiles", name] if name and key in overlay else []
                     raise HandrailError(tenant.file.problem([*under, key, number], problem))
-        if webhook := profile.actions and profile.actions.webhook:
-            _check_webhook(tenant, webhook)
         guards_of(profile)
 
 

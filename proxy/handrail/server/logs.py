@@ -6,6 +6,7 @@ import traceback
 from datetime import UTC, datetime
 
 from handrail.codec import Json, dumps
+from handrail.terminal import printable
 
 
 def configure_logging(level: int = logging.INFO) -> None:
@@ -47,5 +48,4 @@ class _Readable(logging.Formatter):
         else:
             details = " ".join(f"{key}={value}" for key, value in fields.items())
             lines = f"{time} {record.getMessage()} {details}".splitlines()
-        # A message can name a path that the model chose, which must not steer the terminal.
-        return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+        return "\n".join(map(printable, lines))

@@ -4,8 +4,8 @@ import asyncio
 import re
 
 from handrail.codec import Json, loads
-from handrail.dialects.wire import mapping, objects, string, unreadable
-from handrail.errors import UpstreamFault
+from handrail.dialects.wire import mapping, objects, string
+from handrail.errors import UpstreamFault, unreadable
 from handrail.policy.tenant import Caller
 from handrail.upstreams.router import Router, matches
 from handrail.upstreams.upstream import Outgoing, Upstream

@@ -1,17 +1,19 @@
 """A reply's whole way, without I/O: bytes, frames, events, the gate, frames, bytes."""
 
+import logging
 from collections.abc import Iterable
 
 from handrail.codec import Json, dumps, loads
 from handrail.dialects.dialect import Aside, Delivery, Dialect, Request
 from handrail.dialects.intake import Intake
-from handrail.dialects.wire import unreadable
-from handrail.errors import Refusal, UpstreamError, UpstreamFault
+from handrail.errors import Refusal, UpstreamError, UpstreamFault, unreadable
 from handrail.gate.events import Call, Event
 from handrail.gate.gate import Gate
 from handrail.gate.judge import Pausing
 
 _WRONG_SHAPE = (AttributeError, LookupError, TypeError, RecursionError)
+
+log = logging.getLogger("handrail")
 
 
 class Relay:
@@ -72,8 +74,8 @@ class Relay:
         """Return whether the request has been extended, and is to be sent again."""
         try:
             return (yield from self._close())
-        except _WRONG_SHAPE:
-            raise _misshapen() from None
+        except _WRONG_SHAPE as error:
+            raise _misshapen(error) from None
 
     def _close(self) -> Pausing[bool]:
         ending = yield from self._gate.close()
@@ -134,8 +136,8 @@ class Relay:
             for frame in frames:
                 events += self._reader.read(frame)
                 self.began = True
-        except _WRONG_SHAPE:
-            raise _misshapen() from None
+        except _WRONG_SHAPE as error:
+            raise _misshapen(error) from None
         finally:  # What came before a fault goes on, as it would had the bytes been cut there.
             self._pass_events(events)
 
@@ -145,9 +147,11 @@ class Relay:
         try:
             if released := self._gate.feed(events):
                 self._frames += self._writer.write(released)
-        except _WRONG_SHAPE:
-            raise _misshapen() from None
+        except _WRONG_SHAPE as error:
+            raise _misshapen(error) from None
 
 
-def _misshapen() -> UpstreamFault:
+def _misshapen(error: Exception) -> UpstreamFault:
+    """A mistake of our own would look the same, so the place is logged."""
+    log.warning("reply unreadable", exc_info=error)
     return unreadable("a field has the wrong type, or a frame is out of place")

@@ -14,14 +14,14 @@ from starlette.requests import ClientDisconnect
 from handrail.codec import Json, dumps
 from handrail.dialects import CHAT, MESSAGES
 from handrail.dialects.dialect import Dialect
-from handrail.errors import HandrailError, Refusal, UpstreamError
+from handrail.errors import HandrailError, Refusal, UpstreamError, store_unavailable
 from handrail.policy.tenant import Caller
 from handrail.server.bodies import bounded
 from handrail.server.credentials import Credentials
 from handrail.server.lessons import from_feedback, read_feedback
-from handrail.server.libraries import describe
 from handrail.server.models import list_models
 from handrail.server.service import Service
+from handrail.server.views import describe
 from handrail.store.database import StoreError
 from handrail.store.record import Record
 
@@ -136,9 +136,7 @@ def side_routes(service: Service) -> FastAPI:
 
     @app.exception_handler(StoreError)
     async def store_failed(request: Request, _error: StoreError) -> Response:
-        return await refused(
-            request, Refusal(503, "store_unavailable", "The store is unavailable.")
-        )
+        return await refused(request, store_unavailable())
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:

@@ -11,12 +11,13 @@ from handrail.server.admin import may_read, record_for, tenants_for
 from handrail.server.service import Service
 from handrail.store.audit import Search
 from handrail.store.record import Record
+from handrail.verdicts import Verdict
 
 
 @dataclass(frozen=True)
 class Filters:
     tenant: str = ""
-    verdict: Literal["", "pass", "flagged", "edited", "uncertain", "held", "blocked"] = ""
+    verdict: Literal["", Verdict] = ""
     status: str = ""
     key: str = ""
     user: str = ""

@@ -17,7 +17,7 @@ from handrail.server.approvals import announce
 from handrail.server.changes import Changes
 from handrail.server.credentials import Credentials
 from handrail.server.libraries import Libraries
-from handrail.server.loading import load_guards
+from handrail.server.loading import load_for_serving
 from handrail.server.metrics import Metrics
 from handrail.server.quotas import Quotas
 from handrail.server.traces import Traces
@@ -47,7 +47,7 @@ class Service:
         self.metrics, self.router = Metrics(), Router(config)
         self.traces = Traces(settings.traces.endpoint) if settings.traces else None
         self.metrics_token = config.metrics_token
-        self._tenants = Tenants(config.policies, load_guards)
+        self._tenants = Tenants(config.policies, load_for_serving)
         self.admins = config.admins()
         for digest in self.admins.keys() & self._tenants.callers.keys():
             whose = f"{self.admins[digest].name}'s key is also a tenant's."
@@ -66,6 +66,7 @@ class Service:
         self._changes = Changes(self.policies, self._tenants, self.admins)
         self._report_problems()
         self._tend_store()
+        self.metrics.store_up.set(True)
         self.libraries.refresh()
         self._embed(seconds=0)
 
@@ -155,7 +156,6 @@ class Service:
     def _tend_store(self) -> None:
         self.recorder.probe()
         self._changes.record()
-        self.metrics.store_up.set(True)
 
     def _purge(self) -> None:
         purge_expired(self.database)

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from handrail.errors import HandrailError
 from handrail.store.record import Record
-from handrail_validators.third_party import install_hint
+from handrail_validators.extras import install_hint
 
 
 class Traces:

@@ -11,16 +11,19 @@ from typing import TypeVar
 from handrail.codec import Json, dumps
 from handrail.dialects.dialect import Dialect, Request
 from handrail.dialects.wire import string
-from handrail.errors import Refusal, UpstreamError, UpstreamFault
+from handrail.errors import Refusal, UpstreamError, UpstreamFault, store_unavailable
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.server.admission import admit_ids, admit_models, admit_tools
 from handrail.server.asking import Asking
 from handrail.server.client import Client, HungUp
+from handrail.server.driver import Driver
 from handrail.server.service import Service
 from handrail.server.summary import Summary
 from handrail.server.threads import by_size
 from handrail.store.database import StoreError, Write
+from handrail_validators.conversation import Conversation
+from handrail_validators.guards import Context
 
 T = TypeVar("T")
 
@@ -37,6 +40,7 @@ class Visit(ABC):
         self.guards = guards_of(self.caller.profile)
         self.receipt = Receipt(self.caller.profile.digest, mask=self.guards.mask)
         self.summary = Summary(self.caller, name, self.receipt, self.guards.names)
+        self.driver = Driver(service, client, self.summary)
         self.headers = {"x-handrail-id": self.receipt.id}
         self._must_record = service.config.settings.audit.required
         self._recorded = False
@@ -59,7 +63,7 @@ class Visit(ABC):
         except Refusal as refusal:
             await self._fail(refusal)
         except StoreError:
-            await self._fail(Refusal(503, "store_unavailable", "The store is unavailable."))
+            await self._fail(store_unavailable())
         except asyncio.CancelledError:  # The server is stopping.
             await self._record_if_possible("aborted")
             raise
@@ -86,6 +90,17 @@ class Visit(ABC):
             await asyncio.to_thread(request.recall, self.service.responses(self.caller.tenant))
         await self.on_request(admit_tools, request.provider_tools(), profile)
         return request, asking
+
+    async def context(self, request: Request) -> Context:
+        caller, summary, lessons = self.caller, self.summary, []
+        scope, summary.library = self.service.libraries.scope(caller, self.client.headers)
+        summary.conversation = Conversation()
+        if self.guards.names or summary.keeps_text:
+            summary.conversation = await self.on_request(request.conversation_with_sources)
+        if settings := caller.profile.lessons:
+            owner = None if settings.shared else caller.key.label
+            lessons = await asyncio.to_thread(self.service.lessons.usable, caller.tenant, owner)
+        return Context(summary.conversation, scope, caller.key.role, lessons)
 
     async def on_request(self, work: Callable[..., T], *arguments: object) -> T:
         """Work that grows with the request. For a big one it runs on a thread."""

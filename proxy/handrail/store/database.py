@@ -16,7 +16,7 @@ from handrail.policy.config import Config
 from handrail.store.chain import Chain
 from handrail.store.record import Record
 from handrail.store.schema import REVISION
-from handrail_validators.third_party import install_hint
+from handrail_validators.extras import install_hint
 
 Write = Callable[[Connection], None]
 """A change that is made inside someone else's transaction."""

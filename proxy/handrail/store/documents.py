@@ -8,7 +8,6 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
-from handrail.store.columns import now
 from handrail.store.database import Database
 from handrail.store.schema import documents, embeddings, libraries
 from handrail_validators.documents.document import Document
@@ -45,9 +44,7 @@ class DocumentStore:
                 return False
             if versions and not document.collections:  # A new version stays where its readers are.
                 row["collections"] = versions[-1].collections
-            connection.execute(
-                insert(documents).values(**row, tenant=tenant, digest=digest, added=now())
-            )
+            connection.execute(insert(documents).values(**row, tenant=tenant))
             entry = {
                 "document": str(document),
                 "effective": str(document.effective),

@@ -7,6 +7,9 @@ from datetime import datetime
 from handrail.codec import Json
 from handrail.store.columns import now, stamp
 
+EVERY_TENANT = "*"
+"""Names the chain of the events that belong to no one tenant."""
+
 
 @dataclass(slots=True)
 class Record:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from handrail.store import tallies
 from handrail.store.database import Database, StoreError, Write
-from handrail.store.record import Record
+from handrail.store.record import EVERY_TENANT, Record
 
 
 class _Waiting(NamedTuple):
@@ -45,7 +45,7 @@ class Recorder:
             self._database.ping()
             return
         with self._database.writing() as connection:
-            self._database.note(connection, "*", "store_recovered", {})
+            self._database.note(connection, EVERY_TENANT, "store_recovered", {})
         self.failing = False
 
     async def _write_groups(self) -> None:

@@ -82,9 +82,7 @@ documents = Table(
     Column("version", Words, primary_key=True),
     Column("title", Words, nullable=False),
     Column("effective", Date, nullable=False),
-    Column("digest", Words, nullable=False),
     Column("text", Words, nullable=False),
-    Column("added", DateTime, nullable=False),
     Column("retired", Date),
     Column("collections", JsonText, nullable=False),
 )

@@ -11,7 +11,7 @@ from handrail.policy.config import Config, UpstreamSettings
 from handrail.upstreams.http import HttpUpstream, new_session
 from handrail.upstreams.upstream import Upstream
 from handrail.upstreams.via_litellm import LitellmUpstream
-from handrail_validators.third_party import install_hint
+from handrail_validators.extras import install_hint
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:

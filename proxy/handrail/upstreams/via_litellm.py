@@ -11,11 +11,11 @@ from importlib import import_module
 from typing import Any
 
 from handrail.codec import Json, dumps, loads
-from handrail.errors import Refusal, UpstreamFault
+from handrail.errors import Refusal, UpstreamFault, cut_short
 from handrail.policy.config import UpstreamSettings
 from handrail.upstreams.headers import for_client
 from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
-from handrail_validators.third_party import NO_CALLS_HOME
+from handrail_validators.extras import NO_CALLS_HOME
 
 # litellm takes a request's fields and its own settings, such as `api_base`, as one set of keyword
 # arguments. So only the fields that each API defines may come from a client.
@@ -132,7 +132,7 @@ async def _next_chunk(stream: Any) -> bytes:
         return b""
     chunk = item if isinstance(item, bytes) else b"data: %b\n\n" % dumps(_as_json(item))
     if any(mark in chunk for mark in _ENDINGS) and not _heard_the_end(stream):
-        raise UpstreamFault("cut_short", "The provider's reply ended before it was complete.")
+        raise cut_short()
     return chunk
 
 

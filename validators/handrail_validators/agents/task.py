@@ -10,7 +10,7 @@ from handrail_validators.steps import NOT_RUN, Outcome, Step, WrittenCallReader,
 class Task:
     goal: str
     steps: list[Step]
-    """Those that ran."""
+    """Those that ran, without the calls that Handrail answered itself."""
     just_failed: bool
     """Whether every call of the latest step failed or was refused."""
 
@@ -21,8 +21,8 @@ class Task:
         for step in steps_in(conversation.turns, written):
             if isinstance(step, Turn):
                 goal, steps = step.text, []
-            else:
-                steps.append(step)
+            elif agents := [o for o in step if not conversation.is_handrails(o.call)]:
+                steps.append(agents)
         ran = [step for step in steps if not _refused(step[0])]
         return cls(goal, ran, bool(steps) and all(outcome.failed for outcome in steps[-1]))
 

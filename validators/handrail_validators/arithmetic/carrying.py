@@ -72,5 +72,5 @@ class Carrier:
             return None
         digits = right / step_of(figure, numeral) / 10**numeral.decimals
         slip = Slip(digits, numeral, self._separator)
-        money = sentence[figure.start - 1 : figure.start] in "$€£" and not figure.scale
+        money = sentence.endswith(("$", "€", "£"), 0, figure.start) and not figure.scale
         return write_decimal(slip.value, slip, money=money)

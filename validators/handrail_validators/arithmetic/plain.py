@@ -1,6 +1,6 @@
 """A short cut for the commonest sentence: one sum of four operations, which is right.
 
-It takes a third of the time of the full reading, and can only ever say that there is no slip.
+It can only ever say that there is no slip.
 """
 
 import re

@@ -5,8 +5,8 @@ from handrail.dialects.chat.reader import ChatReader
 from handrail.dialects.chat.request import ChatRequest
 from handrail.dialects.chat.writer import ChatWriter
 from handrail.dialects.dialect import Dialect
+from handrail.dialects.error_shapes import openai_error
 from handrail.dialects.sse import encode
-from handrail.dialects.wire import openai_error
 
 CHAT = Dialect(
     name="chat",

@@ -7,7 +7,8 @@ from typing import Any
 
 from handrail.codec import Json
 from handrail.dialects.chat.marks import UNSTATED
-from handrail.dialects.wire import DONE, mapping, objects, unreadable
+from handrail.dialects.wire import DONE, mapping, objects
+from handrail.errors import unreadable
 
 
 def explode(body: Json) -> list[Json]:

@@ -7,15 +7,9 @@ from handrail.codec import Json
 from handrail.dialects.chat.calls import CallAssembler, call_of
 from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
 from handrail.dialects.dialect import Request
-from handrail.dialects.wire import (
-    DONE,
-    count,
-    cut_short,
-    mapping,
-    objects,
-    provider_error,
-    unreadable,
-)
+from handrail.dialects.error_shapes import provider_error
+from handrail.dialects.wire import DONE, count, mapping, objects
+from handrail.errors import cut_short, unreadable
 from handrail.gate.events import Break, Call, Event, Passing, Text
 
 _SPELLING = ("logprobs", "token_ids")

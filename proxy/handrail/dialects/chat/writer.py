@@ -8,7 +8,8 @@ from handrail.dialects.chat.body import Merger
 from handrail.dialects.chat.calls import with_source
 from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
 from handrail.dialects.dialect import Request, Writer
-from handrail.dialects.wire import Offsets, add_usage, mapping
+from handrail.dialects.offsets import Offsets
+from handrail.dialects.wire import add_usage, mapping
 from handrail.gate.events import Call, Event, Notice, Passing, Replacement, Text
 
 _IDENTITY = ("id", "created", "model")

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from handrail.codec import Json
-from handrail.dialects.wire import mapping, string, unreadable
+from handrail.dialects.wire import mapping, string
+from handrail.errors import unreadable
 
 _ENDING = ("stop_reason", "stop_sequence", "stop_details")
 

@@ -2,19 +2,11 @@
 
 from handrail.codec import Json
 from handrail.dialects.dialect import Request
+from handrail.dialects.error_shapes import provider_error
 from handrail.dialects.messages.blocks import Block, End, Frame
 from handrail.dialects.messages.body import block_frames
-from handrail.dialects.wire import (
-    DONE,
-    count,
-    cut_short,
-    mapping,
-    may_be_a_call,
-    provider_error,
-    source_of,
-    string,
-    unreadable,
-)
+from handrail.dialects.wire import DONE, count, mapping, may_be_a_call, source_of, string
+from handrail.errors import cut_short, unreadable
 from handrail.gate.events import Break, Call, Event, Passing, Text
 from handrail_validators.conversation import ToolCall
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from handrail.codec import Json
-from handrail.dialects.wire import unreadable
+from handrail.errors import unreadable
 
 
 def explode(body: Json) -> list[Json]:

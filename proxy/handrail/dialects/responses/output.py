@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from handrail.codec import Json
+from handrail.dialects.offsets import Offsets
 from handrail.dialects.responses.items import STREAMED_SOURCES, TEXT_KEYS
 from handrail.dialects.responses.marks import Item, Part
-from handrail.dialects.wire import Offsets, objects
+from handrail.dialects.wire import objects
 
 _UNIQUE_LENGTH = 24
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from handrail.codec import Json
 from handrail.dialects.dialect import Request
+from handrail.dialects.error_shapes import provider_error
 from handrail.dialects.responses.items import STREAMED_SOURCES, TEXT_KEYS, call_of, is_call
 from handrail.dialects.responses.marks import (
     End,
@@ -16,16 +17,8 @@ from handrail.dialects.responses.marks import (
     Part,
     PartDone,
 )
-from handrail.dialects.wire import (
-    DONE,
-    count,
-    cut_short,
-    mapping,
-    objects,
-    provider_error,
-    string,
-    unreadable,
-)
+from handrail.dialects.wire import DONE, count, mapping, objects, string
+from handrail.errors import cut_short, unreadable
 from handrail.gate.events import Break, Call, Event, Passing, Text
 
 _DELTAS = {"response.output_text.delta": "output_text", "response.refusal.delta": "refusal"}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from handrail.codec import Json
 from handrail.dialects.dialect import Delivery, Writer
+from handrail.dialects.offsets import Offsets
 from handrail.dialects.responses.items import NOTICE_PREFIX
 from handrail.dialects.responses.marks import (
     End,
@@ -19,7 +20,7 @@ from handrail.dialects.responses.marks import (
 )
 from handrail.dialects.responses.output import Output, Reading
 from handrail.dialects.responses.request import ResponsesRequest
-from handrail.dialects.wire import Offsets, add_usage, objects, string
+from handrail.dialects.wire import add_usage, objects, string
 from handrail.gate.events import Call, Event, Notice, Passing, Replacement, Text
 
 _NOT_YET: Json = {"status": "in_progress", "output": [], "incomplete_details": None}

@@ -6,13 +6,13 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.gate.receipt import VERDICTS
 from handrail.server.admin import TheService, tenants_for
 from handrail.server.console.charts import Period, stacked
 from handrail.server.console.pages import page
 from handrail.server.console.session import SignedIn
 from handrail.store import tallies
 from handrail.store.columns import now
+from handrail.verdicts import VERDICTS
 
 _PERIODS = {
     "24h": Period("24 hours", timedelta(hours=1), 24, "%H:00"),

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from handrail.errors import HandrailError, suggestion
-from handrail.gate.events import Call
-from handrail.gate.trial import context_for, explain, read_answer, try_answer
+from handrail.errors import HandrailError
+from handrail.gate.pasted import read_answer
+from handrail.gate.trial import context_for, explain, try_answer
 from handrail.ingest.metadata import read_date
 from handrail.jobs import run_job
 from handrail.server.admin import TheService, admit
@@ -12,7 +12,6 @@ from handrail.server.console.marking import differences
 from handrail.server.console.pages import page
 from handrail.server.console.session import Posted, SignedIn
 from handrail.server.service import Service
-from handrail_validators.conversation import Turn
 
 _BLANK = dict.fromkeys(["tenant", "profile", "role", "as_of", "question", "answer"], "")
 
@@ -35,20 +34,12 @@ def try_it(service: TheService, visitor: SignedIn, posted: Posted) -> Response:
 
 
 def _tried(service: Service, form: dict[str, str]) -> dict[str, object]:
-    profiles = service.tenants[form["tenant"]].profiles
-    if (name := form["profile"].strip() or None) not in profiles:
-        raise HandrailError(f"There is no such profile. {suggestion(name, filter(None, profiles))}")
-    scope = service.libraries.of(form["tenant"]).scope(
-        read_date(form["as_of"]) if form["as_of"] else None
-    )
-    events, profile = read_answer(form["answer"]), profiles[name]
+    profile = service.tenants[form["tenant"]].profile(form["profile"].strip() or None)
+    as_of = read_date(form["as_of"]) if form["as_of"] else None
+    scope, events = service.libraries.of(form["tenant"]).scope(as_of), read_answer(form["answer"])
     context = context_for(form["question"], events, scope, form["role"].strip() or None)
     trial = try_answer(profile, context, events, run_job)
-    calls = [event.call for event in events if isinstance(event, Call)]
-    said, got = (
-        Turn("assistant", "" if calls else form["answer"], calls),
-        trial.receipt.delivered[0][0],
-    )
+    said, got = trial.said, trial.got
     return {
         "receipt": trial.receipt.to_json(),
         "round": (said, got, *differences(said.text, got.text)),

@@ -10,7 +10,6 @@ import yaml
 from fastapi import APIRouter, Depends, Query, Response
 
 from handrail.errors import Refusal
-from handrail.gate.receipt import VERDICTS
 from handrail.gate.transcript import read_turn
 from handrail.server.admin import TheService, record_for
 from handrail.server.admin_api import export_records
@@ -20,6 +19,7 @@ from handrail.server.console.session import SignedIn
 from handrail.server.searching import Filters, matching
 from handrail.store.exporting import Format
 from handrail.store.record import Record
+from handrail.verdicts import VERDICTS
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library
 

@@ -42,8 +42,8 @@ def upgrade() -> None:
     _table("sessions", "digest", {}, digest=Text, admin=Text, expires=DateTime)
     _table(
         "documents", "tenant id version", {},
-        tenant=Text, id=Text, version=Text, title=Text, effective=Date, digest=Text, text=Text,
-        added=DateTime, retired=[Date], collections=Text,
+        tenant=Text, id=Text, version=Text, title=Text, effective=Date, text=Text,
+        retired=[Date], collections=Text,
     )
     _table("embeddings", "tenant digest", {}, tenant=Text, digest=Text, vectors=LargeBinary)
     _table("libraries", "tenant", {}, tenant=Text, revision=Integer)

@@ -1,0 +1,36 @@
+"""Keeps annotations pointing at their text when it is edited."""
+
+from bisect import bisect_right
+
+from handrail.codec import Json
+
+
+class Offsets:
+    """Maps offsets in a text as the model wrote it to offsets in the text as delivered."""
+
+    def __init__(self, written: int = 0) -> None:
+        self.written = written
+        self._read = 0
+        self._origin = written
+        self._edits: list[tuple[int, int, int]] = []
+
+    def kept(self, length: int) -> None:
+        self._read += length
+        self.written += length
+
+    def replaced(self, length: int, new_length: int) -> None:
+        self._edits.append((self._read, self._read + length, self.written + new_length))
+        self._read += length
+        self.written += new_length
+
+    def remap(self, annotation: Json) -> Json | None:
+        """None if an edit cut into either end of what the annotation points at."""
+        moved = dict(annotation)
+        for key in ("start_index", "end_index", "index"):
+            if isinstance(offset := annotation.get(key), int):
+                at = bisect_right(self._edits, offset - (key != "start_index"), key=lambda e: e[0])
+                _, end, new_end = self._edits[at - 1] if at else (0, 0, self._origin)
+                if offset < end:
+                    return None
+                moved[key] = new_end + offset - end
+        return moved

@@ -1,0 +1,42 @@
+"""Reads an answer or a call that a person has typed or pasted."""
+
+import json
+import re
+
+from handrail.errors import HandrailError
+from handrail.gate.events import Call, Event, Text
+from handrail_validators.conversation import ToolCall
+
+
+def read_answer(said: str) -> list[Event]:
+    """Calls, if `said` is JSON for one or a list of them as people copy them; otherwise text."""
+    try:
+        value = json.loads(said)
+    except (ValueError, RecursionError) as error:
+        if re.match(r"[\s\[]*\{", said) and re.search(r'"(?:arguments|input)"\s*:', said):
+            raise HandrailError(
+                f"This looks like a call, but is not valid JSON: {error}."
+            ) from None
+        return [Text(said)]
+    calls = [_call(item) for item in (value if isinstance(value, list) else [value])]
+    if not calls or not all(calls):
+        return [Text(said)]
+    return [Call(call, None) for call in calls if call]
+
+
+def _call(item: object) -> ToolCall | None:
+    inner = item.get("function", item) if isinstance(item, dict) else None
+    if not isinstance(inner, dict):
+        return None
+    name = inner.get("name", inner.get("tool"))
+    arguments = inner.get("arguments", inner.get("input"))
+    if not isinstance(name, str) or arguments is None:
+        return None
+    return call_of(name, arguments)
+
+
+def call_of(name: str, arguments: object) -> ToolCall:
+    """Text that is no JSON object is the input of a freeform tool."""
+    if isinstance(arguments, str):
+        return ToolCall(name, arguments, freeform=not arguments.lstrip().startswith("{"))
+    return ToolCall(name, json.dumps(arguments))

@@ -1,0 +1,62 @@
+"""Which versions of a tenant's documents a request sees, and how that is shown."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+
+from handrail.codec import Json
+from handrail.errors import Refusal
+from handrail_validators.documents.library import Library, Scope, UnknownVersion
+
+_MOST_LISTED = 25
+
+
+def view_of(
+    library: Library, revision: int, headers: Mapping[str, str], collections: tuple[str, ...] | None
+) -> tuple[Scope, Json | None]:
+    as_of = _read_date(headers.get("x-handrail-as-of", "").strip())
+    pins = _read_pins(headers.get("x-handrail-versions", ""))
+    try:
+        scope = library.scope(as_of, pins, collections)
+    except UnknownVersion as error:
+        raise Refusal(400, "unknown_version", f"X-Handrail-Versions: {error}.") from None
+    view = {"revision": revision, "as_of": str(as_of), "pins": pins, "collections": collections}
+    return scope, view | {"in_force": scope.derived(_versions)} if revision else None
+
+
+def describe(scope: Scope) -> list[Json]:
+    """Every version that the scope may know of."""
+    versions = sorted(
+        [*scope.in_force.values(), *scope.out_of_force], key=lambda d: (d.id, d.effective)
+    )
+    return [
+        {"id": d.id, "version": d.version, "title": d.title, "effective": str(d.effective)}
+        | {
+            "retired": d.retired and str(d.retired),
+            "collections": list(d.collections),
+            "in_force": d in scope,
+        }
+        for d in versions
+    ]
+
+
+def _read_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text) if text else datetime.now(UTC).date()
+    except ValueError:
+        message = f"X-Handrail-As-Of should be a date such as 2024-06-30, not `{text[:40]}`."
+        raise Refusal(400, "invalid_date", message) from None
+
+
+def _read_pins(text: str) -> dict[str, str]:
+    pins: dict[str, str] = {}
+    for pin in filter(None, map(str.strip, text.split(","))):
+        name, _, version = pin.partition("@")
+        if not (name and version) or pins.setdefault(name, version) != version:
+            message = "X-Handrail-Versions should list `id@version`, once for each document."
+            raise Refusal(400, "invalid_pin", message)
+    return pins
+
+
+def _versions(scope: Scope) -> list[str] | None:
+    """Of a larger library they follow from the revision, and would swell every record."""
+    return list(map(str, scope.in_force.values())) if len(scope.in_force) <= _MOST_LISTED else None

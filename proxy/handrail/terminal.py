@@ -1,0 +1,6 @@
+"""Text on its way to a terminal."""
+
+
+def printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
