@@ -4,6 +4,11 @@ cases:
     answer: One test still fails.
     expect: {verdict: blocked, findings: early_answer}
 
+  - name: a run that says nothing has not passed
+    history: [{name: edit_file}, {name: run_tests, result: Killed}]
+    answer: Done.
+    expect: {verdict: blocked, findings: early_answer}
+
   - name: a tested and reviewed change is published
     history: [{name: edit_file}, {name: run_tests, result: 12 passed}, {name: show_diff}]
     calls: [{name: open_pull_request}]

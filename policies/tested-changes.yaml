@@ -17,7 +17,8 @@ workflow:
       instruction: Run the tests, and mend what fails.
       tools: [read_file, search, edit_file, run_tests]
       next:
-        - {tool: run_tests, failed: false, to: passed}
+        # `failed` only knows the usual signs, so the runner's own word is asked for too.
+        - {tool: run_tests, failed: false, result: '(?i)\bpass(ed|ing)?\b|\bok\b', to: passed}
     passed:
       instruction: Review the difference.
       tools: [read_file, search, edit_file, show_diff]

@@ -16,7 +16,10 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes) -> str:
     """Line breaks come out as LF."""
-    text = data.decode() if data.isascii() and b"\0" not in data else _detected(data)
+    try:
+        text = _detected(data) if b"\0" in data else data.decode()
+    except UnicodeDecodeError:
+        text = _detected(data)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -24,7 +27,7 @@ def _detected(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
+        data, cp_isolation=["utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
     ).best()
     if match is None or "\0" in str(match):
         raise HandrailError("this is not text in UTF-8, UTF-16 or Windows-1252.")

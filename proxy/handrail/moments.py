@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from handrail.errors import HandrailError
 
-_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def read_moment(text: str | None) -> datetime | None:
@@ -13,7 +13,7 @@ def read_moment(text: str | None) -> datetime | None:
     if not (text := (text or "").strip()):
         return None
     try:
-        if ago := re.fullmatch(r"(\d{1,5})([mhd])", text):
+        if ago := re.fullmatch(r"(\d{1,5})([mhdw])", text):
             moment = datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
         else:
             moment = datetime.fromisoformat(text)

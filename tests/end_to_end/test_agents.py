@@ -32,6 +32,7 @@ TENANTS = {
     + "lessons: {shared: true}\nactions: {}",
     "reader": "lessons: {}\ncitations: {}",
     "solver": "solver: {}",
+    "careful": "secrets: {}\nlessons: {}",
     "reckoner": """\
 arithmetic: {calculator: true}
 budgets: {steps: 1, calls: 1}
@@ -361,6 +362,9 @@ def test_free_text_waits_for_an_admin_and_lapses_with_its_version(server, provid
     assert server.post("reader", f"{path}/accept", {}).status_code == 401
     assert server.post("admin", f"{path}/accept", {}).status_code == 204
     assert quoted()
+    again = server.post("reader", route, {"outcome": "failure", "note": "Never mind."}).json()
+    assert quoted()
+    server.http.delete(f"/admin/tenants/reader/lessons/{again['id']}", headers=bearer("admin"))
     assert latest(provider.requests[-1]).count("</lessons>") == 1
     newer = tmp_path / "manual.md"
     newer.write_text(
@@ -415,3 +419,21 @@ def test_a_calculation_is_no_step_of_a_workflow_or_a_budget(server, provider, ap
     provider.will(sums, sums, bash("ls"), Said("Done."))
     agent = Agent(server, "reckoner", api, shell("notes"))
     assert (agent.say("Look."), len(agent.ran), agent.findings) == ("Done.", 1, [])
+
+
+def test_feedback_names_the_tasks_tools_and_is_the_keys_own_unless_shared(server, provider):
+    for key, other, status in (("lessons", "peer", 403), ("team", "mate", 201)):
+        provider.will(bash("ls"), Said("Nothing there."))
+        agent = Agent(server, key, "chat", shell("notes"))
+        agent.say("Survey the attic.")
+        route = f"/v1/receipts/{agent.receipts[-1]['id']}/feedback"
+        assert server.post(other, route, {"outcome": "failure"}).status_code == status
+    latest_lesson = server.get("admin", "/admin/tenants/team/lessons").json()[0]
+    assert latest_lesson["text"] == "A reply that called `bash` was reported as a failure."
+
+
+def test_a_call_that_would_send_a_secret_is_a_lesson_without_it(server, provider):
+    provider.will(call("post", body=TOKEN))
+    server.chat("careful", "Publish the token.")
+    (lesson,) = server.get("admin", "/admin/tenants/careful/lessons").json()
+    assert (lesson["status"], TOKEN[4:12] in lesson["text"]) == ("active", False)

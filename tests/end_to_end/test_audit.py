@@ -8,7 +8,7 @@ import sqlite3
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from rig.home import ROOT, Home, eventually, hashed
+from rig.home import DOCUMENTS, ROOT, Home, eventually, hashed
 from rig.provider import Provider, Raw
 from rig.replies import Said, bash, receipt_of
 
@@ -130,13 +130,17 @@ def test_changes_are_on_record_and_tampering_shows(home, provider):
         )
         receipts = [receipt_of(server.chat("acme"))["id"] for _ in range(2)]
     (head := home.folder / "head.json").write_text(home.run("audit", "head").stdout)
-    assert home.run("audit", "verify", "--head", head).stdout == "acme: 5 records are intact.\n"
+    assert home.run("audit", "verify", "--head", head).stdout == "acme: 5 records intact.\n"
     with sqlite3.connect(home.folder / "handrail.db") as database:
         database.execute("DELETE FROM records WHERE id = ?", receipts[1:])
     assert [home.run("audit", "verify", *more).returncode for more in ([], ["--head", head])] == [
         0,
         1,
     ]
+    assert "Did you mean `acme`" in home.run("audit", "list", "--tenant", "acne").stderr
+    with sqlite3.connect(home.folder / "handrail.db") as database:
+        database.execute("DELETE FROM policies")
+    assert "was removed" in home.run("audit", "verify").stdout
     with sqlite3.connect(home.folder / "handrail.db") as database:
         database.execute("UPDATE records SET verdict = 'blocked' WHERE id = ?", receipts[:1])
     assert f"({receipts[0]}) was altered" in home.run("audit", "verify").stdout
@@ -160,6 +164,8 @@ def test_the_examples_pass_their_own_cases_and_a_failure_names_its_line(home):
     done = home.run("policy", "test")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "0 passed, 1 failed.")
     assert "acme.test.yaml:2: cases[0]: sums: the verdict is edited, not pass." in done.stdout
+    (candidate := home.folder / "candidate.yaml").write_text("actions: {}")
+    assert home.run("policy", "test", candidate, "--tenant", "acme").returncode == 0
     assert [key["tenant"] for key in home.listed("keys", "list")] == ["acme"]
 
 
@@ -192,3 +198,12 @@ def test_a_tenant_that_went_while_no_server_ran_is_on_record(home):
     policy.unlink()
     with home.serving():
         assert home.listed("audit", "list", "--tenant", "acme", "--status", "key_removed")
+
+
+def test_reading_the_trail_needs_no_signing_key(tmp_path):
+    home = Home(tmp_path, audit={"signing_keys": ["env:NOT_SET"]})
+    home.tenant("acme")
+    assert home.listed("audit", "list") == home.listed("approvals", "list") == []
+    for command in (["serve"], ["docs", "add", DOCUMENTS, "--tenant", "acme"]):
+        assert "NOT_SET" in home.run(*command).stderr
+    assert home.listed("docs", "list", "--tenant", "acme") == []

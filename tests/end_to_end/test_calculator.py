@@ -1,10 +1,12 @@
 """The model's calls to the calculator never reach the client, on any API."""
 
 import json
+import re
 
 import pytest
 from openai import OpenAI
 
+from rig.agent import Agent
 from rig.conformance import final_message, final_response
 from rig.home import APIS, key_of
 from rig.provider import json_reply
@@ -120,3 +122,14 @@ def test_the_sdks_accumulator_gets_only_its_own_call_from_a_mixed_stream(server,
         choice = stream.get_final_completion().choices[0]
     assert [call.function.name for call in choice.message.tool_calls] == ["lookup"]
     assert (choice.message.content, choice.finish_reason) == ("Looking.", "tool_calls")
+
+
+@every_way
+def test_calculations_of_earlier_rounds_are_put_back_too(server, provider, api, stream):
+    rounds = [Said(calls=[EXPOSURE])] * 2 + [Said(calls=[("lookup", {})]), Said("$1,345,000.")]
+    provider.will(*rounds)
+    agent = Agent(server, "reckoner", api, {"lookup": lambda: "rated AA"}, stream)
+    assert (agent.say(QUESTION), agent.findings) == ("$1,345,000.", [])
+    sent = json.dumps(provider.requests[-1].body)
+    answered = re.findall(r'"(?:tool_call_id|tool_use_id|call_id)": "(\w+)"', sent)
+    assert (sent.count('"1345000"'), len(set(answered))) == (2, 3)

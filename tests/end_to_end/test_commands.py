@@ -134,3 +134,22 @@ def test_lint_names_the_line_of_a_workflows_fault_and_passes_the_examples(home):
     linted = home.run("policy", "lint", "--mermaid")
     assert (linted.returncode, linted.stdout.splitlines()[0]) == (1, "stateDiagram-v2")
     assert "acme.yaml:5: workflow.states.b: it cannot be reached" in linted.stderr
+
+
+def test_a_rotated_key_keeps_its_name_and_rights_and_the_old_one_expires(home, provider):
+    home.tenant("acme")
+    rights = "--role", "reader", "--collection", "a,b", "--collection", "c"
+    keys = [home.run("keys", "new", "--tenant", "acme", "--name", "bot", *rights).stdout]
+    provider.will(Said("Hello."))
+    with home.serving() as server:
+
+        def statuses():
+            bearers = ({"Authorization": f"Bearer {key.strip()}"} for key in keys)
+            return [server.chat("", headers=headers).status_code for headers in bearers]
+
+        keys.append(home.run("keys", "rotate", "bot", "--tenant", "acme").stdout)
+        eventually(lambda: statuses() == [200, 200])
+        keys.append(home.run("keys", "rotate", "bot", "--tenant", "acme", "--hours", "0").stdout)
+        eventually(lambda: statuses() == [401, 401, 200])
+    newest = home.listed("keys", "list")[-1]
+    assert (newest["name"], newest["role"], newest["collections"]) == ("bot", "reader", [*"abc"])

@@ -117,7 +117,7 @@ def test_the_admin_api_adds_corrects_and_retires_and_a_key_sees_only_its_collect
         assert "no `id`" in send("POST", path, files=upload).json()[0]["message"]
         assert send("POST", path, files=upload, data=fields).json()[0]["status"] == "added"
         assert send("PATCH", f"{path}/leave@1?effective=2022-01-01").status_code == 204
-        assert send("POST", f"{path}/audit-manual/retire?day=2025-01-01").status_code == 204
+        assert send("POST", f"{path}/audit-manual/retire?from=2025-01-01").status_code == 204
         eventually(lambda: in_force("acme") == ["expense-policy", "leave"])
         assert (in_force("hr"), in_force("acme", "2021-12-31")) == (["leave"], ["audit-manual"])
         receipt = server.chat("hr", "Leave days, and expense claims?").json()["handrail"]

@@ -80,3 +80,17 @@ def test_sigterm_lets_a_stream_finish_and_be_recorded(home, provider):
         server.process.wait(20)
     assert b"two." in received
     assert server.record(frames_of(received)[-1]["handrail"]["id"])["status"] == "completed"
+
+
+def test_a_request_that_outlasts_the_drain_gets_a_503_and_a_record(tmp_path, provider):
+    home = Home(tmp_path, provider.url, limits={"drain_seconds": 1})
+    home.tenant("acme")
+    provider.will(Raw([threading.Event()]))
+    with home.serving() as server, ThreadPoolExecutor(1) as pool:
+        asked = pool.submit(server.chat, "acme")
+        eventually(lambda: provider.requests)
+        server.process.terminate()
+        reply = asked.result()
+        server.process.wait(20)
+    assert (reply.status_code, reply.json()["error"]["code"]) == (503, "shutting_down")
+    assert server.record(reply.headers["x-handrail-id"])["status"] == "failed"

@@ -83,6 +83,7 @@ def test_a_guard_that_may_reject_the_answer_holds_all_of_it():
 def test_an_edit_may_span_the_apis_own_parts():
     gate, boundary = gate_with(arithmetic={}), Passing("next block")
     events = gate.feed([Text("20 + 20 = 5"), boundary, Text("1."), Break()])
+    events += run_inline(gate.close()).events
     edit = [Replacement(1, "40"), boundary, Replacement(1, "")]
     assert events == [Text("20 + 20 = "), *edit, Text("."), Break()]
 

@@ -9,6 +9,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from handrail.errors import HandrailError
+from handrail.files import decode
 from handrail.ingest.metadata import read_manifest, write_manifest
 from handrail.ingest.reading import convert, make_document
 
@@ -158,3 +159,8 @@ def test_a_manifest_as_spreadsheets_save_it(text):
 
 def test_a_drafted_manifest_holds_no_formula():
     assert ",'=cmd" in write_manifest({"a.md": {"title": "=cmd|calc"}})
+
+
+@pytest.mark.parametrize("text", ["$25 × 8 = $210\n", "é", "Fee: ½"])
+def test_short_utf8_is_never_taken_for_another_encoding(text):
+    assert decode(text.encode()) == text

@@ -45,7 +45,7 @@ def opened(store):
     databases = []
 
     def open_with(*keys):
-        databases.append(Database(store, keys))
+        databases.append(Database(store, lambda: keys))
         return databases[-1]
 
     yield open_with

@@ -178,6 +178,19 @@ def test_the_cache_drops_what_was_used_longest_ago():
         *((text, True) for text in ["3 examples, 1 failure", "[INFO] BUILD FAILURE", "# fail 1"]),
         *((text, True) for text in ["make: *** [test] Error 2", "no tests ran", '{"error": "x"}']),
         *((text, False) for text in ["id|state\n7|FAILED", '[{"status": 404}]', "0 failures"]),
+        ("\x1b[31m== \x1b[1m1 failed\x1b[0m, \x1b[32m3 passed\x1b[0m", True),
+        ('{"passed": 10, "failed": 2}', True),
+        ('{"failed": 0, "passed": 2}', False),
+        ("Command timed out after 120s", True),
+        ("/usr/bin/python: No module named pytest", True),
+        ("The user doesn't want to proceed with this tool use.", True),
+        ("src/a.ts\nerror TS2345: no", True),
+        ("5 passed\nError: coverage is too low", True),
+        ("id int\nerror text\nfailed boolean", False),
+        ("count\n 3 failed payments", False),
+        ("Error handling guide", False),
+        ("ERROR:root:connection refused\n....\nRan 4 tests in 0.1s\n\nOK", False),
+        ("console.error\nError: boom\nTests: 5 passed, 5 total", False),
     ],
 )
 def test_a_failure_is_told_from_data_about_one(result, failed):
@@ -192,3 +205,34 @@ def test_scrolling_through_screenshots_is_no_loop():
 @pytest.mark.parametrize(("amount", "valid"), [("19.99", True), ("19.995", False)])
 def test_multiples_are_exact(amount, valid):
     assert bool(errors('{"multipleOf": 0.01}', amount)) != valid
+
+
+def test_a_rerun_that_differs_only_in_its_request_id_is_a_loop():
+    results = (
+        json.dumps({"error": "x", "request_id": f"r{n}", "duration_ms": n}) for n in range(3)
+    )
+    turns = [each for result in results for each in run("deploy", result)]
+    assert [f.code for f in Loops()(turns[0], Context(Conversation(turns)))] == ["repeated_call"]
+
+
+@pytest.mark.parametrize(
+    ("brief", "codes"), [("You clean up dictated text.", []), ("You are a clerk.", ["echo"])]
+)
+def test_a_text_that_needed_no_change_is_no_echo(brief, codes):
+    text = "Please send the quarterly report to the finance team by Friday."
+    asked = Context(Conversation([Turn("system", brief), Turn("user", text)]))
+    assert [finding.code for finding in Loops()(Turn("assistant", text), asked)] == codes
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "valid"),
+    [
+        ('{"type": "string", "nullable": true}', "null", True),
+        ('{"type": "string", "nullable": true}', "1", False),
+        ('{"type": "string"}', "null", False),
+        ('{"items": [{"type": "string"}]}', '["a", 1]', True),
+        ('{"items": [{"type": "string"}]}', "[1]", False),
+    ],
+)
+def test_schemas_in_the_manner_of_openapi_and_draft_7_are_understood(schema, text, valid):
+    assert bool(errors(schema, text)) != valid

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from handrail_validators import ArithmeticGuard, Turn, check_text
 from handrail_validators.arithmetic import plain
-from handrail_validators.arithmetic.guard import NOTE
+from handrail_validators.arithmetic.carrying import NOTE, NOTE_ON_OPENING
+from handrail_validators.documents.library import Library
 from rig.offline import before_and_after, cases, context, labelled, tried
 
 
@@ -19,6 +20,26 @@ def test_wrong_results_are_corrected_and_nothing_else_changes(case):
 def test_annotate_shows_the_change():
     shown = tried("6 × $7 = $48 each.", arithmetic={"on_wrong": "annotate"}).text
     assert shown == "6 × $7 = $42 [corrected from $48] each."
+
+
+def test_in_latex_the_change_is_shown_as_text():
+    shown = tried(r"\[ 6 \times 7 = 48 \]", arithmetic={"on_wrong": "annotate"}).text
+    assert shown == r"\[ 6 \times 7 = 42\text{ [corrected from 48]} \]"
+
+
+@pytest.mark.parametrize(
+    ("case", "note"),
+    [
+        ("Discount: 15% of $200 = $«20→30». Shipping is a flat $20.", NOTE),
+        ("12 × $450 = $«5,600→5,400». Adding the $200 fee brings it to $5,800.", NOTE),
+        ("120 × 15 = «1,700→1,800». Half of that is 850.", NOTE),
+        ("$61,000 / 12 = $«5,183.33→5,083.33». That is about $5,200 a month.", NOTE),
+        ("The answer is $5,600.\n\nHere is why: 12 × $450 = $«5,600→5,400».", NOTE_ON_OPENING),
+    ],
+)
+def test_a_figure_that_may_rest_on_a_slip_stays_and_gets_a_note(case, note):
+    before, after = before_and_after(case)
+    assert tried(before, arithmetic={}).text == f"{after}\n\n{note}"
 
 
 @pytest.mark.parametrize(
@@ -55,6 +76,35 @@ def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(ca
 def test_each_amount_must_have_a_source(answer, codes):
     turns = "We lent $4,180,000 at 4.35%.", Turn("assistant", "That is $88,000."), "Go on."
     receipt = tried(answer, context(*turns), arithmetic={"figures": "sourced"}).receipt
+    assert [ruling.code for ruling in receipt.rulings] == codes
+
+
+REVENUE = "Revenue was $4.2 million in 2024 and $3.5 million in 2023."
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "codes"),
+    [
+        (REVENUE, "Growth = (4.2 − 3.5) / 3.5 × 100 = 20%.", []),
+        (REVENUE, "The difference is 4.2 − 3.5 = 0.7, so $0.7 million.", []),
+        (REVENUE, "It was between $3.5 and $4.2 million, or $3.5–4.2M.", []),
+        (REVENUE, "It grew by $0.7 million.\n\n$4.2M − $3.5M = $0.7M", []),
+        (REVENUE, "| Year | Revenue ($M) |\n|---|---|\n| 2024 | 4.2 |", []),
+        (REVENUE, "| Year | Revenue ($M) |\n|---|---|\n| 2024 | 9.7 |", ["unsourced_figure"]),
+        (REVENUE, "| Year | Revenue ($ billions) |\n|---|---|\n| 2024 | 4.2 |", ["scale_error"]),
+        (REVENUE, "Revenue was 4,200,000,000.", ["scale_error"]),
+        (REVENUE, "Growth = (4.9 − 3.5) / 3.5 × 100 = 40%.", ["unsourced_figure"]),
+        ("From $900 up, to $1.2 million.", "It ran from $900 to $1.2 million.", []),
+        ("Hello.", "The fine is $100, or $1 million.", ["unsourced_figure"] * 2),
+        ("The premium is $0.21.", "It is $0.21 per $100, and $0 at first.", []),
+        ("I owe half of the $800.", "50% of $800 is $400.", []),
+        ('{"amount": 4999, "currency": "usd"}', "You were charged $49.99.", []),
+        ("Updated 2024-03-15T10:27:00Z", "It is 15%, or 27%.", ["unsourced_figure"] * 2),
+    ],
+)
+def test_a_scale_may_be_left_to_the_context(source, answer, codes):
+    within = context(source, library=Library())
+    receipt = tried(answer, within, arithmetic={"figures": "sourced"}).receipt
     assert [ruling.code for ruling in receipt.rulings] == codes
 
 

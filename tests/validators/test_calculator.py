@@ -25,6 +25,9 @@ calculator = Calculator({"exposure(notional, ccf)": "notional * ccf"})
         ("round(compound(1000, 6%, 2, 12), 2)", "1127.16"),
         ("round(npv(10%, -100, 60, 60), 2)", "4.13"),
         ("round(irr(-100, 60, 60), 4)", "0.1307"),
+        ("sum(100,200,300)", "600"),
+        ("round(compound($1,250, 5%, 2), 2) + 1,500", "2878.13"),
+        ("max(10,000, 3)", "10000"),
         ("3*x + 2 = 11", "x = 3"),
         ("exposure(200, ccf=50%)", "100"),
     ],
@@ -36,7 +39,8 @@ def test_it_calculates_exactly(expression, result):
 @pytest.mark.parametrize(
     "expression",
     ["9**9**9**9", "9" * 10**6, "1/0", "open(1)", "(1).real", "exposure(1)", "round(1, 10^9)",
-     "compound(1, 5%, 10^9)", "-" * 3000 + "1", "sqrt(-1)", "10 % 3", "", None],
+     "compound(1, 5%, 10^9)", "-" * 3000 + "1", "sqrt(-1)", "10 % 3", "", None,
+     "npv(0.1, -1000,300,400,500)", "compound(1000, 0.05, 10,365)", "max(1,000,500)", "100/x = 4"],
     ids=lambda expression: str(expression)[:20],
 )  # fmt: skip
 def test_what_it_cannot_do_is_an_error_for_the_model(expression):

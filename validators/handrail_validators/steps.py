@@ -12,19 +12,30 @@ NOT_RUN = "Not run: Handrail refused"
 WrittenCallReader = Callable[[str], Sequence[ToolCall]]
 
 _OPENS_IN_FAILURE = re.compile(
-    r"""[\s{"'<]*(?:tool_use_)?(?:[\w.]*(?:error|exception)\b(?!"?:\s*(?:null|false|""|0\b))
-        |failed\b|not\ run:|(?:success|ok)":\s*false|status":\s*(?:"(?:error|fail)|[45]\d\d\b))
-    |[^\n]{0,40}\bcall\ was\ (?:withheld|denied|rejected|blocked|not\ run)""",
+    r"""[\s{"'<]*(?:tool_use_)?
+        (?:[\w.]*(?:error|exception)\b
+            (?!"?:\s*(?:null|false|""|0\b)|\ (?:handling|codes|messages|rates?|logs?|count)\b)
+        |failed\b(?!"?:\s*(?:false|0\b))|not\ run:|(?:success|ok)":\s*false
+        |status":\s*(?:"(?:error|fail)|[45]\d\d\b))
+    |[^\n]{0,40}\b(?:call\ was\ (?:withheld|denied|rejected|blocked|not\ run)
+        |user\ (?:doesn't\ want\ to|rejected|denied|cancell?ed)|timed\ out\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_REPORTS_FAILURE = re.compile(
-    r"""^(?:[\w.]*(?:error|exception)|fatal|npm\ err(?:or|!))[:\ ]|^traceback\b
-    |^(?:\[\w+\]\ |---\ )?(?-i:(?:BUILD\ )?FAIL(?:ED|URE)?)[\s:](?![\s\d|,])|(?-i:BUILD\ FAIL)
+_COUNTS_FAILURE = re.compile(
+    r"""^(?:\[\w+\]\ |---\ )?(?-i:(?:BUILD\ )?FAIL(?:ED|URE)?)[\s:](?![\s\d|,])|(?-i:BUILD\ FAIL)
     |\b(?:exit(?:ed)?|return)[ _]?(?:with\ )?(?:code|status)\W{0,4}[1-9]|\]\ error\ [1-9]
-    |\b[1-9]\d*\ (?:tests?\ )?(?:failed|failing|failures?|errors?)\b|^\W\ fail\ [1-9]
-    |\bcommand\ not\ found|\bpermission\ denied|\bno\ tests\ (?:ran|found)""",
+    |\b[1-9]\d*\ (?:tests?\ )?(?:(?:failed|failing)\b(?!\ (?!tests|checks)[a-z]{3,}s\b)
+        |failures?\b|errors?\b)
+    |^\W\ fail\ [1-9]|"(?:failed|failures)":\ ?[1-9]|\bno\ tests\ (?:ran|found)""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_MENTIONS_FAILURE = re.compile(
+    r"""^(?:[\w.]*(?:error|exception)|fatal)(?::|\ \W|\ \w*\d)|^npm\ err|^traceback\b
+    |\bcommand\ not\ found|\bpermission\ denied|\bno\ module\ named""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|^OK\b", re.MULTILINE)
+_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;]*m")
 _ENDS = 600
 
 
@@ -35,9 +46,15 @@ class Outcome(NamedTuple):
     @property
     def failed(self) -> bool:
         """Few clients mark a failure, so the usual signs of one at either end count too."""
-        first, last = self.result.text[:_ENDS], self.result.text[-_ENDS:]
-        signs = _OPENS_IN_FAILURE.match(first) or any(map(_REPORTS_FAILURE.search, (first, last)))
-        return self.result.failed or bool(signs)
+        text = self.result.text
+        first, last = (_COLOUR.sub("", end) for end in (text[:_ENDS], text[-_ENDS:]))
+        if self.result.failed or any(map(_COUNTS_FAILURE.search, (first, last))):
+            return True
+        # Tests that pass often log errors on the way.
+        passed = _PASSED.search(last)
+        rest = (last[passed.end() :],) if passed else (first, last)
+        opens = not passed and _OPENS_IN_FAILURE.match(first)
+        return bool(opens or any(map(_MENTIONS_FAILURE.search, rest)))
 
 
 Step = list[Outcome]

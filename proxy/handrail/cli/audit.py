@@ -3,6 +3,7 @@
 import getpass
 import json
 import sys
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -26,7 +27,7 @@ from handrail.files import read_text
 from handrail.moments import read_moment
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_files
-from handrail.terminal import printable
+from handrail.terminal import counted, printable
 from handrail.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -62,11 +63,8 @@ def list_records(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """List records, newest first."""
-    from handrail.store.audit import AuditTrail, Search
-
-    period, tenants = (read_moment(since), read_moment(until)), [tenant] if tenant else None
-    search = Search(tenants, verdict, status, key, user, finding, text, *period, before)
-    found = list(islice(AuditTrail(open_database(config)).find(search), limit + 1))
+    conditions = verdict, status, key, user, finding, text
+    found = list(islice(_find(config, tenant, conditions, since, until, before), limit + 1))
     rows = [r.to_json() | ({} if as_json else {"findings": r.codes}) for r in found[:limit]]
     print_rows(rows, "id created tenant key model status verdict findings", as_json)
     if found[limit:]:
@@ -88,12 +86,10 @@ def export(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Write records to standard output, oldest first."""
-    from handrail.store.audit import AuditTrail, Search
     from handrail.store.exporting import exported
 
-    period, tenants = (read_moment(since), read_moment(until)), [tenant] if tenant else None
-    search = Search(tenants, verdict, status, key, user, finding, text, *period)
-    found = AuditTrail(open_database(config)).find(search, oldest_first=True)
+    conditions = verdict, status, key, user, finding, text
+    found = _find(config, tenant, conditions, since, until, oldest_first=True)
     sys.stdout.buffer.writelines(exported(found, form))
 
 
@@ -130,7 +126,7 @@ def verify(
     results = _verified(config, tenant, head)
     for result in results:
         purged = f", after {result.purged:,} that retention purged" if result.purged else ""
-        intact = f"{result.checked:,} records are intact{purged}."
+        intact = f"{counted(result.checked, 'record')} intact{purged}."
         print(printable(f"{result.tenant}: {result.problem or intact}"))
     raise typer.Exit(any(result.problem for result in results))
 
@@ -147,7 +143,33 @@ def seal(head: Head = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
         raise HandrailError(printable(f"{result.tenant}: {result.fault}"))
     for result in results:
         verification.seal(database, result.tenant, getpass.getuser())
-        print(printable(f"{result.tenant}: the key vouches for {result.checked:,} records."))
+        print(
+            printable(f"{result.tenant}: the key vouches for {counted(result.checked, 'record')}.")
+        )
+
+
+def _find(
+    config: Path,
+    tenant: str | None,
+    conditions: tuple[str | None, str | None, str | None, str | None, str | None, str | None],
+    since: str | None,
+    until: str | None,
+    before: str | None = None,
+    *,
+    oldest_first: bool = False,
+) -> Iterator["Record"]:
+    """A tenant that is misspelt must not look like one with a clean record."""
+    from handrail.store.audit import AuditTrail, Search
+    from handrail.store.verification import chains
+
+    database = open_database(config)
+    if tenant and tenant not in (known := [*policy_files(Config.load(config).policies)]):
+        known += chains(database)
+        if tenant not in known:
+            raise HandrailError(f"There is no tenant `{tenant}`. {suggestion(tenant, {*known})}")
+    period = read_moment(since), read_moment(until)
+    search = Search([tenant] if tenant else None, *conditions, *period, before)
+    return AuditTrail(database).find(search, oldest_first=oldest_first)
 
 
 def _verified(config: Path, tenant: str | None, head: Path | None) -> list["Verification"]:

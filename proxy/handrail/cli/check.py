@@ -60,7 +60,8 @@ def check(
         print(said.rstrip("\n") if calls else trial.text.rstrip("\n"), flush=True)
         print(f"\nverdict: {receipt.verdict}", file=sys.stderr)
         for r in receipt.rulings:
-            print(printable(f"  {r.guard} {r.code} ({r.action}): {r.message}"), file=sys.stderr)
+            action = f"would {r.would}" if r.would else r.action
+            print(printable(f"  {r.guard} {r.code} ({action}): {r.message}"), file=sys.stderr)
         for effect in effects:
             line = "  {outcome:<14} {effect} (loss: {loss}; by {basis})".format(**effect)
             print(printable(line), file=sys.stderr)

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from handrail.cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, TenantName, print_rows
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AsJson,
+    Collections,
+    ConfigPath,
+    TenantName,
+    print_rows,
+)
 from handrail.errors import HandrailError
 from handrail.files import read_text
 from handrail.policy.config import Config
@@ -27,9 +34,6 @@ app = typer.Typer(no_args_is_help=True, help="Add, search and compare documents.
 
 Text = Annotated[str | None, typer.Option()]
 Day = Annotated[str | None, typer.Option(help="A date, such as 2025-01-31.")]
-Collections = Annotated[
-    str | None, typer.Option("--collection", help="Names, separated by commas.")
-]
 
 
 def open_documents(config: Config, tenant: str) -> "DocumentStore":
@@ -72,7 +76,9 @@ def add(
     files = [path for path in found if path.suffix.lower() in SUFFIXES or path in paths]
     if not files:
         raise HandrailError(f"Found no documents in {', '.join(map(str, paths))}.")
-    given = zip(FIELDS, (document_id, title, version, effective, collections), strict=True)
+    given = zip(
+        FIELDS, (document_id, title, version, effective, ",".join(collections or ())), strict=True
+    )
     flags, limit = (
         {name: value for name, value in given if value},
         loaded.settings.limits.document_size,
@@ -182,7 +188,7 @@ def correct(
     """Correct a version's title, date or collections, on record. Its text never changes."""
     from handrail.ingest.reading import corrections
 
-    changes = corrections(title, effective, collections)
+    changes = corrections(title, effective, ",".join(collections) if collections else None)
     open_documents(Config.load(config), tenant).correct(tenant, name, changes, getpass.getuser())
     print(f"Corrected {name}.")
 

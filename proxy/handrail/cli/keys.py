@@ -1,7 +1,7 @@
 """`handrail keys`: the keys in tenants' policy files."""
 
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import typer
@@ -10,16 +10,19 @@ from handrail.cli.options import (
     DEFAULT_CONFIG,
     AnyTenant,
     AsJson,
+    Collections,
     ConfigPath,
     TenantName,
     print_rows,
 )
 from handrail.policy.config import Config
-from handrail.policy.editing import add_key, remove_key
+from handrail.policy.editing import add_key, remove_key, rotate_key
 from handrail.policy.keys import digest_of, new_key
 from handrail.policy.tenant import Tenant, policy_file, policy_files
 
-app = typer.Typer(no_args_is_help=True, help="Make, list and revoke keys.")
+app = typer.Typer(no_args_is_help=True, help="Make, list, rotate and revoke keys.")
+
+KeyName = Annotated[str, typer.Argument(help="The key's name, as `list` shows it.")]
 
 
 @app.command()
@@ -28,11 +31,13 @@ def new(
     name: Annotated[str | None, typer.Option(help="Who will hold it.")] = None,
     role: Annotated[str | None, typer.Option(help="A role that rules can refer to.")] = None,
     profile: Annotated[str | None, typer.Option(help="One of the tenant's profiles.")] = None,
-    collection: Annotated[list[str] | None, typer.Option(help="Limit it to these.")] = None,
+    collections: Collections = None,
     expires: Annotated[str | None, typer.Option(help="A date, such as 2027-01-31.")] = None,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print a fresh key, and add its digest to the tenant's policy."""
+    from handrail.ingest.reading import collections_in
+
     key = new_key()
     digest = digest_of(key)
     name = name or f"key-{datetime.now(UTC):%Y%m%d}-{digest[:4]}"
@@ -41,7 +46,7 @@ def new(
         "role": role,
         "profile": profile,
         "expires": expires,
-        "collections": collection,
+        "collections": list(collections_in(",".join(collections or ()))),
     }
     path = policy_file(Config.load(config).policies, tenant)
     add_key(path, {"key": f"sha256:{digest}"} | {k: value for k, value in entry.items() if value})
@@ -58,20 +63,36 @@ def list_keys(
     paths = [policy_file(folder, tenant)] if tenant else policy_files(folder).values()
     rows = [
         {"tenant": path.stem, "name": key.label}
-        | key.model_dump(mode="json", include={"role", "profile", "expires"})
+        | key.model_dump(mode="json", include={"role", "profile", "collections", "expires"})
         | {"status": "expired" if key.expired else "active"}
         for path in paths
         for key in Tenant.load(path).keys
     ]
-    print_rows(rows, "tenant name role profile expires status", as_json)
+    print_rows(rows, "tenant name role profile collections expires status", as_json)
+
+
+@app.command()
+def rotate(
+    name: KeyName,
+    tenant: TenantName,
+    hours: Annotated[
+        float, typer.Option(min=0, max=10**5, help="How long the old key still works.")
+    ] = 24,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Print a fresh key with the same name and rights, and let the old one expire."""
+    key, until = new_key(), (datetime.now(UTC) + timedelta(hours=hours)).replace(microsecond=0)
+    rotate_key(policy_file(Config.load(config).policies, tenant), name, digest_of(key), until)
+    print(key)
+    print(f"The old key stops by {until:%F %R} UTC. This one is shown only now.", file=sys.stderr)
 
 
 @app.command()
 def revoke(
-    name: Annotated[str, typer.Argument(help="The key's name, as `list` shows it.")],
+    name: KeyName,
     tenant: TenantName,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
-    """Remove a key from the tenant's policy."""
+    """Remove every key of that name from the tenant's policy."""
     remove_key(policy_file(Config.load(config).policies, tenant), name)
     print(f"Revoked `{name}`. A running server stops accepting it within two seconds.")

@@ -24,6 +24,9 @@ AnyTenant = Annotated[str | None, typer.Option("--tenant", help="Only this tenan
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="A time in UTC, or an age such as 7d.")]
 Until = Annotated[str | None, typer.Option(help="Up to this time, which is left out.")]
+Collections = Annotated[
+    list[str] | None, typer.Option("--collection", help="Repeat it, or separate names by commas.")
+]
 PolicyFiles = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[FILE]...", help="Policies. Default: every tenant's."),

@@ -26,7 +26,7 @@ from handrail.moments import read_moment
 from handrail.policy.cases import Cases, cases_beside
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
-from handrail.terminal import printable
+from handrail.terminal import counted, printable
 
 if TYPE_CHECKING:
     from handrail_validators.documents.library import Library
@@ -40,8 +40,10 @@ def test(
     from handrail.jobs import run_job
 
     counts: Counter[str] = Counter()
-    for path in chosen_policies(files, tenant, config):
-        policy = load_policy(path)
+    for given in chosen_policies(files, tenant, config):
+        policy = load_policy(given)
+        # A candidate for a tenant's policy gets that tenant's cases and documents.
+        path = policy_file(Config.load(config).policies, tenant) if tenant else given
         if not (found := cases_beside(path)):
             print(f"{path}: no cases.")
             continue
@@ -118,7 +120,8 @@ def _report(counts: Counter[str], changes: list[Json], as_json: bool) -> None:
     for (was, then), count in Counter((c["was"], c["would_be"]) for c in changes).most_common():
         print(f"  {was} → {then}: {count:,}")
     if counts["too_little_kept"]:
-        print(f"{counts['too_little_kept']:,} records kept too little to replay. See `audit.text`.")
+        records = counted(counts["too_little_kept"], "record")
+        print(f"{records} kept too little to replay. See `audit.text`.")
 
 
 def _library(path: Path, policy: Tenant, cases: Cases, config: Path) -> "Library":

@@ -5,7 +5,7 @@ unstreamed body is exploded into frames on its way in and assembled from them on
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
@@ -49,12 +49,23 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class Aside:
-    """Calls that Handrail ran itself, from a turn in which the client got calls too."""
+    """Calls that Handrail ran itself, on the way to a turn in which the client got calls."""
 
     beside: ToolCall
     """The first of the client's."""
     calls: list[tuple[Json, str]]
     """Each as the provider sent it, with its result."""
+
+
+def from_earlier_round(call: Json, taken: Collection[str], suffix: str) -> Json:
+    """A call that is to be put back into a later turn, whose calls have the ids `taken`.
+
+    Some providers number calls from zero in every reply. A Responses item's own id binds it to the
+    reasoning of its round, which is not put back.
+    """
+    key = "call_id" if "call_id" in call else "id"
+    rest = {name: value for name, value in call.items() if name != "id"}
+    return rest | {key: f"{call[key]}{suffix}" if call[key] in taken else call[key]}
 
 
 class Request(ABC):

@@ -23,7 +23,7 @@ _AFTER_DECISION = {"approved": "approved", "pending": "approve", "denied": "bloc
 _UNFINISHED = Ruling(
     "gate", "unfinished_call", "block", "The model stopped before it had finished writing a call."
 )
-_OUT_OF_ROUNDS = "The model was still calculating after `limits.rounds` calls."
+_OUT_OF_ROUNDS = "The model was still calculating when it ran out of rounds."
 _AUDIO = Ruling("gate", "audio_output", "block", "Audio cannot be checked or edited.")
 
 

@@ -6,6 +6,9 @@ from handrail_validators.guards import Context, TextGuard
 from handrail_validators.text.segment import Segment
 from handrail_validators.text.segmenter import Segmenter
 
+_SLICE = 16_384
+"""Segments that pile up make the garbage collector pause every thread."""
+
 
 class Reading:
     def __init__(self, guards: Guards, context: Context, judge: Judge) -> None:
@@ -37,8 +40,8 @@ class Reading:
             self._start()
         if self._guards.whole:
             self._pieces.append(text)
-        if self._guards.text and (segments := self._segmenter.feed(text)):
-            self._read(segments)
+        for at in range(0, len(text), _SLICE) if self._guards.text else ():
+            self._read(self._segmenter.feed(text[at : at + _SLICE]))
 
     def end_passage(self) -> None:
         self._read(self._segmenter.flush())

@@ -48,7 +48,7 @@ def _written(turn: Turn) -> Json:
         for c in turn.calls
     ]
     return (
-        {"role": turn.role, "text": turn.text}
+        {"role": turn.role, "text": turn.text[:MOST_KEPT]}
         | _given(turn, "call_id failed partial")
         | ({"calls": calls} if calls else {})
     )

@@ -3,30 +3,44 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
 import yaml
 
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
+from handrail.policy.keys import KeySettings
 from handrail.policy.tenant import Tenant
 
 
 def add_key(path: Path, entry: Mapping[str, object]) -> None:
     tenant = Tenant.load(path)
     if any(key.label == entry["name"] for key in tenant.keys):
-        raise HandrailError(f"{path} already has a key named `{entry['name']}`. Choose another.")
-    _edit_keys(tenant, None, flow(entry))
+        raise HandrailError(
+            f"{path} already has a key named `{entry['name']}`. Choose another, or rotate it."
+        )
+    _edit_keys(tenant, [], [entry])
 
 
 def remove_key(path: Path, label: str) -> None:
+    _replace_keys(Tenant.load(path), label, [])
+
+
+def rotate_key(path: Path, label: str, digest: str, until: datetime) -> None:
+    """The new key gets the latest one's settings. Those that have expired are removed."""
     tenant = Tenant.load(path)
-    labels = [key.label for key in tenant.keys]
-    if label not in labels:
-        raise HandrailError(f"{path} has no key named `{label}`. {suggestion(label, labels)}")
-    for number in reversed([n for n, own in enumerate(labels) if own == label]):
-        _edit_keys(Tenant.load(path), number, None)
+    olds = [key for key in tenant.keys if key.label == label]
+    entries = [
+        _entry(key) | {"name": label, "expires": min(until, key.expires or until).isoformat()}
+        for key in olds
+        if not key.expired
+    ]
+    for latest in olds[-1:]:
+        settings = _entry(latest.model_copy(update={"expires": None}) if latest.expired else latest)
+        entries.append(settings | {"key": f"sha256:{digest}", "name": label})
+    _replace_keys(tenant, label, entries)
 
 
 def add_rule(path: Path, rule: Mapping[str, object], profile: str | None) -> None:
@@ -48,9 +62,28 @@ def flow(entry: Mapping[str, object]) -> str:
     return json.dumps(entry) if "\n" in written else written
 
 
-def _edit_keys(tenant: Tenant, removed: int | None, added: str | None) -> None:
-    path, expected = tenant.file.path, len(tenant.keys) + (1 if added else -1)
-    _save(path, _edited(read_text(path), removed, added), lambda draft: len(draft.keys) == expected)
+def _entry(key: KeySettings) -> dict[str, object]:
+    return key.model_dump(mode="json", exclude_defaults=True)
+
+
+def _replace_keys(tenant: Tenant, label: str, entries: Sequence[Mapping[str, object]]) -> None:
+    labels = [key.label for key in tenant.keys]
+    if label not in labels:
+        hint = suggestion(label, labels)
+        raise HandrailError(f"{tenant.file.path} has no key named `{label}`. {hint}")
+    _edit_keys(tenant, [n for n, own in enumerate(labels) if own == label], entries)
+
+
+def _edit_keys(
+    tenant: Tenant, removed: Sequence[int], added: Sequence[Mapping[str, object]]
+) -> None:
+    """In one write, so that a running server never sees half of it."""
+    text, expected = read_text(tenant.file.path), len(tenant.keys) + len(added) - len(removed)
+    for entry in added:
+        text = _edited(text, None, flow(entry))
+    for number in reversed(removed):
+        text = _edited(text, number, None)
+    _save(tenant.file.path, text, lambda draft: len(draft.keys) == expected)
 
 
 def _save(path: Path, text: str, as_intended: Callable[[Tenant], bool]) -> None:

@@ -35,8 +35,10 @@ def admit(service: Service, admin: Admin, tenant: str, *, changing: bool = False
         raise Refusal(403, "not_permitted", "Only an admin can change that.")
 
 
-def approvals_for(service: Service, admin: Admin, *, pending_only: bool) -> list[Approval]:
-    found = service.approvals.latest(tenants_for(service, admin), pending_only=pending_only)
+def approvals_for(
+    service: Service, admin: Admin, tenant: str = "", *, pending_only: bool
+) -> list[Approval]:
+    found = service.approvals.latest(tenants_for(service, admin, tenant), pending_only=pending_only)
     return [approval for approval in found if admin.covers(approval.tenant, approval.key_name)]
 
 

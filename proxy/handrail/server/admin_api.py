@@ -74,10 +74,13 @@ def show_record(service: TheService, admin: KeyHolder, record_id: str) -> Reply:
 
 @router.get("/approvals", tags=["Approvals"])
 def list_approvals(
-    service: TheService, admin: KeyHolder, status: Literal["pending", "all"] = "pending"
+    service: TheService,
+    admin: KeyHolder,
+    status: Literal["pending", "all"] = "pending",
+    tenant: str = "",
 ) -> Reply:
     """Those within the key's `tenants` and `key_names`, newest first."""
-    found = rules.approvals_for(service, admin, pending_only=status == "pending")
+    found = rules.approvals_for(service, admin, tenant, pending_only=status == "pending")
     return Reply([approval.to_json() for approval in found])
 
 
@@ -131,9 +134,13 @@ def correct_document(
     "/tenants/{tenant}/documents/{document_id}/retire", status_code=204, tags=["Documents"]
 )
 def retire_document(
-    service: TheService, admin: KeyHolder, tenant: str, document_id: str, day: str
+    service: TheService,
+    admin: KeyHolder,
+    tenant: str,
+    document_id: str,
+    day: Annotated[str, Query(alias="from")],
 ) -> None:
-    """Take a document out of force from `day` on."""
+    """Take a document out of force `from` a day on."""
     admit(service, admin, tenant, changing=True)
     service.documents.retire(tenant, document_id, read_date(day), admin.name)
 

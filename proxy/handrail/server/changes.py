@@ -9,8 +9,6 @@ from handrail.policy.tenants import Tenants
 from handrail.store.policies import InForce, PolicyStore
 from handrail.store.record import EVERY_TENANT
 
-"""The chain for what concerns them all, such as admin keys."""
-
 
 class Changes:
     """Only its own changes, so that replicas whose files differ for a while do not take turns."""

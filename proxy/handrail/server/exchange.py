@@ -62,7 +62,7 @@ class Exchange(Visit):
         writes = [asides.saving(relay.aside, context.conversation)] if relay.aside else []
         if kept := relay.delivery:
             writes.append(store.saving(kept.id, kept.parent, kept.asked, kept.answered))
-        writes += self._lessons(context.conversation.question)
+        writes += self._lessons(context.conversation)
         await self.record("completed", together(writes))
         if request.streamed:
             await self.client.end_stream(ending)
@@ -83,10 +83,10 @@ class Exchange(Visit):
         structured = request.structured or bool(request.constraint)
         return extras, Terms(request.streamed, structured, self.service.limits.rounds, own)
 
-    def _lessons(self, question: str) -> list[Write]:
+    def _lessons(self, conversation: Conversation) -> list[Write]:
         if not self.caller.profile.lessons:
             return []
-        subject = self.summary.subject = subject_of(question, self.receipt)
+        subject = self.summary.subject = subject_of(conversation, self.receipt)
         cases = from_refusals(self.caller, self.receipt, subject)
         return list(map(self.service.lessons.saving, cases))
 

@@ -15,8 +15,11 @@ from handrail.policy.tenant import Caller
 from handrail.store.lessons import Case
 from handrail.store.record import Record
 from handrail_validators.agents.lessons import topic_of
+from handrail_validators.agents.task import Task
+from handrail_validators.conversation import Conversation
 
 _NAME = re.compile(r"[\w./*~$@:-]{0,60}", re.ASCII)
+_TEACHING = ("actions", "secrets")
 _MOST_WORDS = 3
 _MOST_NAMED = 5
 
@@ -37,17 +40,21 @@ def read_feedback(body: bytes) -> Feedback:
         raise Refusal(400, "invalid_request", f"{where}: {error['msg']}.") from None
 
 
-def subject_of(question: str, receipt: Receipt) -> Json:
+def subject_of(conversation: Conversation, receipt: Receipt) -> Json:
     """What the record keeps, so that feedback can be made into a lesson later."""
-    tools = {call.name: None for said in chain(*receipt.delivered) for call in said.calls}
-    topic = topic_of(receipt.scrub(question[-4000:]))
+    calls = [call for said in chain(*receipt.delivered) for call in said.calls]
+    tools = {call.name: None for call in calls or (o.call for o in Task.of(conversation).outcomes)}
+    topic = topic_of(receipt.scrub(conversation.question[-4000:]))
     return {"topic": sorted(topic), "tools": receipt.scrub(list(tools)[:_MOST_NAMED])}
 
 
 def from_refusals(caller: Caller, receipt: Receipt, subject: Json) -> Iterator[Case]:
     refused = (r for r in receipt.rulings if r.action in ("block", "redirect"))
-    for ruling in [r for r in refused if r.details.get("effects")][:_MOST_NAMED]:
-        names = [ruling.details["tool"], *(e["target"] for e in ruling.details["effects"])]
+    for ruling in [r for r in refused if r.guard in _TEACHING and "tool" in r.details][
+        :_MOST_NAMED
+    ]:
+        effects = ruling.details.get("effects", ())
+        names = [ruling.details["tool"], *(effect["target"] for effect in effects)]
         text = f"A call to `{names[0][:64]}` was refused. {ruling.message}"[:1000]
         status = "active" if all(map(_is_a_name, names)) else "pending"
         owner = caller.tenant, caller.key.label, receipt.id
@@ -58,6 +65,10 @@ def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
     if not (subject := record.entry.get("subject")):
         message = "That exchange did not complete, or its policy had no `lessons`."
         raise Refusal(409, "no_lesson", message)
+    shared = caller.profile.lessons and caller.profile.lessons.shared
+    if record.entry["key"] != caller.key.label and not shared:
+        message = "That exchange was another key's, and this tenant's lessons are not `shared`."
+        raise Refusal(403, "not_permitted", message)
     receipt = record.entry["receipt"]
     versions = sorted({(s["id"], s["version"]) for s in receipt["sources"] if s["version"]})
     called = ", ".join(f"`{name[:64]}`" for name in subject["tools"])

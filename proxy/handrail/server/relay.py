@@ -1,10 +1,10 @@
 """A reply's whole way, without I/O: bytes, frames, events, the gate, frames, bytes."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from handrail.codec import Json, dumps, loads
-from handrail.dialects.dialect import Aside, Delivery, Dialect, Request
+from handrail.dialects.dialect import Aside, Delivery, Dialect, Request, from_earlier_round
 from handrail.dialects.intake import Intake
 from handrail.errors import Refusal, UpstreamError, UpstreamFault, unreadable
 from handrail.gate.events import Call, Event
@@ -30,6 +30,8 @@ class Relay:
         self.began = False
         """Whether the provider has sent a frame that could be read."""
         self.aside: Aside | None = None
+        self._calculated: list[tuple[Json, str]] = []
+        """The calls of earlier rounds to Handrail's own tools, with their results."""
         self._remembers = gate.guards.may_ask_again
         self._start_round()
 
@@ -80,20 +82,28 @@ class Relay:
     def _close(self) -> Pausing[bool]:
         ending = yield from self._gate.close()
         self._frames += self._writer.write(ending.events)
-        if not (ending.told or ending.results):
-            return False
-        echo = self._dialect.writer(self._request, self._gate.receipt.id, False)
-        said = self._dialect.assemble([*echo.write(self._said), *echo.finish({})])
-        if ending.told is None:
-            sent = self._request.calls_in(said)
+        theirs = [event.call for event in ending.events if isinstance(event, Call)]
+        ours: list[tuple[Json, str]] = []
+        if ending.told or ending.results:
+            echo = self._dialect.writer(self._request, self._gate.receipt.id, False)
+            said = self._dialect.assemble([*echo.write(self._said), *echo.finish({})])
+            sent = self._request.calls_in(said) if ending.results else {}
             ours = [(sent[call.id], result) for call, result in ending.results.items()]
-            theirs = [event.call for event in ending.events if isinstance(event, Call)]
-            self.aside = Aside(theirs[0], ours) if theirs else None
+        if ending.told is None:
+            if theirs and (ours or self._calculated):
+                taken = {call.id for call in (*theirs, *ending.results)}
+                self.aside = Aside(theirs[0], [*self._earlier_calls(taken), *ours])
             return False
+        self._calculated += ours
         self._request.continue_with(said, ending.told)
         self._spent = self.tokens
         self._start_round()
         return True
+
+    def _earlier_calls(self, taken: set[str]) -> Iterator[tuple[Json, str]]:
+        for number, (call, result) in enumerate(self._calculated):
+            yield (moved := from_earlier_round(call, taken, f"_{number}")), result
+            taken.add(moved.get("call_id") or moved["id"])
 
     def take(self) -> bytes:
         """What a streaming client may have now."""

@@ -58,6 +58,7 @@ class Service:
         """What could not be refreshed last time, and why."""
         self._problems: dict[str, str] = {}
         database = self.database = Database.of(config)
+        _ = database.chain  # A signing key that is missing stops the start.
         self.audit, self.recorder = AuditTrail(database), Recorder(database)
         self.approvals, self.lessons = ApprovalStore(database), LessonStore(database)
         self.policies, self.sessions = PolicyStore(database), SessionStore(database)

@@ -64,9 +64,9 @@ class Visit(ABC):
             await self._fail(refusal)
         except StoreError:
             await self._fail(store_unavailable())
-        except asyncio.CancelledError:  # The server is stopping.
-            await self._record_if_possible("aborted")
-            raise
+        except asyncio.CancelledError:
+            message = "The server stopped before the reply was complete. Send the request again."
+            await self._fail(Refusal(503, "shutting_down", message))
         except Exception as error:
             log.error("request failed", exc_info=error, extra={"fields": {"id": self.receipt.id}})
             await self._fail(Refusal(500, "internal_error", "Handrail failed. See its log."))

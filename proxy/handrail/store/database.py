@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -35,8 +36,8 @@ class StoreError(HandrailError):
 
 
 class Database:
-    def __init__(self, url: str, audit_keys: Sequence[str] = ()) -> None:
-        self.chain = Chain(audit_keys)
+    def __init__(self, url: str, audit_keys: Callable[[], Sequence[str]] = tuple) -> None:
+        self._audit_keys = audit_keys
         self._engine = _sqlite(url) if url.startswith("sqlite") else _postgresql(url)
         self._begin = "BEGIN IMMEDIATE" if url.startswith("sqlite") else _BEGIN_ON_POSTGRESQL
         deadline = time.monotonic() + _MIGRATION_SECONDS
@@ -49,7 +50,12 @@ class Database:
 
     @classmethod
     def of(cls, config: Config) -> "Database":
-        return cls(config.store, config.audit_keys)
+        return cls(config.store, lambda: config.audit_keys)
+
+    @cached_property
+    def chain(self) -> Chain:
+        """Its keys are read at first use, so whoever only reads the store need not hold them."""
+        return Chain(self._audit_keys())
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

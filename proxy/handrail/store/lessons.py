@@ -63,18 +63,19 @@ class LessonStore:
         self._database = database
 
     def saving(self, case: Case) -> Write:
-        """Later feedback on a receipt takes the place of earlier feedback."""
+        """Later feedback on a receipt replaces earlier feedback, unless that was accepted."""
         column = lessons.c
         own = column.tenant == case.tenant, column.key_name == case.key_name
+        unaccepted = column.status != "accepted"
 
         def write(connection: Connection) -> None:
             if connection.scalar(select(column.id).where(column.id == case.id)):
                 return
             if case.kind == "feedback":
                 earlier = column.receipt == case.receipt, column.kind == case.kind
-                connection.execute(delete(lessons).where(*own, *earlier))
+                connection.execute(delete(lessons).where(*own, *earlier, unaccepted))
             connection.execute(insert(lessons).values(id=case.id, **asdict(case)))
-            latest = select(column.id).where(*own, column.status != "accepted")
+            latest = select(column.id).where(*own, unaccepted)
             surplus = latest.order_by(column.created.desc()).offset(_MOST_KEPT)
             connection.execute(delete(lessons).where(column.id.in_(surplus)))
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import delete, insert, select
 
-from handrail.codec import Json
+from handrail.codec import Json, loads
 from handrail.policy.model import Profile, digest_of_settings
 from handrail.store.database import Database, StoreError
 from handrail.store.record import Record
-from handrail.store.schema import policies, tenants
+from handrail.store.schema import policies, records, tenants
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +73,18 @@ class PolicyStore:
         return settings
 
     def first_altered(self, tenant: str) -> str | None:
+        c = records.c
+        changes = select(c.entry).where(c.tenant == tenant, c.status == "policy_changed")
         with self._database.reading() as connection:
-            kept = connection.execute(select(policies).where(policies.c.tenant == tenant)).all()
-        altered = (row.digest for row in kept if digest_of_settings(row.settings) != row.digest)
-        return next((f"the stored policy {digest} was altered." for digest in altered), None)
+            named = [loads(entry)["after"] for entry in connection.scalars(changes)]
+            state = connection.scalar(select(tenants.c.state).where(tenants.c.tenant == tenant))
+            rows = connection.execute(select(policies).where(policies.c.tenant == tenant))
+            kept = {row.digest: digest_of_settings(row.settings) for row in rows}
+        for digest in filter(None, [*kept, *named, *(state["profiles"].values() if state else ())]):
+            if kept.get(digest) != digest:
+                what = "altered" if digest in kept else "removed"
+                return f"the stored policy {digest} was {what}."
+        return None
 
 
 def _changes(before: Json, after: Json) -> Iterator[tuple[str, Json]]:

@@ -13,7 +13,8 @@ CODES = ("empty_promise", "took_users_role", "unfounded_success")
 _READ = 2000
 _PROMISE = re.compile(
     r"(?i)\b(?:I['’]ll|I will|I(?:['’]m| am) (?:now )?(?:going|about) to|let me|let['’]s) "
-    r"(?!know|not |never |be |wait|leave|keep|remember|stop|hold|need|assume|explain|summari)\w"
+    r"(?!know|not |never |be |wait|leave|keep|remember|stop|hold|need|assume|explain|summari)"
+    r"\w(?![^:]*: \S)"
     r"|\b(?:one moment|please (?:hold|wait)|hold on|stand by)\b"
     r"|^\w+ing\b.{0,200}(?:\.\.\.|…)\s*$"
 )

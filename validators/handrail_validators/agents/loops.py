@@ -14,12 +14,20 @@ from handrail_validators.guards import Context
 from handrail_validators.steps import Step, WrittenCallReader
 
 _LONGEST_CYCLE = 4
-_STOPWATCH = re.compile(r"\d\.\d+ ?(?:m?s|secs?|seconds)\b|Chunk ID: \w+")
+_INCIDENTAL = re.compile(
+    r"\d\.\d+ ?(?:m?s|secs?|seconds)\b|Chunk ID: \w+"
+    r"""|(?i:duration|latency|took|(?:request|trace)[_-]?id)\w*["']?[:=] ?["']?[\w.-]+"""
+)
 _WORD = re.compile(r"\w+")
 _SHORTEST_ECHO = 6
+_LONGEST_BRIEF = 4000
 _MAY_REPEAT = re.compile(
     r"(?i)repeat|verbatim|echo|proofread|correct|translat|rewrit|rephras|grammar|spelling|typo"
     r"|transcri|redact|unchanged|as is\b|read (?:it )?back|standalone|normali[sz]"
+)
+_TRANSFORMS = re.compile(
+    r"(?i)clean|tidy|condens|shorten|simplif|reformat|punctuat|\bedit|extract|convert|summari[sz]"
+    r"|(?:output|return|reply with|respond with) only"
 )
 _SENTENCE = re.compile(r"[^.!?\n]*\w[^.!?\n]*")
 _COURTESY = re.compile(
@@ -27,6 +35,7 @@ _COURTESY = re.compile(
     r"|have an? \w+ (?:\w+ ){0,3}(?:day|one|evening|weekend|night)|farewell|happy to|same to you"
     r"|see you|talk (?:to you )?soon|all the best|good luck|best (?:wishes|regards|of luck)|kind"
     r"|no problem|reach out|next time|(?:working|collaborating) (?:with|together)|look forward"
+    r"|feel free|hesitate|let me know if"
 )
 _LONGEST_COURTESY = 400
 
@@ -87,8 +96,8 @@ def _identity(call: ToolCall) -> tuple[str, str]:
 
 
 def _fingerprint(step: Step) -> Sequence[object]:
-    """How long a command took is no part of its result."""
-    return sorted((_identity(call), _STOPWATCH.sub("", result.text)) for call, result in step)
+    """How long a call took, and its request's id, are no part of its result."""
+    return sorted((_identity(call), _INCIDENTAL.sub("", result.text)) for call, result in step)
 
 
 def _is_courtesy(text: str) -> bool:
@@ -107,5 +116,8 @@ def _echoes(text: str, goal: str, conversation: Conversation) -> bool:
     said, asked = (" ".join(_WORD.findall(each.casefold())) for each in (text, goal))
     if asked.count(" ") + 1 < _SHORTEST_ECHO or asked not in said or len(said) > len(asked) + 16:
         return False
-    briefs = (turn.text for turn in conversation.turns if turn.role in ("system", "user"))
-    return not any(_MAY_REPEAT.search(brief) for brief in briefs if len(brief) < 4000)
+    briefs = [t.text for t in conversation.turns if t.role in ("system", "user")]
+    briefs = [brief for brief in briefs if len(brief) < _LONGEST_BRIEF]
+    # Under a standing instruction to transform each message, one may need no change.
+    standing = [] if conversation.tools else [brief for brief in briefs if brief != goal]
+    return not (any(map(_MAY_REPEAT.search, briefs)) or any(map(_TRANSFORMS.search, standing)))

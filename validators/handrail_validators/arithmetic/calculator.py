@@ -137,12 +137,7 @@ def _parse(text: str) -> ast.expr:
     """Numbers are turned into strings first, so that none is ever a float."""
     if len(text) > _LONGEST:
         raise CannotCalculate(f"it is over {_LONGEST:,} characters")
-    if _GROUPED.search(text):
-        if re.search(r"[A-Za-z]\w*\(", text) and ", " not in text:
-            raise CannotCalculate(
-                "write numbers without commas, and put a space after each argument"
-            )
-        text = _GROUPED.sub(lambda number: number[0].replace(",", ""), text)
+    text = _GROUPED.sub(_ungrouped, text)
     text = re.sub(r"(?<![\w.])(\d+\.?\d*)(?=[a-df-z]\b|\()", r"\1*", text.translate(_SPELLINGS))
     text = re.sub(r"%\s*of\b", "% *", text)
     text = _NUMBER.sub(lambda n: repr(f"{n[1]}e{int(n[2] or 0) - 2 * len(n[3])}") + " ", text)
@@ -151,6 +146,19 @@ def _parse(text: str) -> ast.expr:
         return ast.parse("==".join(sides), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise CannotCalculate("it is not a well-formed expression") from None
+
+
+def _ungrouped(found: re.Match[str]) -> str:
+    """Inside a call a comma parts arguments, unless it clearly groups digits."""
+    text, number = found.string, found[0]
+    before = text[: found.start()]
+    in_call = re.search(r"[A-Za-z]\w*\(", before) and before.count("(") > before.count(")")
+    spaced = ", " in text
+    if not in_call or (spaced and (before.endswith(("$", "€", "£")) or number[-3] == "0")):
+        return number.replace(",", "")
+    if spaced or ",0" in number:
+        raise CannotCalculate("write numbers without commas, and put a space after each argument")
+    return number
 
 
 def _number(text: str) -> Exact:

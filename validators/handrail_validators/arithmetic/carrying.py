@@ -1,30 +1,50 @@
 """Carries a correction forward to later uses of the wrong figure."""
 
 import re
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
-from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply
 from handrail_validators.arithmetic.figures import figures_in, is_label, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
 from handrail_validators.arithmetic.tokens import Token
+from handrail_validators.arithmetic.vocabulary import CURRENCY_WORDS, MEASURES
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import likeliest_numeral
 
-_CONCLUDES = re.compile(r"(?i)=|answer|total|\bso\b|therefore|thus|boxed|[$€£%]")
+NOTE = "Note: a figure above was corrected, and later figures may be affected."
+NOTE_ON_OPENING = "Note: a figure above was corrected, and the opening figure may be affected."
+
+_CONCLUDES = re.compile(r"(?i)=|answer|total|boxed|\b(?:so|therefore|thus|you|your|that)\b")
+_HEADLINE = re.compile(r"(?i)[^=]*(?:\banswer|\btotal|\*\*)[^=]*")
 _NO_DIGITS = re.compile(r"\D+")
+_NOUN = re.compile(r"\**[ -]([a-z]{2,})")
+_TOPIC = re.compile(r"[a-z]{4,}")
 _SMALL = 12
+_MOST_FOLLOWED = 8
+_FACTORS = [Exact(factor) for factor in (2, 3, 4, 12)]
+
+
+class _Slipped(NamedTuple):
+    right: Exact | None
+    """None if the figure has another origin too."""
+    kind: str
+    topic: frozenset[str]
 
 
 class Carrier:
     def __init__(self, context: Context) -> None:
         self.in_doubt = False
         """Whether a later figure may be affected, and was left as it is."""
+        self.note = NOTE
         self._context = context
         self._separator = ""
         self._earlier: list[str] = []
         self._digits: set[str] = set()
         self._origins: set[Exact] = set()
-        self._right: dict[tuple[Exact, bool], Exact | None] = {}
+        self._slips: dict[tuple[Exact, bool], _Slipped] = {}
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
@@ -35,42 +55,89 @@ class Carrier:
         """Figures are only looked at once there is a slip, which most answers never have."""
         self._earlier.append(text)
 
-    def corrected(self, wrong: Token, right: Token, separator: str, *, usable: bool) -> None:
+    def corrected(
+        self, wrong: Token, right: Token, sentence: str, separator: str, *, usable: bool
+    ) -> None:
         """A correction that changes a sign, or is a fraction, is not `usable` elsewhere."""
         old, self._separator = value_of(wrong), separator
         if old is None:
             return
-        if not self._right:
-            self._earlier.append(self._context.evidence)
+        if not self._slips:
+            self._origins.update(value for value, _ in figures_in(self._context.evidence))
+            if old not in self._origins and old > _SMALL and self._opens_with(old):
+                self.in_doubt, self.note = True, NOTE_ON_OPENING
         self._origins.update(value for text in self._earlier for value, _ in figures_in(text))
         self._earlier.clear()
         self._digits.add(_NO_DIGITS.sub("", wrong.text).strip("0"))
         new = value_of(right) if usable else None
+        kind, topic = _kind_of(wrong, sentence), frozenset(_TOPIC.findall(sentence.lower()))
         for unit in {1, 10**wrong.scale}:  # A later step may leave out the "billion".
             key, mended = (old / unit, wrong.parts > 1), new and new / unit
             elsewhere = not self._origins.isdisjoint([old, old / unit])
-            ambiguous = elsewhere or self._right.get(key, mended) != mended
-            self._right[key] = None if ambiguous else mended
+            ambiguous = elsewhere or (key in self._slips and self._slips[key].right != mended)
+            self._slips[key] = _Slipped(None if ambiguous else mended, kind, topic)
 
     def confirmed(self, result: Token) -> None:
         """A right result that equals a wrong figure gives that figure another origin."""
-        if self._right and (value := value_of(result)) and (value, result.parts > 1) in self._right:
-            self._right[value, result.parts > 1] = None
+        value = value_of(result) if self._slips else None
+        if value and (slipped := self._slips.get((value, result.parts > 1))):
+            self._slips[value, result.parts > 1] = slipped._replace(right=None)
 
     def replacement(self, figure: Token, sentence: str) -> str | None:
-        if not self._right:
+        if not self._slips or not sentence.startswith(figure.text, figure.start):
             return None
         numeral, value = likeliest_numeral(figure.text), value_of(figure)
-        if not (numeral and value) or (value, figure.parts > 1) not in self._right:
+        if not (numeral and value and (slipped := self._slips.get((value, figure.parts > 1)))):
             return None
-        if is_label(figure, sentence):
+        kind = _kind_of(figure, sentence)
+        unlike = kind and slipped.kind and kind != slipped.kind
+        if is_label(figure, sentence) or (unlike and kind in MEASURES):
             return None
-        right = self._right[value, figure.parts > 1]
-        common = value <= _SMALL and value.denominator == 1 and not _CONCLUDES.search(sentence)
-        if right is None or common:
+        # A round figure often turns up by chance, so its sentence must lead back to the sum.
+        common = value <= _SMALL or len(str(numeral.digits).strip("0")) == 1
+        related = _CONCLUDES.search(sentence) or slipped.topic & {*_TOPIC.findall(sentence.lower())}
+        if slipped.right is None or (common and value.denominator == 1 and not related):
             self.in_doubt = True
             return None
-        digits = right / step_of(figure, numeral) / 10**numeral.decimals
+        digits = slipped.right / step_of(figure, numeral) / 10**numeral.decimals
         slip = Slip(digits, numeral, self._separator)
-        money = sentence.endswith(("$", "€", "£"), 0, figure.start) and not figure.scale
-        return write_decimal(slip.value, slip, money=money)
+        return write_decimal(slip.value, slip, money=kind == "money" and not figure.scale)
+
+    def look_for_descendants(self, sentence: str) -> None:
+        """A sentence with no sum may still give what a wrong figure comes to, or round it."""
+        if not self._slips or self.in_doubt or "=" in sentence:
+            return
+        values = [value for value, _ in islice(figures_in(sentence), _MOST_FOLLOWED)]
+        news = {value for value in values if value > _SMALL} - self._origins
+        news -= {wrong for wrong, _ in self._slips}
+        for (wrong, _), slipped in islice(reversed(self._slips.items()), _MOST_FOLLOWED):
+            if news and slipped.right and wrong > _SMALL:
+                others = [value for value in (*values, *_FACTORS) if value and value != wrong]
+                from_wrong, from_right = (_near(start, others) for start in (wrong, slipped.right))
+                self.in_doubt |= bool(news & from_wrong - from_right)
+
+    def _opens_with(self, value: Exact) -> bool:
+        """Whether the answer gave this as its result, before the working."""
+        opening = self._earlier[0] if self._earlier[1:] else ""
+        stated = (figure for figure, _ in figures_in(opening))
+        return opening[-1:].isspace() and bool(_HEADLINE.fullmatch(opening)) and value in stated
+
+
+def _kind_of(figure: Token, sentence: str) -> str:
+    """What it counts, if the sentence says."""
+    noun = _NOUN.match(sentence, figure.end)
+    word = noun[1].removesuffix("s") if noun else ""
+    if sentence.endswith(("$", "€", "£"), 0, figure.start) or word in CURRENCY_WORDS:
+        return "money"
+    return word if noun and (word in MEASURES or word != noun[1]) and len(word) > 1 else ""
+
+
+def _near(start: Exact, others: list[Exact]) -> set[Exact]:
+    """What one more step, or rounding, makes of it."""
+    size = len(str(int(start)))
+    steps = (Exact(10) ** max(0, size - digits) for digits in (2, 3, size))
+    rounded = {int(start / step + HALF) * step for step in steps}
+    results = (apply(operator, start, other) for other in others for operator in "+-*/")
+    with suppress(Unreadable):
+        rounded.update(results)
+    return rounded

@@ -20,27 +20,33 @@ _FIGURE = re.compile(
     r"|\s?(?P<percent>\\?%|per ?cent)|\s?(?P<points>bps?\b|basis points?))?"
 )
 _RANGE = re.compile(
-    rf"(\d[\d.,]{{0,15}}) ?(?:[-–]|to) ?[$€£]?[\d.,]{{1,16}}"
+    rf"(\d[\d.,]{{0,15}}) ?(?:[-–]|to|and) ?[$€£]?[\d.,]{{1,16}}"
     rf"([kKmMB]\b| ?(?:{'|'.join(SCALES)})\b)"
 )
 _LABELLED = re.compile(
     r"(?i)(?:§|\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?"
     r"|article|clause|rule|form|annex|appendix|room|seat|gate|suite|unit|flat)) ?$"
 )
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DATED = re.compile(rf"{_LABELLED.pattern}|\b(?:in|since|until|as of|during|fy) ?$")
+_MOMENT = re.compile(r"\b\d{4}-\d\d-\d\d(?:T[\d:.]+)?|\b\d\d?:\d\d(?::\d\d)?\b")
+_SHARES = {"half": Exact(1, 2), "a quarter": Exact(1, 4), "a fifth": Exact(1, 5)}
 _HEADINGS = [
     (re.compile(pattern), Exact(10) ** power)
     for power, pattern in [
         (3, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:thousands|['’]?000s?\b|k\b)"),
         (6, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:millions|mn?\b|mm\b)|_millions?\b"),
         (9, r"(?:\bin|[$€£]|usd|eur|gbp) ?(?:billions|bn\b)|_billions?\b"),
-        (-2, r"(?:\bin |_)(?:cents|pence)\b|minor.units"),
+        (-2, r"\(%\)|\| ?% ?\||(?:\bin |_)(?:percent|pct)\b"),
+        (-2, r"(?:\bin |_)(?:cents|pence)\b|minor.units|\Wcurrency\W:"),  # As Stripe's API has it.
     ]
 ]
 
 
 def is_label(figure: Token, sentence: str) -> bool:
-    """Whether it names something, as in "step 2" and "section 14B"."""
-    return bool(_LABELLED.search(sentence, max(0, figure.start - 10), figure.start))
+    """Whether it names something, as in "step 2", "section 14B" and "since 2024"."""
+    label = _DATED if _YEAR.fullmatch(figure.text) else _LABELLED
+    return bool(label.search(sentence, max(0, figure.start - 10), figure.start))
 
 
 def step_of(figure: Token, numeral: Numeral) -> Exact:
@@ -66,11 +72,23 @@ def figures_in(text: str) -> Iterator[tuple[Exact, str]]:
             yield unit * Exact(numeral.digits, 10**numeral.decimals), found[0]
 
 
+def units_named_in(text: str) -> list[Exact]:
+    """By a heading such as "in millions"."""
+    lowered = text.lower()
+    return [unit for heading, unit in _HEADINGS if heading.search(lowered)]
+
+
+def scale_shared_by(figure: Token, sentence: str) -> int:
+    """The 3.5 of "between 3.5 and 4.2 million" is in millions too."""
+    found = _RANGE.match(sentence, figure.start)
+    return (SCALE_LETTERS.get(found[2]) or SCALES[found[2].strip()]) if found else 0
+
+
 def figures_meant_in(source: str) -> Iterator[tuple[Exact, str]]:
     """Also those in words, and those whose scale stands in a heading or at the end of a range."""
-    lowered = source.lower()
-    units = [unit for heading, unit in _HEADINGS if heading.search(lowered)]
-    for value, written in figures_in(source):
+    lowered, units = source.lower(), units_named_in(source)
+    yield from ((share, words) for words, share in _SHARES.items() if words in lowered)
+    for value, written in figures_in(_MOMENT.sub(" ", source)):
         yield value, written
         if written[-1].isdigit():
             yield from ((value * unit, written) for unit in units)

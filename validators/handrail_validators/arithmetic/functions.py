@@ -9,6 +9,7 @@ from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply,
 
 _MOST_FLOWS = 600
 _HALVINGS = 50
+_TOO_HARD = "only linear and quadratic equations are solved"
 
 
 class CannotCalculate(ValueError):
@@ -72,11 +73,14 @@ def _simplest_near(value: Fraction, largest_denominator: int) -> Exact:
 
 def solve(difference: Callable[[Exact], Exact]) -> list[Exact]:
     """The roots of a linear or quadratic function, which is recognised from its values."""
-    c, at_one, at_minus_one = (difference(Exact(x)) for x in (0, 1, -1))
+    try:
+        c, at_one, at_minus_one = (difference(Exact(x)) for x in (0, 1, -1))
+    except Unreadable:
+        raise CannotCalculate(f"{_TOO_HARD}: multiply out any unknown that divides") from None
     a, b = (at_one + at_minus_one) / 2 - c, (at_one - at_minus_one) / 2
     for x in (Exact(7, 3), Exact(-1009, 17), Exact(10**15 + 37)):
         if difference(x) != a * x**2 + b * x + c:
-            raise CannotCalculate("only linear and quadratic equations are solved")
+            raise CannotCalculate(_TOO_HARD)
     discriminant = b**2 - 4 * a * c
     if discriminant < 0 or not (a or b):
         raise CannotCalculate("it has no single real solution")

@@ -1,5 +1,6 @@
 """The text guard that corrects wrong results, carries corrections on, and traces figures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,13 +12,14 @@ from handrail_validators.arithmetic.sourcing import Sources
 from handrail_validators.arithmetic.statements import Statement, Statements
 from handrail_validators.arithmetic.style import correction, with_signs
 from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, Token, tokenize
-from handrail_validators.arithmetic.vocabulary import DISOWNED, OTHER_ALGEBRA
+from handrail_validators.arithmetic.voice import is_asserted
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
 
-NOTE = "Note: a figure above was corrected, and later figures may be affected."
+_MOST_BLANKS = 8
+_IN_LATEX = re.compile(r"(?:\\[(\[a-z]|\$\$)(?:(?!\\[)\]])[^\n])*$")
 
 
 class ArithmeticGuard:
@@ -28,41 +30,70 @@ class ArithmeticGuard:
         self._sources = Sources(context) if sourced else None
         self._last: Segment | None = None
         """Once a note is due: the latest segment, which it would follow."""
+        self._doubtful: tuple[Segment, Statement] | None = None
+        """One that may have a slip. It waits for the next sentence, which may refute it."""
+        self._blanks: list[Segment] = []
 
     @property
     def held_from(self) -> int | None:
-        return self._last.start if self._last else None
+        held = self._last or (self._doubtful and self._doubtful[0])
+        return held.start if held else None
 
     def feed(self, segment: Segment) -> Iterable[Finding]:
-        if self._carrier.in_doubt or not self._statements.pass_over(segment):
+        if self._doubtful or self._carrier.in_doubt or not self._statements.pass_over(segment):
             return self._read(segment)
         return ()
 
+    def flush(self) -> Iterator[Finding]:
+        yield from self._settle("")
+        if self._sources:
+            yield from self._sources.findings()
+        if last := self._last:
+            end, note = len(last.text.rstrip()), self._carrier.note
+            edit = [last.edit(end - 1, end, f"{last.text[end - 1]}\n\n{note}")]
+            if last.text[end - 1].isdigit():  # That character may be part of another edit.
+                edit = [last.edit(end, end, f"\n\n{note}")]
+            remedies = {"correct": edit, "annotate": edit}
+            yield Finding("later_figures", "Other figures may be affected.", remedies)
+
     def _read(self, segment: Segment) -> Iterator[Finding]:
+        if self._doubtful and segment.text.isspace() and len(self._blanks) < _MOST_BLANKS:
+            self._blanks.append(segment)
+            return
+        if self._doubtful:
+            yield from self._settle(segment.prose)
         carrier = self._carrier
         every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
         statement = self._statements.read(segment, every_figure=every_figure)
-        if every_figure or not all(map(is_right_as_written, statement.equations)):
-            yield from self._go_through(segment, statement)
+        if self._sources:
+            self._sources.begin(statement.sentence)
+        if not all(map(is_right_as_written, statement.equations)):
+            self._doubtful = segment, statement
+            return
+        if not statement.equations:
+            carrier.look_for_descendants(statement.sentence)
+        if every_figure:
+            yield from self._go_through(segment, statement, "")
         else:
             carrier.has_read(statement.sentence)
+        self._passed(segment)
+
+    def _settle(self, next_sentence: str) -> Iterator[Finding]:
+        if self._doubtful:
+            (segment, statement), self._doubtful = self._doubtful, None
+            yield from self._go_through(segment, statement, next_sentence)
+            self._passed(segment)
+        while self._blanks:
+            self._statements.read(self._blanks.pop(0), every_figure=False)
+
+    def _passed(self, segment: Segment) -> None:
         in_json = segment.offsets is not None  # There, the note stays in the string in doubt.
-        if carrier.in_doubt and not segment.text.isspace() and not (in_json and self._last):
+        if self._carrier.in_doubt and not segment.text.isspace() and not (in_json and self._last):
             self._last = segment
 
-    def flush(self) -> Iterator[Finding]:
-        if last := self._last:
-            end = len(last.text.rstrip())
-            edit = [last.edit(end - 1, end, f"{last.text[end - 1]}\n\n{NOTE}")]
-            if last.text[end - 1].isdigit():  # That character may be part of another edit.
-                edit = [last.edit(end, end, f"\n\n{NOTE}")]
-            yield Finding(
-                "later_figures",
-                "Later figures may be affected.",
-                {"correct": edit, "annotate": edit},
-            )
-
-    def _go_through(self, segment: Segment, statement: Statement) -> Iterator[Finding]:
+    def _go_through(
+        self, segment: Segment, statement: Statement, following: str
+    ) -> Iterator[Finding]:
         """From left to right, so that each correction is in place for what follows it."""
         sentence, carrier, read = statement.sentence, self._carrier, 0
         results = {id(equation.figures[-1]): equation for equation in reversed(statement.equations)}
@@ -82,29 +113,32 @@ class ArithmeticGuard:
                     token.text = right
                     carried.add(id(token))
                 elif self._sources:
-                    yield from self._sources.check(token, sentence)
+                    self._sources.check(token, sentence)
             for equation in due.get(position, ()):
                 carrier.has_read(sentence[read : equation.result[0].start])
                 read = max(read, equation.result[-1].end)
                 equation.exact = not carried.isdisjoint(map(id, equation.expression))
-                yield from self._check(segment, sentence, equation)
+                yield from self._check(segment, sentence, equation, following)
         carrier.has_read(sentence[read:])
 
-    def _check(self, segment: Segment, sentence: str, equation: Equation) -> Iterator[Finding]:
+    def _check(
+        self, segment: Segment, sentence: str, equation: Equation, following: str
+    ) -> Iterator[Finding]:
         result, slip = equation.figures[-1], find_slip(equation)
-        if slip and _asserted(sentence, equation) and abs(slip.value) < 10**MAX_DIGITS:
-            start, end, right = correction(sentence, equation, slip)
-            yield _finding("wrong_result", segment, (start, end, right), equation)
+        usable = slip and abs(slip.value) < 10**MAX_DIGITS
+        change = correction(sentence, equation, slip) if slip and usable else None
+        if slip and change and is_asserted(sentence, equation, right := change[2], following):
+            yield _finding("wrong_result", segment, change, equation)
             written = [token for token in tokenize(right, opens_line=False) if token.kind is FIGURE]
             simple = len(equation.result) == len(written) == 1 and slip.value >= 0
             wrong, result.text = replace(result), written[-1].text if simple else "?"
-            self._carrier.corrected(wrong, result, slip.separator, usable=simple)
+            self._carrier.corrected(wrong, result, sentence, slip.separator, usable=simple)
         else:
             self._carrier.confirmed(result)
             self._carrier.has_read(sentence[slice(*with_signs(sentence, result.start, result.end))])
         if self._sources:
             self._sources.worked_out(result, (t for t in equation.expression if t.kind is FIGURE))
-            yield from self._sources.check(result, sentence)
+            self._sources.check(result, sentence)
 
 
 def _finding(
@@ -113,7 +147,9 @@ def _finding(
     (start, end, right), text = change, segment.text
     first, last = with_signs(text, start, end)
     shown = text[first:start] + right + text[end:last]
-    annotated = f"{right}{text[end:last]} [corrected from {text[first:last]}]"
+    remark = f" [corrected from {text[first:last]}]"
+    remark = rf"\text{{{remark}}}" if equation and _IN_LATEX.search(text[:start][-200:]) else remark
+    annotated = f"{right}{text[end:last]}{remark}"
     remedies = {
         "correct": [segment.edit(start, end, right)],
         "annotate": [segment.edit(start, last, annotated)],
@@ -132,10 +168,3 @@ def _feeds_a_sum(statement: Statement, position: int) -> bool:
     later: list[Token] = statement.tokens[position:]
     signs = [n for n, token in enumerate(later) if token.kind is EQUALS]
     return bool(signs) and any(token.kind is FIGURE for token in later[signs[0] :])
-
-
-def _asserted(sentence: str, equation: Equation) -> bool:
-    """Whether the writer means it as ordinary arithmetic, in their own voice."""
-    before = sentence[: equation.result[0].start]
-    quoted = before.count('"') % 2 or before.count("“") > before.count("”")
-    return not (quoted or DISOWNED.search(sentence) or OTHER_ALGEBRA.search(sentence))

@@ -110,13 +110,18 @@ class _Parser:
             return apply("/", self._argument("{"), self._argument("{"))
         if token.text == "sqrt":
             radicand = self._argument(self._tokens[self._at].text)
-            if self._tokens[self._at].text == "{":  # \sqrt[3]{8}
+            if self._tokens[self._at].text == "{":  # \sqrt[4]{16}
                 raise Unreadable
             return power(radicand, HALF)
+        if token.text == "cbrt":
+            radicand = self._argument(self._tokens[self._at].text)
+            root = power(radicand, Exact(1, 3))
+            whole = Exact(int(root + HALF))
+            return whole if whole**3 == radicand else root
         raise Unreadable
 
     def _argument(self, opening: str) -> Exact:
-        if self._tokens[self._at].text != opening or opening in ("frac", "sqrt"):
+        if self._tokens[self._at].text != opening or opening in ("frac", "sqrt", "cbrt"):
             raise Unreadable
         return self._atom()
 

@@ -12,21 +12,23 @@ from handrail_validators.arithmetic.tokens import (
     Token,
     symbols,
 )
-from handrail_validators.arithmetic.vocabulary import CURRENCY
+from handrail_validators.arithmetic.vocabulary import CURRENCY, DIRECTIONS
 
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
 _N, _P = r"-?[np]\d+", r"p\d+"
-_IS = r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|comes to|(?:we|you) get|results in)(?: us)?"
+_IS = (
+    r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|leaves|comes to|(?:we|you) get|results in)(?: us)?"
+)
 _RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>{_N})"
 _UNIT = r"(?: [a-z]{2,}s)?"
 _WHEN = r"(?: (?!to |and |or |per )[a-z]+){0,3}(?: (?:in|for) (?:[a-z]+ )?n\d+)?"
-_UP = "increase|rise|gain|growth|jump|up"
-_DOWN = "decrease|decline|drop|fall|reduction|down"
+_DIRECTION = "|".join(sorted(DIRECTIONS))
 _HEDGE = r"(?P<about>about |approximately |roughly |around |nearly )?"
 _MOVE = rf"from (?P<a>{_N}){_WHEN} to (?P<b>{_N}){_WHEN}"
 _LIST = rf"(?P<all>(?:{_N}{_UNIT} , )*{_N}{_UNIT}(?: ,)? and {_N}){_UNIT}"
 _MOVED = rf"{_MOVE} (?:[,(] )?(?:which is |is |or )?"
-_CHANGED = "(?:(?:in|de)creased|rose|fell|grew|dropped|declined)"
+_CHANGED = "(?:(?:in|de)creased|rose|fell|grew|dropped|declined|climbed|cut|raised|lowered)"
+_SHARE = "(?:deposit|down payment|tip|discount|commission|(?:sales )?tax|vat)"
 _FORMS = [
     (re.compile(rf"\b{pattern}(?= |$)"), formula)
     for pattern, formula in [
@@ -39,18 +41,23 @@ _FORMS = [
         (rf"add(?:ing)? (?P<a>{_N}) (?:and|to) (?P<b>{_N}) {_RESULT}", "a+b"),
         (rf"subtract(?:ing)? (?P<a>{_N}) from (?P<b>{_N}) {_RESULT}", "b-a"),
         (rf"(?P<a>n\d+){_UNIT} out of (?P<b>n\d+){_UNIT} {_IS} {_HEDGE}(?P<result>{_P})", "a/b"),
-        (rf"{_MOVED}(?:an? (?:{_UP}|{_DOWN}) of|up|down) {_HEDGE}(?P<result>{_N})", "change"),
-        (rf"{_MOVED}an? (?P<result>{_P})(?: points?)? (?:{_UP}|{_DOWN})", "change"),
+        (rf"(?P<a>{_P}) {_SHARE} on (?P<b>n\d+) {_RESULT}", "a*b|b+a*b|b-a*b"),
+        (rf"{_MOVED}(?:an? (?:{_DIRECTION}) of|up|down) {_HEDGE}(?P<result>{_N})", "change"),
+        (rf"{_MOVED}an? (?P<result>{_P})(?: points?)? (?:{_DIRECTION})", "change"),
         (rf"{_CHANGED} (?:by )?{_HEDGE}(?P<result>{_P}) (?:, )?{_MOVE}", "change"),
     ]
 ]  # fmt: skip
 _HINTS = (
     "sum of", "total of", "average of", "mean of", "product of", "out of", "between", "multiply",
-    "divid", "add", "subtract", "from",
+    "divid", "add", "subtract", "from", " on ",
 )  # fmt: skip
-_RATE = re.compile(
+_OTHER_BASIS = re.compile(
     r"(?i)annual|per (?:year|month|annum)|a year|CAGR|compound|in real terms|adjust|constant"
+    r"|exclud|organic|like.for.like|underlying|as reported|\b(?:rang|var[iy]|anywhere|span)"
 )
+"""The change that such a sentence states is not simply that between its two figures."""
+_COMPARED = re.compile(r" (?:from|over|on|since|versus|vs|against|compared|in|year)\b")
+_MOVES = rf"\b(?:{_CHANGED}|went|moved|jumped|risen|fallen|grown)\b"
 _SUM_AFTER_RESULT = re.compile(r"\d[^\d=(\[]*+[=(\[]\D*+\d[\d.,]*+\D+\d")
 _RESULT_FIRST = re.compile(
     r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3} \( (?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
@@ -96,7 +103,10 @@ def _worded(
     if goes_on or not (ends_clean(result, following) or formula == "change"):
         return
     if formula == "change":
-        formulas = _changes(operands[0], result) if not _RATE.search(sentence) else []
+        # "Rents run from 1,500 to 2,000, up 4% on last year" gives a range.
+        compared = _COMPARED.match(found.string, found.end()) and not re.search(_MOVES, sentence)
+        other = compared or _OTHER_BASIS.search(sentence)
+        formulas = [] if other else _changes(operands[0], result)
     elif parts.get("all"):
         joined = ("*" if formula == "*" else "+").join(
             chr(97 + n) for n in range(len(operands[:26]))

@@ -21,6 +21,8 @@ _GRAMMARS = (
 )
 _CONVERSIONS = (2, 3, 4, 7, 12, 16, 24, 52, 60, 100, 365, 1000, 1024, 3600, 5280, 10**6)
 _MOST_ROUNDED_OPERANDS = 16
+_FLOAT_PRECISION = 10**15
+"""A program would print 0.1 + 0.2 = 0.30000000000000004."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +37,10 @@ class Slip:
 
 def find_slip(equation: Equation) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
-    if equation.others and any(
-        find_slip(replace(equation, expression=way, others=())) is None for way in equation.others
-    ):
-        return None
+    for way in equation.others:
+        other = replace(equation, expression=way, others=(), plausible=0, total=False)
+        if find_slip(other) is None:
+            return None
     slip = None
     for point in ".,":
         numerals = _read_numerals(equation, point)
@@ -161,6 +163,8 @@ class _Reading:
         figures = [token for token in result if token.kind is FIGURE]
         if len(figures) > 1:
             return self.equation.approximate and bool(error * 20 < abs(value))
+        if error * _FLOAT_PRECISION < abs(value) and self.numerals[id(figures[0])].decimals > 9:
+            return True
         error -= self._precision(figures[0], value)
         return error < 0 or (not closely and error < self._operand_slack(value))
 
@@ -241,6 +245,8 @@ class _Reading:
 
 
 def _looks_rounded(numeral: Numeral) -> bool:
-    """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 0.06 are what they say."""
+    """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 4.99 are what they say."""
+    if numeral.decimals == 2 and numeral.digits % 100 == 99:
+        return False
     digits = numeral.digits - 100 if 100 < numeral.digits < 120 else numeral.digits
     return numeral.decimals > 0 and digits % 5 != 0 and digits > 12

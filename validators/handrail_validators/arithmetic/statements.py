@@ -6,7 +6,15 @@ from typing import NamedTuple
 from handrail_validators.arithmetic.equations import Equation, find_equations
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
-from handrail_validators.arithmetic.tokens import EQUALS, OPERATOR, PAUSE, UNKNOWN, Token, tokenize
+from handrail_validators.arithmetic.tokens import (
+    EQUALS,
+    FIGURE,
+    OPERATOR,
+    PAUSE,
+    UNKNOWN,
+    Token,
+    tokenize,
+)
 from handrail_validators.arithmetic.totals import Totals, has_a_place
 from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
@@ -16,7 +24,7 @@ _TOO_LONG = re.compile(rf"[0-9]{{{MAX_DIGITS + 1},}}+\Z")
 _TWO_FIGURES = re.compile(r"\d(?:[.,]++[^\d]|[^\d.,])[^\d]{0,59}+\d")
 _MAY_STATE = re.compile(
     r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
-    r"|\b(?:is|equals|gives|yields|makes|comes to|get|results in|from)\b"
+    r"|\b(?:is|equals|gives|yields|makes|leaves|comes to|get|results in|from)\b"
 )
 _EQUALS = re.compile(r"=|≈|\\approx")
 _NAME_NOISE = re.compile(r"\\[\[(]|[\s$&*]")
@@ -38,6 +46,11 @@ class Statements:
         """The name that the last line with an equals sign gave a value to, and its tokens."""
         self._totals = Totals()
 
+    @property
+    def _awaits_result(self) -> bool:
+        tokens = self._working[1]
+        return bool(tokens) and tokens[-1].kind is EQUALS
+
     def pass_over(self, segment: Segment) -> bool:
         """Say whether it could: most sentences have no figure, and do not open a line."""
         if self._previous.endswith("\n") or _DIGIT.search(segment.text):
@@ -55,7 +68,7 @@ class Statements:
         tokens: list[Token] = []
         equations: list[Equation] = []
         if has_digits:
-            wanted = every_figure or (opens_line and has_a_place(sentence))
+            wanted = every_figure or (opens_line and (has_a_place(sentence) or self._awaits_result))
             states = sign or (_TWO_FIGURES.search(sentence) and _MAY_STATE.search(sentence))
             if wanted or (states and not is_plainly_right(sentence)):
                 tokens = tokenize(sentence, opens_line=opens_line)
@@ -66,6 +79,10 @@ class Statements:
             return Statement(sentence, tokens, equations)
         if sign:
             equations += self._continuing(sentence, sign.start(), tokens)
+        elif tokens and self._awaits_result and tokens[0].kind is FIGURE:
+            earlier, self._working = self._working[1], ("", [])
+            if sum(token.kind is FIGURE for token in tokens) == 1:
+                equations += find_equations(sentence, [*earlier, *tokens], len(earlier) - 1)
         elif sentence[0].isalpha() or _LINE_END.sub("", sentence[:_LONGEST_LINE]).strip("\\["):
             bare = len(sentence) < _LONGEST_LINE and not sentence[0].isalpha()
             self._working = (

@@ -29,14 +29,7 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
     minus = "" if value >= 0 else "−" if "−" in sentence else "-"
     if len(figures) > 1 and value.denominator < 10_000:
         latex = last.kind is CLOSE
-        fraction = (
-            rf"\frac{{{abs(value.numerator)}}}{{{value.denominator}}}" if latex else str(abs(value))
-        )
-        return (
-            first.start,
-            last.end,
-            minus + (fraction if value.denominator > 1 else str(abs(value))),
-        )
+        return first.start, last.end, minus + _fraction(abs(value), latex, len(figures) > 2)
     currency = _CURRENCY_BEFORE.search(sentence, max(0, figures[0].start - 2), figures[0].start)
     money = bool(CURRENCY.search(sentence, figures[0].start - 4, last.end + 4))
     digits = write_decimal(abs(value), slip, money=money and not figures[0].scale)
@@ -52,6 +45,13 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
         return first.start, figure.end, sentence[first.end : figure.start] + digits
     symbol = currency[0] if currency else ""
     return figure.start - len(symbol), figure.end, minus + symbol + digits
+
+
+def _fraction(value: Exact, latex: bool, mixed: bool) -> str:
+    top, bottom = value.numerator, value.denominator
+    if bottom > 1 and latex:
+        return rf"\frac{{{top}}}{{{bottom}}}"
+    return f"{top // bottom} {top % bottom}/{bottom}" if mixed and top > bottom > 1 else str(value)
 
 
 def write_decimal(value: Exact, slip: Slip, *, money: bool) -> str:

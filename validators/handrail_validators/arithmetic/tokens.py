@@ -1,11 +1,18 @@
 """Turns a sentence, plain or LaTeX, into figures, operators and words."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from handrail_validators.arithmetic.vocabulary import CURRENCY_CODES, MEASURES, OPERATIONS, PARTS
+from handrail_validators.arithmetic.vocabulary import (
+    CURRENCY_CODES,
+    DIRECTIONS,
+    MEASURES,
+    OPERATIONS,
+    PARTS,
+)
 from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES
 
 
@@ -55,6 +62,7 @@ _SPELLINGS = {
         (CLOSE, "}", "}"),
         (FUNCTION, "frac", r"\frac \dfrac \tfrac"),
         (FUNCTION, "sqrt", r"√ \sqrt sqrt"),
+        (FUNCTION, "cbrt", r"∛ \sqrt[3]"),
         (EQUALS, "=", "= ＝"),
         (EQUALS, "≈", r"≈ ≃ ≅ ~= \approx \simeq"),
         (WORD, "percent", r"% \% ％"),
@@ -69,14 +77,15 @@ _SPELLINGS = {
 _LEXEME = re.compile(
     rf"""(?=\S)(?:(?P<figure>{NUMERAL})
     |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ [$€£(]?\d))
-    |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
+    |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾⅓-⅞]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
     |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
     |(?P<pause>\\(?:begin|end)\{{[\w*]+\}})
     |(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
     |(?P<unknown>(?<=\d):(?=\d)|[<>!=]=|->)
-    |\\[a-zA-Z]+|\\.|\$\$|=>|~=|\S)""",
+    |(?P<vulgar>[¼-¾⅓-⅞])
+    |\\sqrt\[3\]|\\[a-zA-Z]+|\\.|\$\$|=>|~=|\S)""",
     re.VERBOSE,
 )
 _BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
@@ -130,7 +139,7 @@ def _lex(sentence: str, start: int) -> list[Token]:
         elif group == "word" and text != "sqrt":
             if text not in CURRENCY_CODES:
                 tokens.append(Token(WORD, text, span[0], span[1]))
-        elif text in _SPELLINGS:
+        elif text in _SPELLINGS and group != "unknown":
             if text == "{":
                 silent_braces.append(False)
             elif text == "}" and silent_braces and silent_braces.pop():
@@ -146,6 +155,11 @@ def _lex(sentence: str, start: int) -> list[Token]:
                 tokens.append(Token(OPERATOR, "-", *span))
             if group == "raised":
                 tokens.append(Token(FIGURE, text.translate(_SUPERSCRIPTS), *span))
+        elif group == "vulgar":
+            top, bottom = unicodedata.normalize("NFKD", text).split("⁄")
+            mixed = tokens and tokens[-1].kind is FIGURE
+            parts = symbols(f"{top}/{bottom}" if mixed else f"({top}/{bottom})", ())
+            tokens += [Token(part.kind, part.text, *span) for part in parts]
         elif group != "silent":
             tokens.append(Token(PAUSE if group == "pause" else UNKNOWN, text, *span))
     return tokens
@@ -190,7 +204,8 @@ def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     if length == len(ahead):
         return at
     following = ahead[length]
-    goes_on = following.kind in (OPERATOR, EQUALS, CLOSE) or following.text == "x"
+    closes = following.kind is CLOSE and figure.unit not in DIRECTIONS  # (a 20% increase)
+    goes_on = following.kind in (OPERATOR, EQUALS) or closes or following.text == "x"
     return at + length if goes_on and following.text != "^" else at
 
 
@@ -204,7 +219,8 @@ def _is_unit_word(ahead: list[Token], at: int) -> bool:
         return at + 1 < len(ahead) and ahead[at + 1].text != "/" and _is_unit_word(ahead, at + 1)
     word = token.text.lower()
     plain = word not in OPERATIONS and word not in SCALES and word not in PARTS
-    return token.kind is WORD and plain and (len(word) > 1 or word == "a")
+    per_time = word in ("h", "s") and at > 1 and ahead[at - 1].text == "/"  # km/h
+    return token.kind is WORD and plain and (len(word) > 1 or word == "a" or per_time)
 
 
 def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:

@@ -9,7 +9,15 @@ from handrail_validators.arithmetic.equations import Equation
 from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, PAUSE, WORD, Token, symbols
 from handrail_validators.arithmetic.vocabulary import CURRENCY
 
-_TOTAL = re.compile(r"(?i)[\W\d]*(?:(?:grand|overall) )?totals?(?: \(?[a-z$€£]+\)?){0,2}\W*")
+# "Total (deduplicated)" and "Total budgeted" say that they are not the plain sum.
+_QUALIFIED = (
+    r"(?!estimated|combined|needed|required|projected|expected)[a-z]{3,}ed\b"
+    r"|unique|distinct|limit|capacity|target|available"
+)
+_TOTAL = re.compile(
+    r"(?i)[\W\d]*(?:(?:grand|overall|the|your) )?totals?"
+    rf"(?: \(?(?!{_QUALIFIED})[a-z$€£]+\)?){{0,2}}\W*"
+)
 _SUBTOTAL = re.compile(
     r"(?i)\b(?:sub-? ?)?totals?\b|\b(?:net|gross|balance|of which|incl|including)\b"
 )
@@ -25,7 +33,8 @@ _PARTIAL = re.compile(
     r"|examples?|includ\w+|such as|among|options?)\b"
 )
 _ITEM = re.compile(
-    r"(?P<margin>\s*)(?P<bullet>[-*+•]\s|\d{1,3}[.)]\s)?(?P<label>[^:]{1,80}?)(?::|\s[–—-]\s)"
+    r"(?P<margin>\s*)(?P<bullet>[-*+•]\s|\d{1,3}[.)]\s)?"
+    r"(?P<label>(?:The|Your) total(?: cost)?(?= is )|[^:]{1,80}?(?=:|\s[–—-]\s))(?::|\s\S+\s)"
 )
 _MOST_ROWS = 200
 
@@ -114,11 +123,12 @@ def _row(label: str, line: str, cells: Sequence[Sequence[Token]], margin: int = 
     for cell in cells:
         own = [token for token in cell if token.kind is not PAUSE]
         shape = "".join("n" if t.kind is FIGURE else "w" if t.kind is WORD else t.text for t in own)
-        lone = re.fullmatch(r"(-?n|\(n\))w{0,2}", shape)
+        lone = re.fullmatch(r"(-?n|\(n\))(?:w{0,2}|/w)", shape)
         figure = next((token for token in own if token.kind is FIGURE), None)
         figures.append(own[: len(lone[1])] if lone else [] if shape in ("", "-") else None)
         near = line[max(0, figure.start - 5) : figure.end + 2] if figure else ""
-        kinds.append(figure and (tuple(CURRENCY.findall(near)[:1]), figure.unit, figure.parts))
+        currency, per = CURRENCY.findall(near)[:1], own[-1].text if "/" in shape else ""
+        kinds.append(figure and (*currency, figure.unit, per, figure.parts))
     return _Row(label, figures, kinds, margin)
 
 

@@ -9,13 +9,15 @@ def _words(text: str) -> frozenset[str]:
 
 CURRENCY_CODES = _words("USD EUR GBP CHF JPY INR CAD AUD CNY SEK NOK DKK NZD SGD HKD Rs US")
 CURRENCY = re.compile(rf"[$€£¥₹]|\b(?:{'|'.join(sorted(CURRENCY_CODES - {'US'}))})\b")
+CURRENCY_WORDS = _words("dollar euro pound rupee yen franc")
 
 MEASURES = _words(
     """second sec minute min hour hr day week month quarter year yr decade century ms
     mm cm km meter metre kilometer kilometre centimeter centimetre inch inche foot feet ft yard
     mile acre mg kg gram kilogram lb pound oz ounce ton tonne ml liter litre gallon quart pint
     cup cent penny pennie pence nickel dime dollar euro bit byte kb mb gb tb kib mib gib tib
-    watt kw kwh mw mwh kj joule degree radian pair mph kph"""
+    watt kw kwh mw mwh kj joule degree radian pair mph kph gw gwh khz mhz ghz mp megapixel
+    kilobyte megabyte gigabyte terabyte kilowatt megawatt"""
 )
 """Singular units that can be converted, so that 4 × 512 MB = 2 GB is right."""
 
@@ -27,20 +29,13 @@ OPERATIONS = _words(
 )
 """Words that do arithmetic of their own, which the parser does not follow."""
 
+DIRECTIONS = _words("increase rise gain growth jump up decrease decline drop fall reduction down")
+
 PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000, "bps": 10_000}
 """Words that divide the figure before them."""
 
 OTHER_ALGEBRA = re.compile(
-    r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|boolean"
+    r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|bitwise|boolean"
     r"|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
     re.IGNORECASE,
 )
-
-DISOWNED = re.compile(
-    r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
-    r"|typo|contradict\w+|impossible|absurd|slogan|claim(?:s|ed) that|miscalculat\w+"
-    r"|(?:not|isn[’']t) (?:true|correct|right|valid|equal|hold|the case|satisf\w+)"
-    r"|(?:an|the) error in|is an error|common error|insists? that)\b",
-    re.IGNORECASE,
-)
-"""A sentence that quotes an equation in order to refute it."""

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
+from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema import Draft7Validator, Draft202012Validator, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from jsonschema.validators import extend, validator_for
@@ -18,6 +19,7 @@ from handrail_validators.conversation import unique_keys
 
 _MOST_ERRORS = 5
 _MAY_NOT_END = re.compile(r'"(?:pattern(?:Properties)?|\$\w*[rR]ef|uniqueItems|unevaluated\w+)"')
+_TUPLE = re.compile(r'"items": ?\[')
 _INLINE_WORK = 200_000
 
 
@@ -63,13 +65,24 @@ def validator_of(schema: str) -> Validator:
     rules = json.loads(schema)
     try:
         named = {"$schema": str(rules.pop("$schema", ""))}
-        kind = validator_for(named, default=Draft202012Validator)
+        usual = Draft7Validator if _TUPLE.search(schema) else Draft202012Validator
+        kind = validator_for(named, default=usual)
         kind.check_schema(rules, format_checker=None)  # type: ignore[call-arg]
     except (SchemaError, ValueError) as error:
         where = getattr(error, "json_path", "$schema")[:80]
         raise Unusable(f"it is not a valid JSON Schema, at {where}") from None
-    exact: Validator = extend(kind, {"multipleOf": _multiple_of})(rules, registry=Registry())  # type: ignore[no-untyped-call]
+    keywords: dict[str, Callable[..., Any]] = {"multipleOf": _multiple_of}
+    keywords |= {name: partial(_or_null, kind.VALIDATORS[name]) for name in ("type", "enum")}
+    exact: Validator = extend(kind, keywords)(rules, registry=Registry())  # type: ignore[no-untyped-call]
     return exact
+
+
+def _or_null(
+    check: Callable[..., Any], validator: Validator, wanted: Any, value: Any, schema: Any
+) -> Any:
+    """`nullable` is OpenAPI's, from which many tools' schemas are made."""
+    allowed = value is None and schema.get("nullable") is True
+    return () if allowed else check(validator, wanted, value, schema)
 
 
 def _multiple_of(

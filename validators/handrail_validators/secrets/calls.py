@@ -40,7 +40,8 @@ def check_calls(
         if found and not (allowed or _stays_local(call)):
             what = WHAT[found[0].code]
             advice = "Refer to it by name instead, as an environment variable does."
-            yield Finding("secret_in_call", f"`{call.name[:64]}` would send out {what}. {advice}")
+            message = f"`{call.name[:64]}` would send out {what}. {advice}"
+            yield Finding("secret_in_call", message, details={"tool": call.name})
 
 
 def _fields(arguments: Mapping[str, object]) -> Iterator[str]:
@@ -77,7 +78,11 @@ def _stays_local(call: ToolCall) -> bool:
     except (TooComplex, RecursionError):
         return False
     return not any(
-        isinstance(step, Script)
-        or (isinstance(step, Command) and step.program not in _LOCAL_PROGRAMS)
+        isinstance(step, Script) or (isinstance(step, Command) and not _is_local(step))
         for step in steps
     )
+
+
+def _is_local(command: Command) -> bool:
+    searches = command.program == "git" and [*command.words[1:2]] in (["grep"], ["log"])
+    return searches or command.program in _LOCAL_PROGRAMS

@@ -26,7 +26,7 @@ _AFTER_NAME = re.compile(
       | (?<=['"]),(?=\ ?['"][^'"]++['"]\))                       # define('NAME', '...')
       | (?:\ (?:for|to|of|on)\ [^\n.:=]{1,40}?)?\ (?:is|was|set\ to|reset\ to)(?:\ now)?:?
       | (?<=word)(?=\ ) | >                                      # SQL, .netrc, XML
-    )[\s*\\]{0,12}+
+    )[\s*\\]{0,12}+(?:```[a-z]{0,9}\s{1,4})?
     (?:(?P<quote>["'`])(?P<quoted>[^\s"'`\\]{8,500}+)|(?P<bare>[^\s"'`;,<&\\]{8,500}+))""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -18,13 +18,19 @@ _CARD = re.compile(
 )
 _ANOTHER_NUMBER = re.compile(
     r"(?i)(?:order|tracking|invoice|serial|part|sku|imei|isbn|ticket|ref(?:erence)?|phone"
-    r"|transaction|timestamp|shipment|parcel|(?:trace|span|user|message|request|_)[ _]?id)"
+    r"|transaction|timestamp|shipment|parcel|(?:trace|span|user|message|request|_)[ _]?id|\bid)"
     r"(?:\W{1,3}(?:number|no|id|code|is|was)){0,2}\W{0,5}$"
 )
-_OWN_NAME = re.compile(r"(?i)(?:card|pan|ssn|national|tax)[ _]?id\W*$")
+# In "the card for this order is", the number is still the card's.
+_OWN_NAME = re.compile(
+    r"(?i)(?:card|pan|ssn|national|tax)[ _]?id\W*$"
+    r"|\b(?:card|visa|mastercard|amex|ssn)\b[^.\n]*? (?:for|on|of|with|in|to)"
+    r"(?: (?!number|no\b|id\b|code)[a-z]+){1,4}[ :*`]*$"
+)
 _CONTEXT = 120
-_SEPARATOR = re.compile(r"[\s.-]")
-_ENOUGH_DIGITS = re.compile(r"\d[\d .\u00a0-]{5}|\d\d ?[A-Z]{4}")
+_GAP = r" \u00a0\u2009\u202f\u2011\u2013-"
+_SEPARATOR = re.compile(rf"[\s.{_GAP}]")
+_ENOUGH_DIGITS = re.compile(rf"\d[\d.{_GAP}]{{5}}|\d\d ?[A-Z]{{4}}")
 
 
 class _Form(NamedTuple):
@@ -36,7 +42,7 @@ class _Form(NamedTuple):
 
 
 def _form(code: str, pattern: str, is_valid: Callable[[str], object], named: str = "") -> _Form:
-    whole = rf"(?<![\w$€£#/+])(?<!\d[.-])(?:{pattern})(?!\w|[.-]\d)".replace("␣", r"[ \u00a0-]")
+    whole = rf"(?<![\w$€£#/+])(?<!\d[.-])(?:{pattern})(?!\w|[.-]\d)".replace("␣", f"[{_GAP}]")
     return _Form(code, re.compile(whole), is_valid, re.compile(f"(?i){named}") if named else None)
 
 
@@ -77,7 +83,7 @@ def numbers(text: str) -> Iterator[tuple[int, int, str]]:
                 continue
             if start in taken or not (form.is_valid(_compact(found[0])) and _is_real(found[0])):
                 continue
-            lead = text[max(0, start - 40) : start]
+            lead = text[max(0, start - 60) : start]
             if _OWN_NAME.search(lead) or not _ANOTHER_NUMBER.search(lead):
                 yield *found.span(), form.code
 

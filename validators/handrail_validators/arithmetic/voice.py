@@ -1,0 +1,34 @@
+"""Tells a sum that the writer stands by from one that is quoted, asked about or refuted."""
+
+import re
+
+from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.vocabulary import OTHER_ALGEBRA
+
+_DISOWNED = re.compile(
+    r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
+    r"|typo|contradict\w+|impossible|absurd|slogan|claim(?:s|ed) that|miscalculat\w+"
+    r"|(?:not|isn[’']t) (?:true|correct|right|valid|equal|hold|the case|satisf\w+)"
+    r"|(?:an|the) error in|is an error|common error|insists? that|you (?:wrote|said|typed))\b"
+    r"|[❌✗✘]",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(r"(?i)\W*(?:does|is|why|how|would|could)\b[^?]*\?\W*$")
+_REJECTS = re.compile(
+    r"(?i)\W*(?:(?:but|however|wait|actually|oops)\W+)*"
+    r"(?:(?:no|wrong|incorrect|false)\W*[.,:!]|(?:that|this|it)(?: \w+)?(?: is|[’']s| was)"
+    r"(?: \w+ly)?(?: an?)?(?: wrong| incorrect| false| mistake| error"
+    r"|(?: not|n[’']t) (?:right|correct|true)))"
+)
+_AMENDS = r"(?i)(?:\bshould|\bcorrect|\bactual|\breally|\binstead|\brather|[✅✓✔])[^.]{0,60}?"
+
+
+def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: str) -> bool:
+    """Whether the writer means it as ordinary arithmetic, in their own voice."""
+    before, after = sentence[: equation.result[0].start], sentence[equation.result[-1].end :]
+    if before.count('"') % 2 or before.count("“") > before.count("”"):
+        return False
+    if _DISOWNED.search(sentence) or OTHER_ALGEBRA.search(sentence) or _ASKS.match(sentence):
+        return False
+    amended = rf"{_AMENDS}(?<![\d.,]){re.escape(right.lstrip('$€£'))}(?![.,]?\d)"
+    return not (_REJECTS.match(next_sentence) or re.search(amended, f"{after} {next_sentence}"))
