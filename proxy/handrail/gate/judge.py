@@ -161,8 +161,8 @@ class Judge:
                 message, kept = self._receipt.scrub(str(message)), {"quote": quote, **details}
                 ruling = Ruling(guard.name, str(code), action, message, as_json(kept))
                 self.rule(ruling, enforced=guard.enforced)
-            case Source(name, version, section):
-                self._receipt.sources[Source(*as_json([name, version, section]))] = None
+            case Source(str(), str() | None, str() | None):
+                self._receipt.sources[report] = None
             case WrittenCall():
                 self.written.append(report)
             case Hidden(text):

@@ -1,8 +1,10 @@
 """The ASGI application."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 
+from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
 from handrail.codec import Json, dumps
@@ -11,16 +13,17 @@ from handrail.errors import Refusal
 from handrail.server.client import Client
 from handrail.server.exchange import Exchange
 from handrail.server.forward import ROUTES, Forward
+from handrail.server.responses import handlers, refused
 from handrail.server.routes import side_routes
 from handrail.server.service import Service
 from handrail.server.visit import Visit
 
 
 class App:
-    """Requests for models skip the framework; all else goes to FastAPI."""
+    """Requests for models skip the framework; all else goes through it."""
 
     def __init__(self, service: Service) -> None:
-        self._side = side_routes(service)
+        self._side = _side_app(service)
         self._posts: dict[str, tuple[Callable[[Client], Visit], Callable[[Refusal], Json]]] = {
             **{f"/v1{d.path}": (partial(Exchange, service, dialect=d), d.error) for d in DIALECTS},
             **{
@@ -40,3 +43,22 @@ class App:
             await client.respond(refusal.status, dumps(error(refusal)), {})
         else:
             await visit.run()
+
+
+def _side_app(service: Service) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_app: object) -> AsyncIterator[None]:
+        async with service.running():
+            yield
+
+    app: Starlette
+    if service.admins:
+        from handrail.server.admin_app import admin_app
+
+        app = admin_app(lifespan)
+    else:
+        app = Starlette(lifespan=lifespan, exception_handlers=handlers(refused))
+    app.routes.extend(side_routes(service))
+    app.router.redirect_slashes = False
+    app.state.service = service
+    return app

@@ -77,7 +77,7 @@ def _loaded(config: Config) -> Service:
     service = Service(config)
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    gc.set_threshold(5000, 20, 20)
     gc.enable()
     sys.setswitchinterval(_TURN_SECONDS)
     return service

@@ -142,6 +142,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
                 raise
             time.sleep(0.1)
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA cache_size = -256")  # KiB. Each commit empties the others' caches.
 
 
 def together(writes: Sequence[Write]) -> Write | None:

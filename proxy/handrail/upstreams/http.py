@@ -5,6 +5,7 @@ import math
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -84,40 +85,46 @@ class HttpUpstream(Upstream):
     async def _chunks(
         self, response: aiohttp.ClientResponse, started: float
     ) -> AsyncGenerator[bytes]:
-        """One timer for the whole body, since setting one for each token is costly."""
-        content, loop, timeouts = (
-            response.content,
-            asyncio.get_running_loop(),
-            self.settings.timeouts,
-        )
-        wait, deadline = "first_byte", started + timeouts.first_byte
-        timer: asyncio.TimerHandle | None = None
-
-        def look() -> None:
-            nonlocal timer
-            if loop.time() >= deadline:
-                content.set_exception(self.timed_out(wait))
-            else:
-                timer = loop.call_at(min(deadline, loop.time() + timeouts.idle), look)
-
+        content, loop = response.content, asyncio.get_running_loop()
+        timeouts = self.settings.timeouts
+        watch = _Watch(self, content, started + timeouts.first_byte)
         try:
             while not content.at_eof():
                 if not (chunk := content.read_nowait()):
-                    if timer is None:
-                        look()
+                    if watch.timer is None:
+                        watch.look()
                     chunk = await content.readany()
-                wait, deadline = "idle", math.inf  # Time that a slow client takes is not counted.
+                # Time that a slow client takes is not counted.
+                watch.wait, watch.deadline = "idle", math.inf
                 if chunk:
                     yield chunk
-                deadline = loop.time() + timeouts.idle
+                watch.deadline = loop.time() + timeouts.idle
         except aiohttp.ClientError as error:
             raise self._fault("cut_short", "broke off its reply", error) from None
         finally:
-            if timer:
-                timer.cancel()
+            if watch.timer:
+                watch.timer.cancel()
 
     def _fault(self, code: str, what: str, error: Exception) -> UpstreamFault:
         return UpstreamFault(code, f"Upstream `{self.name}` {what} ({type(error).__name__}).")
+
+
+@dataclass(slots=True)
+class _Watch:
+    """One timer for a whole body, since setting one for each token is costly."""
+
+    upstream: Upstream
+    content: aiohttp.StreamReader
+    deadline: float
+    wait: str = "first_byte"
+    timer: asyncio.TimerHandle | None = None
+
+    def look(self) -> None:
+        loop, idle = asyncio.get_running_loop(), self.upstream.settings.timeouts.idle
+        if loop.time() >= self.deadline:
+            self.content.set_exception(self.upstream.timed_out(self.wait))
+        else:
+            self.timer = loop.call_at(min(self.deadline, loop.time() + idle), self.look)
 
 
 def proxy_for(url: str) -> str | None:

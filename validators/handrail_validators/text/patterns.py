@@ -4,16 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-import re2
-
 
 def check_pattern(pattern: str) -> str:
     """Raises ValueError with the reason, if RE2 cannot run it."""
-    try:
-        _compiled(pattern)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace")
-        raise ValueError(f"it is not an RE2 pattern: {reason}") from None
+    _compiled(pattern)
     return pattern
 
 
@@ -31,9 +25,15 @@ def matches_whole(pattern: str, text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _compiled(pattern: str) -> Any:
+    import re2  # Most policies have no pattern.
+
     options = re2.Options()
     options.log_errors = False
-    return re2.compile(pattern, options)
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise ValueError(f"it is not an RE2 pattern: {reason}") from None
 
 
 def _encodable(text: str) -> str:
