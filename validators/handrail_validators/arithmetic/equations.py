@@ -15,16 +15,25 @@ from handrail_validators.arithmetic.tokens import (
     UNKNOWN,
     WORD,
     Token,
+    symbols,
 )
-from handrail_validators.arithmetic.vocabulary import CURRENCY, MEASURES, OPERATIONS
+from handrail_validators.arithmetic.vocabulary import CURRENCY, LABELS, MEASURES, OPERATIONS
+from handrail_validators.text.numerals import likeliest_numeral
 
 _MATHS = (FIGURE, OPERATOR, OPEN, CLOSE, FUNCTION)
 _RESULT = re.compile(r"-?n|\(n\)|-?(?:n?n/n|frac\{n\}\{n\})")
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
 _VERBS = frozenset(["is", "equals", "gives", "makes", "yields"])
 _SIGNS = _VERBS | {"=", "≈"}
+_LEADS = _VERBS | {"was", "were", "are", "be", "has", "had", "have", "because", "since", "so"}
+"""After such a word an expression starts afresh, whatever came before."""
+_SCIENTIFIC = re.compile(r"-?n\*n\^(?:-?n|\{-?n\}|\(-?n\))")
+_SAYINGS = frozenset(["24/7", "24/7/365", "9/11", "20/20", "50/50"])
+_SCORE = re.compile(r"(?i)\b(?:w[io]ns?|lost|beat|score\w*|record|vot\w+|ratio|odds|rang\w+)\b")
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 _NEAR = 3
+_IDEOGRAPHS = "\u3040"
+"""From here on, scripts put no space between a figure and the next word."""
 
 
 @dataclass(slots=True)
@@ -75,7 +84,8 @@ def find_equations(
         across_lines = only_at is not None  # The expression's offsets are then another line's.
         is_sum = _computes(expression) if across_lines else _states_a_sum(sentence, equation, sign)
         if is_sum and _in_one_unit("" if across_lines else sentence, equation):
-            yield equation
+            power = _power_of_ten(result)
+            yield _for_the_mantissa(equation, power) if power else equation
 
 
 def _expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
@@ -85,6 +95,10 @@ def _expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
         if depth < 0:  # The equation stands inside brackets.
             return tokens[start:end] if tokens[start - 1].text == "(" else ()
         start -= 1
+    if start and end - start > 2 and tokens[start - 1].text.lower() in LABELS:
+        titled = tokens[start + 1].text == "-" and tokens[start + 1].end < tokens[start + 2].start
+        if titled and tokens[start - 1].text[0].isupper():  # Step 2 - 16 × 25
+            return tokens[start + 2 : end]
     if start == end or not _starts_clean(tokens, start):
         return ()
     return tokens[start:end]
@@ -99,6 +113,8 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
             break
         if token.kind is WORD:
             word = token.text.lower()
+            if distance == 0 and word in _LEADS and first.kind is not OPERATOR:
+                return True
             joined = token.end == first.start or first.kind is OPERATOR
             # A capital in mid-sentence makes a name, and the figure its number: Tier 1 + 2.
             named = token.text[0].isupper() and at > 0
@@ -110,7 +126,8 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
         elif token.kind in (OPERATOR, FUNCTION) or distance == 0:
             return False
         elif token.kind is FIGURE and distance < _NEAR:
-            return tokens[start - 1].text in _VERBS
+            follows_a_result = at > 0 and tokens[at - 1].kind is EQUALS
+            return tokens[start - 1].text in (_VERBS | {"and"} if follows_a_result else _VERBS)
     return True
 
 
@@ -124,30 +141,79 @@ def _result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
             break
         end += 1
     result = tokens[start:end]
-    shape = "".join(["n" if token.kind is FIGURE else token.text for token in result])
-    if not _RESULT.fullmatch(shape):
+    if not (_RESULT.fullmatch(_shape(result)) or _power_of_ten(result)):
         return ()
-    return result if ends_clean(result[-1], tokens[end : end + _NEAR]) else ()
+    return result if ends_clean(result[-1], tokens[end : end + _NEAR + 2]) else ()
+
+
+def _shape(tokens: Sequence[Token]) -> str:
+    return "".join(["n" if token.kind is FIGURE else token.text for token in tokens])
+
+
+def _power_of_ten(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The 10^3 of a figure in scientific notation."""
+    base = 2 + (bool(tokens) and tokens[0].text == "-")
+    found = len(tokens) > 4 and tokens[base].text == "10" and _SCIENTIFIC.fullmatch(_shape(tokens))
+    return tokens[base:] if found else ()
+
+
+def _for_the_mantissa(equation: Equation, power: Sequence[Token]) -> Equation:
+    """The exponent is taken as given, since a change of unit may be hidden in it."""
+    opening, closing, over = symbols("()/", ())
+    ways = [equation.expression, _with_notation_grouped(equation.expression)]
+    written, grouped = ([opening, *way, closing, over, *power] for way in ways)
+    mantissa = equation.result[: -len(power) - 1]
+    return Equation(grouped, mantissa, equation.approximate, [written], plausible=2)
+
+
+def _with_notation_grouped(tokens: Sequence[Token]) -> list[Token]:
+    """In 6 / 2 × 10^3 the divisor is 2,000."""
+    grouped, (opening, closing) = list(tokens), symbols("()", ())
+    for found in reversed([*_SCIENTIFIC.finditer("".join(_shape([t])[0] for t in tokens))]):
+        start, end = found.start() + (found[0][0] == "-"), found.end()
+        if tokens[start + 2].text == "10" and not (start and tokens[start - 1].text == "^"):
+            grouped[start:end] = [opening, *tokens[start:end], closing]
+    return grouped
 
 
 def ends_clean(last: Token, following: Sequence[Token]) -> bool:
     """Whether what follows leaves the result complete: not 9 R 2, 2 hours 30 minutes or 4π."""
     if not following:
         return True
-    first, words = following[0], [token.text.lower() for token in following]
+    first, words = following[0], [token.text.lower() for token in following[:_NEAR]]
     if first.kind is UNKNOWN:
         return first.text == "|"
     if first.kind is WORD:
-        if len(first.text) == 1 and first.text != "a":
+        counted = any(token.kind is FIGURE for token in following[:_NEAR])
+        if first.text >= _IDEOGRAPHS:
+            return not counted
+        if len(first.text) == 1 and first.text != "a" and not _is_unit_letter(last, following):
             return False
         if first.start == last.end and last.unit not in MEASURES:
             return False
-        if words[0] in OPERATIONS - {"square", "times", "less", "over"} or "than" in words:
+        if words[0] in OPERATIONS - {"square", "times", "less", "over"}:
             return False
-        counted = any(token.kind is FIGURE for token in following)
+        if "than" in words and not _names_a_thing(following[words.index("than") + 1 :]):
+            return False
+        if words[1:] in (["^", "2"], ["^", "3"]):
+            return last.unit in MEASURES
         if counted and (last.unit in MEASURES or words[0] in ("and", "with", "to", "in", "out")):
             return words[1] in ("per", "for", "in", "at", "a")
     return "remainder" not in words
+
+
+def _is_unit_letter(figure: Token, following: Sequence[Token]) -> bool:
+    """It is a variable if the sum goes on, as in 4 m + n."""
+    goes_on = len(following) > 1 and following[1].kind in (*_MATHS, EQUALS, UNKNOWN)
+    return bool(figure.unit) and (not goes_on or following[1].text in "/^)}(")
+
+
+def _names_a_thing(tokens: Sequence[Token]) -> bool:
+    """10 more than Ann has is 10; 10 more than twice x is not."""
+    first = tokens[0] if tokens else None
+    return bool(first and first.kind is WORD and len(first.text) > 1) and not any(
+        token.text.lower() in OPERATIONS or token.kind is FIGURE for token in tokens
+    )
 
 
 def _computes(expression: Sequence[Token]) -> bool:
@@ -164,16 +230,28 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
         return len(expression) > 3 and sign.kind is EQUALS  # 2(3)
     written = sentence[expression[0].start : expression[-1].end]
     spelt = {token.text for token in operators}
-    if _DATE.fullmatch(written) and sign.start > expression[-1].end:
+    if written in _SAYINGS or (_DATE.fullmatch(written) and sign.start > expression[-1].end):
         return False
     if spelt == {"-"} and all(sentence[token.start - 1] != " " for token in operators):
         priced = CURRENCY.search(sentence, sign.end, equation.result[-1].start)
-        return bool(priced or sign.start == expression[-1].end) and equation.result[0].text != "-"
+        if priced or sign.start == expression[-1].end:
+            return equation.result[0].text != "-"
+        equation.plausible = 2
+        return sign.kind is EQUALS and _is_no_range(sentence, expression)
     if sign.kind is WORD:
         return (
             spelt != {"-"} or "minus" in written
         ) and " " in written  # Not "19X1 is", or "3/4 is".
     return True
+
+
+def _is_no_range(sentence: str, expression: Sequence[Token]) -> bool:
+    """The 50-30 of "she has 50-30 = 20": it falls, in running text that is not about a score."""
+    values = [likeliest_numeral(token.text) for token in expression if token.kind is FIGURE]
+    if len(expression) != 3 or len(values) != 2 or not (values[0] and values[1]):
+        return False
+    in_text = re.search(r"\b[a-z]{2,} \$?$", sentence[: expression[0].start][-12:])
+    return bool(in_text) and values[0].value > values[1].value and not _SCORE.search(sentence)
 
 
 def _in_one_unit(sentence: str, equation: Equation) -> bool:
@@ -182,9 +260,13 @@ def _in_one_unit(sentence: str, equation: Equation) -> bool:
     if len(set(CURRENCY.findall(written))) > 1:
         return False
     units = {token.unit for token in equation.expression if token.unit}
+    adds = any(token.text in ("+", "-") for token in equation.expression)
+    if any(len(unit) == 1 for unit in units & MEASURES):  # In 2 h + 3 = 11, the h is no unit.
+        bare = [token for token in equation.figures if not token.unit]
+        if equation.figures[-1] in bare or (adds and bare):
+            return False
     if len(units) < 2 and equation.figures[-1].parts == 1:
         return True
-    adds = any(token.text in ("+", "-") for token in equation.expression)
     counts = all(
         token.text in ("+", "-") or (token.text.isdecimal() and token.parts == 1)
         for token in equation.expression

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.tokens import Token
+from handrail_validators.arithmetic.vocabulary import LABELS
 from handrail_validators.text.number_words import spelt_numbers
 from handrail_validators.text.numerals import (
     NUMERAL,
@@ -23,10 +24,7 @@ _RANGE = re.compile(
     rf"(\d[\d.,]{{0,15}}) ?(?:[-–]|to|and) ?[$€£]?[\d.,]{{1,16}}"
     rf"([kKmMB]\b| ?(?:{'|'.join(SCALES)})\b)"
 )
-_LABELLED = re.compile(
-    r"(?i)(?:§|\b(?:step|section|part|page|table|figure|option|item|year|day|week|month|q|no\.?"
-    r"|article|clause|rule|form|annex|appendix|room|seat|gate|suite|unit|flat)) ?$"
-)
+_LABELLED = re.compile(rf"(?i)(?:§|\b(?:{'|'.join(sorted(LABELS))}|q|no\.?)) ?$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATED = re.compile(rf"{_LABELLED.pattern}|\b(?:in|since|until|as of|during|fy) ?$")
 _MOMENT = re.compile(r"\b\d{4}-\d\d-\d\d(?:T[\d:.]+)?|\b\d\d?:\d\d(?::\d\d)?\b")

@@ -16,9 +16,7 @@ from handrail_validators.arithmetic.vocabulary import CURRENCY, DIRECTIONS
 
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
 _N, _P = r"-?[np]\d+", r"p\d+"
-_IS = (
-    r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|leaves|comes to|(?:we|you) get|results in)(?: us)?"
-)
+_IS = r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|leaves|(?:we|you) get|results in)(?: us)?"
 _RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>{_N})"
 _UNIT = r"(?: [a-z]{2,}s)?"
 _WHEN = r"(?: (?!to |and |or |per )[a-z]+){0,3}(?: (?:in|for) (?:[a-z]+ )?n\d+)?"
@@ -29,6 +27,8 @@ _LIST = rf"(?P<all>(?:{_N}{_UNIT} , )*{_N}{_UNIT}(?: ,)? and {_N}){_UNIT}"
 _MOVED = rf"{_MOVE} (?:[,(] )?(?:which is |is |or )?"
 _CHANGED = "(?:(?:in|de)creased|rose|fell|grew|dropped|declined|climbed|cut|raised|lowered)"
 _SHARE = "(?:deposit|down payment|tip|discount|commission|(?:sales )?tax|vat)"
+_WHOLE = r"(?:^|(?<=, )|(?<=so )|(?<=and )|(?<=since )|(?<=because ))"
+"""Not "the first half of 2024", nor "a tenth of twice 40"."""
 _FORMS = [
     (re.compile(rf"\b{pattern}(?= |$)"), formula)
     for pattern, formula in [
@@ -40,6 +40,12 @@ _FORMS = [
         (rf"divid(?:e|ing) (?P<a>{_N}){_UNIT} by (?P<b>{_N}){_UNIT} {_RESULT}", "a/b"),
         (rf"add(?:ing)? (?P<a>{_N}) (?:and|to) (?P<b>{_N}) {_RESULT}", "a+b"),
         (rf"subtract(?:ing)? (?P<a>{_N}) from (?P<b>{_N}) {_RESULT}", "b-a"),
+        (rf"{_WHOLE}half of (?P<a>n\d+) {_RESULT}", "a/2"),
+        (rf"{_WHOLE}(?:a |one )third of (?P<a>n\d+) {_RESULT}", "a/3"),
+        (rf"{_WHOLE}(?:a |one )quarter of (?P<a>n\d+) {_RESULT}", "a/4"),
+        (rf"{_WHOLE}(?:twice|double) (?P<a>n\d+) {_RESULT}", "2*a"),
+        (rf"{_WHOLE}(?P<a>n\d+) squared {_RESULT}", "a*a"),
+        (rf"square root of (?P<a>n\d+) {_RESULT}", "a^(1/2)"),
         (rf"(?P<a>n\d+){_UNIT} out of (?P<b>n\d+){_UNIT} {_IS} {_HEDGE}(?P<result>{_P})", "a/b"),
         (rf"(?P<a>{_P}) {_SHARE} on (?P<b>n\d+) {_RESULT}", "a*b|b+a*b|b-a*b"),
         (rf"{_MOVED}(?:an? (?:{_DIRECTION}) of|up|down) {_HEDGE}(?P<result>{_N})", "change"),
@@ -49,7 +55,8 @@ _FORMS = [
 ]  # fmt: skip
 _HINTS = (
     "sum of", "total of", "average of", "mean of", "product of", "out of", "between", "multiply",
-    "divid", "add", "subtract", "from", " on ",
+    "divid", "add", "subtract", "from", " on ", "half of", "third of", "quarter of", "twice",
+    "double", "square",
 )  # fmt: skip
 _OTHER_BASIS = re.compile(
     r"(?i)annual|per (?:year|month|annum)|a year|CAGR|compound|in real terms|adjust|constant"
@@ -62,7 +69,9 @@ _SUM_AFTER_RESULT = re.compile(r"\d[^\d=(\[]*+[=(\[]\D*+\d[\d.,]*+\D+\d")
 _RESULT_FIRST = re.compile(
     r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3} \( (?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
 )
-_RESULT_LEFT = re.compile(r"(?:^|, )(?P<result>n\d+) = (?P<all>[^a-mo-oq-z,=?]+?)(?= ,|$)")
+_RESULT_LEFT = re.compile(
+    r"(?:^|, | is | was )(?P<result>n\d+) = (?P<all>[^a-mo-oq-z,=?]+?)(?= ,|$)"
+)
 
 
 def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
@@ -94,7 +103,7 @@ def _worded(
     parts = found.groupdict()
     (at,), first = _numbers(found["result"]), _numbers(found[0])[0]
     result, before = tokens[at], found.string[: found.start()].split()[-3:]
-    operands = [tokens[n] for n in _numbers(parts.get("all") or f"{parts['a']} {parts['b']}")]
+    operands = [tokens[n] for n in _numbers(parts.get("all") or f"{parts['a']} {parts.get('b')}")]
     part_of_more = not {"of", "times", "twice", "half", "+", "-", "*", "/"}.isdisjoint(before)
     if part_of_more or (first and tokens[first - 1].kind is OPERATOR):
         return
@@ -149,8 +158,10 @@ def _result_first(
     aside = found.re is _RESULT_FIRST
     if aside and tokens[start - 1].start == tokens[start - 2].end:  # 2(3 + 4)
         return
-    # "5 bolts (3 x 40)" and "2019 (10-12)" give sizes and ranges, so an aside must add or be money.
+    # "5 bolts (3 x 40)" and "2019 (10-12)" give sizes and ranges, so such an aside must be money.
     money = CURRENCY.search(sentence, max(0, tokens[at].start - 4), tokens[at].end + 2)
-    if (" + " in written or money or not aside) and re.search(r" [-+*/×÷x−] |[+×÷]", written):
+    if (re.search(" [+−÷] ", written) or money or not aside) and re.search(
+        r" [-+*/×÷x−] |[+×÷]", written
+    ):
         hedged = not APPROXIMATE.isdisjoint(token.text.lower() for token in tokens[:at][-2:])
         yield Equation(expression, [tokens[at]], hedged or "~" in sentence, plausible=2)

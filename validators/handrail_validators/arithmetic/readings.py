@@ -19,7 +19,7 @@ _GRAMMARS = (
     Grammar(markup=True),
     Grammar(accounting=True),
 )
-_CONVERSIONS = (2, 3, 4, 7, 12, 16, 24, 52, 60, 100, 365, 1000, 1024, 3600, 5280, 10**6)
+_CONVERSIONS = (2, 3, 4, 7, 12, 16, 24, 52, 60, 100, 365, 1000, 1024, 3600, 5280, 10**4, 10**6)
 _MOST_ROUNDED_OPERANDS = 16
 _FLOAT_PRECISION = 10**15
 """A program would print 0.1 + 0.2 = 0.30000000000000004."""
@@ -139,7 +139,14 @@ class _Reading:
         factor = self.equation.plausible
         if self.equation.total and min(operands) <= result <= max(operands) <= value:
             return False
+        if self._may_be_a_scale(self.equation.figures[-1].unit):
+            factor = factor or 300
         return not factor or bool(abs(value) / factor <= result <= abs(value) * factor)
+
+    def _may_be_a_scale(self, unit: str) -> bool:
+        """Such as Cr, mil or 万, in a language or a trade that we do not know."""
+        abbreviated = 0 < len(unit) < 5 or unit.startswith(("mil", "bil"))
+        return abbreviated and all(token.unit != unit for token in self.equation.expression)
 
     def holds_otherwise(self, value: Exact) -> bool:
         """Whether it is true with a factor that it does not show, or in another reading."""
@@ -148,25 +155,27 @@ class _Reading:
                 same = other == self
                 own = value if same else other.value()
                 if (not same and other.fits(own)) or any(
-                    other.fits(own * factor) for factor in other._unseen_factors()
+                    other.fits(own, factor) for factor in other._unseen_factors()
                 ):
                     return True
         return False
 
-    def fits(self, value: Exact, *, closely: bool = False) -> bool:
+    def fits(self, value: Exact, factor: Exact | int = 1, *, closely: bool = False) -> bool:
         """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
-        result = self.equation.result
+        result, meant = self.equation.result, value if factor == 1 else value * factor
         stated = evaluate(result, self._figure, Grammar(accounting=result[0].text == "("))
-        if value == stated:
+        if meant == stated:
             return True
-        error = abs(value - stated)
+        error = abs(meant - stated)
         figures = [token for token in result if token.kind is FIGURE]
         if len(figures) > 1:
-            return self.equation.approximate and bool(error * 20 < abs(value))
-        if error * _FLOAT_PRECISION < abs(value) and self.numerals[id(figures[0])].decimals > 9:
+            return self.equation.approximate and bool(error * 20 < abs(meant))
+        if error * _FLOAT_PRECISION < abs(meant) and self.numerals[id(figures[0])].decimals > 9:
             return True
-        error -= self._precision(figures[0], value)
-        return error < 0 or (not closely and error < self._operand_slack(value))
+        if factor != 1 and error * 10 > abs(meant) and not self.equation.approximate:
+            return False  # Among so many factors, one would bring any small figure near enough.
+        error -= self._precision(figures[0], meant)
+        return error < 0 or (not closely and error < self._operand_slack(value) * factor)
 
     def slip(self, value: Exact) -> Slip:
         figure = self.equation.figures[-1]
@@ -200,6 +209,9 @@ class _Reading:
                 yield 100
             if self._multiplies_by_hundred():
                 yield Exact(1, 100)
+        adds_only = all(t.kind is FIGURE or t.text in "+-" for t in self.equation.expression)
+        if adds_only and figures[-1].scale > 3 and not any(f.scale for f in figures[:-1]):
+            yield from (1000, 10**6)  # As in a statement that is drawn up in thousands.
         units = {figure.unit for figure in figures}
         if units & MEASURES and len(units) > 1 and self.grammar == Grammar() and self.scales:
             converts = len(units & MEASURES) > 1

@@ -24,7 +24,7 @@ _TOO_LONG = re.compile(rf"[0-9]{{{MAX_DIGITS + 1},}}+\Z")
 _TWO_FIGURES = re.compile(r"\d(?:[.,]++[^\d]|[^\d.,])[^\d]{0,59}+\d")
 _MAY_STATE = re.compile(
     r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
-    r"|\b(?:is|equals|gives|yields|makes|leaves|comes to|get|results in|from)\b"
+    r"|\b(?:is|equals|gives|yields|makes|leaves|(?:comes|out|up|amounts) to|get|results in|from)\b"
 )
 _EQUALS = re.compile(r"=|≈|\\approx")
 _NAME_NOISE = re.compile(r"\\[\[(]|[\s$&*]")

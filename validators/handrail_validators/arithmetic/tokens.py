@@ -12,6 +12,7 @@ from handrail_validators.arithmetic.vocabulary import (
     MEASURES,
     OPERATIONS,
     PARTS,
+    UNIT_LETTERS,
 )
 from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES
 
@@ -77,6 +78,8 @@ _SPELLINGS = {
 _LEXEME = re.compile(
     rf"""(?=\S)(?:(?P<figure>{NUMERAL})
     |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ [$€£(]?\d))
+    |(?P<verb>(?<=[\w%)]\ )(?:(?:comes|works|adds)(?:\ out|\ up)?|amounts|is\ equal)\ to\b)
+    |(?P<currency>[A-Z]{{1,2}}\$(?=\ ?\d)|Rs\.)
     |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾⅓-⅞]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
@@ -89,6 +92,7 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 _BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
+_ITALIC = re.compile(r"(?<![\w*)])([*_])(?=[\w$€£(])([^*_=]{1,200}=[^*_]{1,80})(?<=\S)\1(?![\w*(])")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
 _SPELT = {"pl": "+", "mi": "-", "ti": "*", "mu": "*", "di": "/"}
 _TIMES = frozenset(["on", "of", "x", "X"])
@@ -98,6 +102,10 @@ _LONGEST_UNIT = 4
 def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
     """Currency signs, emphasis and LaTeX spacing leave no token."""
     bullet = _BULLET.match(sentence) if opens_line else None
+    if "*" in sentence or "_" in sentence:
+        sentence = _ITALIC.sub(r" \2 ", sentence)
+    if opens_line and is_table_row(sentence):
+        sentence = sentence.replace("|", ";")
     lexemes = _lex(sentence, bullet.end() if bullet else 0)
     tokens: list[Token] = []
     at = 0
@@ -115,6 +123,11 @@ def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
             at = _take_unit(tokens[-1], lexemes, at)  # (3 + 4) units × $5
         tokens.append(token)
     return tokens
+
+
+def is_table_row(line: str) -> bool:
+    """Outer bars are optional. Those of an absolute value touch what they enclose."""
+    return " | " in line or (line.lstrip().startswith("|") and line.rstrip().endswith("|"))
 
 
 def symbols(formula: str, figures: Sequence[Token]) -> list[Token]:
@@ -147,6 +160,8 @@ def _lex(sentence: str, start: int) -> list[Token]:
             tokens.append(Token(*_SPELLINGS[text], *span))
         elif group == "spelt":
             tokens.append(Token(OPERATOR, _SPELT[text[:2]], *span))
+        elif group == "verb":
+            tokens.append(Token(WORD, "equals", *span))
         elif group == "wrapper":
             silent_braces.append(True)
         elif group in ("power", "raised"):
@@ -160,7 +175,7 @@ def _lex(sentence: str, start: int) -> list[Token]:
             mixed = tokens and tokens[-1].kind is FIGURE
             parts = symbols(f"{top}/{bottom}" if mixed else f"({top}/{bottom})", ())
             tokens += [Token(part.kind, part.text, *span) for part in parts]
-        elif group != "silent":
+        elif group not in ("silent", "currency"):
             tokens.append(Token(PAUSE if group == "pause" else UNKNOWN, text, *span))
     return tokens
 
@@ -189,12 +204,19 @@ def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
 def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     """Note the figure's unit, and pass over it where the expression goes on after it."""
     ahead = lexemes[at : at + _LONGEST_UNIT + 3]
-    if ahead and ahead[0].kind is WORD and len(ahead[0].text) > 1:
+    lettered = bool(ahead) and ahead[0].text in UNIT_LETTERS and ahead[0].start > figure.end
+    if lettered:
+        figure.unit = ahead[0].text.lower()
+    elif (
+        ahead and ahead[0].kind is WORD and (len(ahead[0].text) > 1 or ahead[0].text in "万亿億千")
+    ):
         figure.unit = ahead[0].text.lower().removesuffix("s")
         if ahead[0].start == figure.end and figure.unit not in MEASURES:
             return at  # 2ab, 3rd
     labelled = bool(ahead) and ahead[0].text == "(" and ahead[0].start > figure.end
-    length = int(labelled)
+    length = int(labelled or lettered)
+    if figure.unit and _restates(ahead):
+        return at + 1
     while length < len(ahead) and _is_unit_word(ahead, length):
         length += 1
     if labelled:
@@ -205,8 +227,18 @@ def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
         return at
     following = ahead[length]
     closes = following.kind is CLOSE and figure.unit not in DIRECTIONS  # (a 20% increase)
-    goes_on = following.kind in (OPERATOR, EQUALS) or closes or following.text == "x"
+    goes_on = following.kind in (OPERATOR, EQUALS) or closes or following.text in ("x", "X")
     return at + length if goes_on and following.text != "^" else at
+
+
+def _restates(ahead: list[Token]) -> bool:
+    """The unit of "640 acres is 400 acres"."""
+    return (
+        len(ahead) > 3
+        and ahead[1].text in ("is", "equals")
+        and ahead[2].kind is FIGURE
+        and ahead[3].text == ahead[0].text
+    )
 
 
 def _ends_a_sum(tokens: list[Token]) -> bool:
@@ -219,7 +251,7 @@ def _is_unit_word(ahead: list[Token], at: int) -> bool:
         return at + 1 < len(ahead) and ahead[at + 1].text != "/" and _is_unit_word(ahead, at + 1)
     word = token.text.lower()
     plain = word not in OPERATIONS and word not in SCALES and word not in PARTS
-    per_time = word in ("h", "s") and at > 1 and ahead[at - 1].text == "/"  # km/h
+    per_time = word in ("h", "s") and at > 0 and ahead[at - 1].text == "/"  # km/h
     return token.kind is WORD and plain and (len(word) > 1 or word == "a" or per_time)
 
 

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, PAUSE, WORD, Token, symbols
+from handrail_validators.arithmetic.rows import RowRule
+from handrail_validators.arithmetic.tokens import (
+    EQUALS,
+    FIGURE,
+    PAUSE,
+    WORD,
+    Token,
+    is_table_row,
+    symbols,
+)
 from handrail_validators.arithmetic.vocabulary import CURRENCY
 
 # "Total (deduplicated)" and "Total budgeted" say that they are not the plain sum.
@@ -53,11 +62,12 @@ class Totals:
     def __init__(self) -> None:
         self._rows: list[_Row] = []
         self._header: list[str] = []
+        self._rule = RowRule([])
         self._introduction = ""
 
     def read(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
         """Later totals see the corrections that are made to `tokens`."""
-        if line.lstrip().startswith("|"):
+        if line.lstrip().startswith("|") or (is_table_row(line) and not _ITEM.match(line)):
             yield from self._read_table_row(line, tokens)
         elif line.isspace():
             self._rows, self._header = [] if self._header else self._rows, []
@@ -85,15 +95,20 @@ class Totals:
 
     def _read_table_row(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
         bars = [found.start() for found in re.finditer(r"\|", f"{line.rstrip().rstrip('|')}|")]
-        spans = list(pairwise(bars))
+        spans = list(pairwise(bars if line.lstrip().startswith("|") else [-1, *bars]))
         texts = [line[start + 1 : end] for start, end in spans]
         if not self._header:
-            self._header, self._rows = texts, []
-        elif not re.fullmatch(r"[\s|:-]*", line) and len(texts) == len(self._header):
+            self._header, self._rows, self._rule = texts, [], RowRule(texts)
+        elif re.fullmatch(r"[\s|:-]*", line):
+            pass
+        elif len(texts) != len(self._header):
+            self._rows.append(_Row("", [None] * len(self._header), [None] * len(self._header)))
+        else:
             cells = [[t for t in tokens if start < t.start < end] for start, end in spans]
             row = _row(
                 next((text for text in texts if re.search(r"[^\W\d]", text)), ""), line, cells
             )
+            yield from self._rule.equations(line, cells)
             additive = [
                 n for n, name in enumerate(self._header) if n and not _NOT_ADDITIVE.search(name)
             ]
@@ -114,7 +129,9 @@ class Totals:
 
 def has_a_place(line: str) -> bool:
     """Whether the line's figures may be wanted for a total."""
-    return line.lstrip()[:1] in "|-*+•0123456789" or "otal" in line or "OTAL" in line
+    return (
+        line.lstrip()[:1] in "|-*+•0123456789" or "otal" in line or "OTAL" in line or " | " in line
+    )
 
 
 def _row(label: str, line: str, cells: Sequence[Sequence[Token]], margin: int = 0) -> _Row:

@@ -11,6 +11,9 @@ CURRENCY_CODES = _words("USD EUR GBP CHF JPY INR CAD AUD CNY SEK NOK DKK NZD SGD
 CURRENCY = re.compile(rf"[$€£¥₹]|\b(?:{'|'.join(sorted(CURRENCY_CODES - {'US'}))})\b")
 CURRENCY_WORDS = _words("dollar euro pound rupee yen franc")
 
+UNIT_LETTERS = _words("m g s h L J N W V A K Ω")
+"""Units where a space parts them from the figure. Touching it, they are variables or scales."""
+
 MEASURES = _words(
     """second sec minute min hour hr day week month quarter year yr decade century ms
     mm cm km meter metre kilometer kilometre centimeter centimetre inch inche foot feet ft yard
@@ -18,7 +21,7 @@ MEASURES = _words(
     cup cent penny pennie pence nickel dime dollar euro bit byte kb mb gb tb kib mib gib tib
     watt kw kwh mw mwh kj joule degree radian pair mph kph gw gwh khz mhz ghz mp megapixel
     kilobyte megabyte gigabyte terabyte kilowatt megawatt"""
-)
+) | {letter.lower() for letter in UNIT_LETTERS}
 """Singular units that can be converted, so that 4 × 512 MB = 2 GB is right."""
 
 OPERATIONS = _words(
@@ -39,3 +42,9 @@ OTHER_ALGEBRA = re.compile(
     r"|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
     re.IGNORECASE,
 )
+
+LABELS = _words(
+    """step section part page table figure option item year day week month article clause rule form
+    annex appendix room seat gate suite unit flat phase stage case scenario question example"""
+)
+"""The figure after such a word is a name."""
