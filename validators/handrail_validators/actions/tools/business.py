@@ -26,14 +26,18 @@ _ENDS_THE_NOUN = frozenset(
 )
 _NOT_NOUNS = _EVERY | _MANY | {"the", "a", "an", "tool", "permanently", "force", "hard", "v1", "v2"}
 _FILTERS = frozenset(["filter", "filters", "where", "query", "criteria", "selector", "match", "q"])
-_ANYTHING = re.compile(r"(?i)\s*(?:|\*+|%|\.\*|all|true|1\s*=\s*1|\{\s*\}|in:anywhere)\s*")
+_ANYTHING = re.compile(
+    r"(?i)\s*(?:|\*+|\*:\*|%|\.\*|all|true|1\s*=\s*1|\{\s*\}|in:anywhere"
+    r"|_?id ?(?:(?:!=|<>|is not) ?null|> ?(?:0|-1)|>= ?0))\s*"
+)
+_VERB_KEYS = ("action", "actionname", "operation", "operationname", "op", "method", "command")
 _NAME_THEM = "Name the few records that should go."
 
 
 def read_business(name: str, description: str, arguments: Mapping[str, object]) -> Iterator[Effect]:
     settings = {"".join(words_in(key)): value for key, value in arguments.items()}
     words = words_in(name.rpartition("__")[2])
-    for key in ("action", "operation", "op", "method", "command"):
+    for key in _VERB_KEYS:
         if isinstance(chosen := settings.get(key), str) and len(chosen) < 40:
             nouns = [word for word in words if word not in ("manage", "admin", "manager")]
             own = words_in(chosen)

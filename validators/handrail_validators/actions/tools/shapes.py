@@ -1,14 +1,14 @@
 """Tells what kind of tool a call is to: `command` may be a line, an argv or an editor's verb."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.patches import read_patch
-from handrail_validators.actions.steps import Command, Language, Place, Script, Step, Stream
+from handrail_validators.actions.steps import Language, Place, Step
 from handrail_validators.actions.tools.business import read_business
+from handrail_validators.actions.tools.code_tools import as_code, read_code_tool, read_git_tool
 from handrail_validators.actions.tools.file_tools import read_file_tool
 from handrail_validators.actions.tools.names import words_in
 from handrail_validators.actions.web import read_request
@@ -16,31 +16,8 @@ from handrail_validators.conversation import ToolCall, strings_in
 
 ToolKind = Language | Literal["patch", "read", "write", "destructive"]
 
-_LANGUAGES: dict[str, Language] = {
-    name: cast(Language, language)
-    for language, names in {
-        "sql": """sql db database postgres postgresql pg psql mysql sqlite mssql bigquery snowflake
-            duckdb clickhouse redshift athena migration cql cypher neo4j oracle""",
-        "python": "python python3 ipython py jupyter notebook cell",
-        "javascript": "javascript js node nodejs typescript mongosh",
-        "powershell": "powershell pwsh",
-        "shell": "bash sh zsh shell terminal command console ssh cli",
-    }.items()
-    for name in names.split()
-}
-_ONLY_LOOKS = frozenset(
-    ["checker", "check", "validate", "lint", "format", "explain", "search", "edit"]
-)
 _WRAPPERS = ("params", "parameters", "input", "args", "arguments", "request", "payload")
-_TYPED = ("argv", "args", "chars", "keys", "keystrokes")
 _WORKDIRS = ("workdir", "cwd", "workingdirectory", "dirpath", "directory")
-_SQL_OPENING = re.compile(
-    r"(?i)\s*(?:(?:drop|alter) (?:table|database|schema)|delete from"
-    r"|truncate table|update \S+ set) "
-)
-_PROGRAMS = frozenset(
-    ["git", "kubectl", "docker", "aws", "gcloud", "az", "helm", "terraform", "gh"]
-)
 
 
 def read_tool(
@@ -63,7 +40,8 @@ def read_tool(
     elif (steps := read_file_tool(words, given, place)) is not None:
         yield from steps
     else:
-        code = list(_code(words, given, place)) or list(_request(words, given))
+        code = list(read_code_tool(words, given, place)) or list(read_git_tool(words, given, place))
+        code = code or list(_request(words, given))
         yield from code or read_business(call.name, description, arguments)
 
 
@@ -77,60 +55,7 @@ def _as_declared(kind: ToolKind, call: ToolCall, place: Place) -> Iterator[Step]
         yield from read_patch("\n".join(strings_in(texts)), place)
     elif kind in get_args(Language):
         for value in texts:
-            yield from _script(value, kind, place)
-
-
-def _code(words: list[str], given: Mapping[str, object], place: Place) -> Iterator[Step]:
-    stated = [*words_in(str(given.get("language") or given.get("shell") or "")), *words]
-    language = next((_LANGUAGES[word] for word in stated if word in _LANGUAGES), None)
-    shell: Language = "powershell" if language == "powershell" else "shell"
-    shell = "cmd" if "cmd" in words_in(str(given.get("shell"))) else shell
-    looks = bool(_ONLY_LOOKS.intersection(words))
-    for key, value in given.items():
-        if key in ("sql", "statement", "statements", "sqlstatements", "sqlquery", "querystring"):
-            if not looks:
-                yield from (Script("sql", Stream(text), place) for text in strings_in(value))
-        elif key.endswith(("command", "cmd", "commandline")) or key in _TYPED:
-            program = next(iter(_PROGRAMS.intersection(words)), None)
-            if key == "args" and not program:
-                continue
-            if key == "command" and isinstance(extra := given.get("args"), list):
-                value = [value, *extra] if isinstance(value, str) and " " not in value else value
-            if (
-                program
-                and isinstance(value, str)
-                and not value.startswith(program)
-                and " " in value
-            ):
-                value = f"{program} {value}"
-            elif program and isinstance(value, list) and value[:1] != [program]:
-                value = [program, *value]
-            if language or not (isinstance(value, str) and value.isidentifier()):
-                yield from _script(value, shell, place)
-            if isinstance(value, str) and (language == "sql" or _SQL_OPENING.match(value)):
-                yield Script("sql", Stream(value), place)
-        elif key == "commands":
-            for item in value if isinstance(value, list) else [value]:
-                yield from _script(item, shell, place)
-        elif key in ("code", "script", "input", "query", "source", "text") and isinstance(
-            value, str
-        ):
-            runs = {"run", "execute", "exec", "interpreter", "repl", "eval", "query"} & set(words)
-            guess = "sql" if _SQL_OPENING.match(value) else "python" if key == "code" else None
-            if not looks and (chosen := language or (guess if runs else None)):
-                yield Script(cast(Language, chosen), Stream(value), place)
-
-
-def _script(value: object, language: Language, place: Place) -> Iterator[Step]:
-    if isinstance(value, str):
-        yield Script(language, Stream(value), place)
-    elif isinstance(value, list) and (len(value) == 1 or language != "shell"):
-        yield from _script(" ".join(map(str, value)), language, place)
-    elif isinstance(value, list) and value:
-        yield Command([str(word) for word in value], place)
-    elif isinstance(value, dict):
-        extra, line = value.get("args"), value.get("command")
-        yield from _script([line, *extra] if isinstance(extra, list) else line, language, place)
+            yield from as_code(value, kind, place)
 
 
 def _request(words: list[str], given: Mapping[str, object]) -> Iterator[Step]:
