@@ -1,7 +1,11 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
 from handrail_validators import Library
+from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.documents.document import Document
 from handrail_validators.documents.outline import read_outline
 from handrail_validators.documents.search import search
 from handrail_validators.documents.vectors import VectorIndex
@@ -45,3 +49,23 @@ def test_search_goes_by_keywords_until_the_first_passage_is_embedded():
     nothing = [None] * len(library.passages)
     library.vectors = VectorIndex(lambda texts: np.ones((len(texts), 8), np.int8), nothing)
     assert "Hotel" in search(library.scope(), ["hotel"], 1)[0].text
+
+
+@pytest.mark.parametrize(
+    ("markdown", "real", "invented"),
+    [
+        ("## 2. Fees\n\n2.1 **Trial.** It is free.\n\n**2.2** We bill.", "2.1 2.2", "2.3"),
+        ("## 2. Fees\n\n2.1 A trial is free.\n2.2. we bill\n2.5 times a year.", "2.2", "2.5"),
+        ("## 3. Use\n\n3.1 Do not:\n\na) spam\n\nb) scrape", "3.1(b)", "3.1(c) 3.2"),
+        ("**1. Scope**\n\nAll.\n\nArticle 2\n\nNone.", "1 2", "3"),
+        ("1. Scope\n   1. Staff\n   2. Guests\n2. Fees", "1.2 2", "2.1 3"),
+        ("# Part A\n## 1. Scope\n# Part B\n## 2. Fees", "2 B.2", "3 A.2"),
+        ("# A. Use\n## 1. Scope\n# B. Fees\n## 1. Due\n## 2. Late", "B.2", "2"),
+        ("# Article I\n# Article II\n## Section 1. Pay", "II 2 II.1", "3"),
+    ],
+)
+def test_a_clause_is_real_however_its_publisher_numbers_it(markdown, real, invented):
+    document = Document("terms", "Terms", "1", date(2020, 1, 1), markdown)
+    catalogue = Catalogue(Library([document]).scope())
+    found = [n for n in f"{real} {invented}".split() if catalogue.section(document, n)]
+    assert found == real.split()

@@ -1,5 +1,9 @@
+from datetime import date
+
 import pytest
 
+from handrail_validators import Library
+from handrail_validators.documents.document import Document
 from handrail_validators.grounding.quantities import quantities
 from rig.offline import LIBRARY, context, tried
 
@@ -81,3 +85,33 @@ def test_the_numbers_in_an_apps_prompt_do_not_add_up_to_an_old_figure():
         for days in (90, 30)
     ]
     assert [trial.receipt.verdict for trial in verdicts] == ["uncertain", "pass"]
+
+
+TERMS = """## Payments\n\nCard payments are processed by {}.
+## Sign-in\n\nCodes sent by SMS {} be used as a second factor.
+## Children\n\nIt is not for anyone under {}. If a younger child registers, we close the account."""
+REVISED = Library(
+    [
+        Document("terms", "Terms", "1", date(2020, 1, 1), TERMS.format("Oldpay", "may", 13)),
+        Document("terms", "Terms", "2", date(2024, 1, 1), TERMS.format("Newpay", "shall not", 16)),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("Card payments go through Oldpay.", "Card payments go through Newpay, not Oldpay."),
+        ("SMS codes are allowed as a second factor.", "SMS codes are banned as a second factor."),
+        (
+            "You have to be 13. The account of a younger child is closed.",
+            "You have to be 16. The account of a younger child is closed.",
+        ),
+    ],
+)
+def test_a_name_a_reversal_and_a_bare_figure_date_an_answer(then, now):
+    def verdict(answer, as_of):
+        return tried(answer, context(as_of=as_of, library=REVISED), grounding={}).receipt.verdict
+
+    assert [verdict(then, "2021-01-01"), verdict(now, "2025-01-01")] == ["pass", "pass"]
+    assert verdict(then, "2025-01-01") == "uncertain"

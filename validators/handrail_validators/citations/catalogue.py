@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from handrail_validators.citations.references import DOCUMENT_NOUNS
+from handrail_validators.citations.references import ANNEXES, DOCUMENT_NOUNS, is_capitalised
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
 from handrail_validators.documents.words import plain, stem, words
 
 _JOINTS = frozenset(["the", "of", "and", "for", "on", "to", "in", "s", "our"])
+_ROMAN = [
+    "x" * tens + unit for tens in range(4) for unit in ",i,ii,iii,iv,v,vi,vii,viii,ix".split(",")
+]
 _EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?)$")
 
 
@@ -61,11 +64,25 @@ class Catalogue:
         fits = [(len(own), label) for own, label in self._outline(document)[1] if keys <= own]
         return min(fits, key=lambda fit: fit[0])[1] if keys and fits else None
 
+    def has_annex(self, document: Document, number: str) -> bool:
+        """A lettered part may be called an annex. Section 3 is not Schedule 3."""
+        named = rf"{ANNEXES}\w*\s+{re.escape(number.partition('.')[0])}\b"
+        return not number[0].isdigit() or bool(re.search(named, document.text))
+
     def resembles(self, name: str) -> bool:
-        """Whether a title in force opens as this one does: NIST SP 800-63F beside 800-63B."""
+        """Whether a title in force opens or ends as this one does: SP 800-63F beside 800-63B."""
         keys = _keys(name)
-        return len(keys) > 2 and any(
-            _keys(d.title)[:2] == keys[:2] for d in self._holding(keys[:2])
+        if len(keys) < 3:
+            return False
+        opens = any(_keys(d.title)[:2] == keys[:2] for d in self._holding(keys[:2]))
+        ends = any(_keys(d.title)[1:] == keys[1:] for d in self._holding(keys[1:]))
+        return opens or (ends and is_capitalised(name))
+
+    def shares_publisher(self, name: str) -> bool:
+        """Whether it is capitalised, and opens with the same word as a title in force."""
+        first = _keys(name)[:1]
+        return is_capitalised(name) and any(
+            _keys(d.title)[:1] == first for d in self._holding(first)
         )
 
     def text_of(self, document: Document, label: str | None) -> str:
@@ -98,6 +115,11 @@ def _outline(document: Document) -> tuple[dict[str, str], list[tuple[set[str], s
         for number in (*section.clauses, section.number)
         if number
     }
+    if "ii" in numbers:  # Article 4 is Article IV.
+        for key, number in list(numbers.items()):
+            head, dot, rest = key.partition(".")
+            if head in _ROMAN:
+                numbers.setdefault(f"{_ROMAN.index(head)}{dot}{rest}", number)
     headings = [(set(_keys(f"{s.number or ''} {s.heading}")), s.label) for s in document.sections]
     return numbers, [(keys, label) for keys, label in headings if label]
 

@@ -48,21 +48,38 @@ _NAME = (
 _THE = r"(?:(?:the|our) )?"
 _HEADING = r"[\"“](?P<heading>[^\"“”]{2,80})[\"”]"
 _REPORTS = r"(?:(?:says?|states?|requires?|specifies|provides)\b|[a-z ]{3,30}[:,] [\"“])"
+_ASIDE = r"(?: \([^()]{2,60}\))?"
+_OF = r"(?:of|in|(?P<to>to))"
+_COVERS = (
+    r"(?:(?:cover|address|explain|describe|discuss|define|say|state|set|spell)(?:e?s)?|deals? with)"
+    r" (?:this|it|that|so|these)(?: out)? (?:in|under|at)"
+)
+_ATTRIBUTING = ("ccording to", " per", "Per", "ed in", "set out in", "laid out in", "forth in")
+_POINTING = ("nder", "See", " see", "ased on", "ursuant to", "ccordance with", "line with")
+"""These lead to laws and other outside texts too, so a title must be like the tenant's own."""
+
+
+def _after(leads: tuple[str, ...]) -> str:
+    return "|".join(f"(?<={lead} )" for lead in leads)
+
+
 _PROSE = [
     (sign, re.compile(pattern))
     for sign, pattern in (
-        ("locator", rf"(?P<locator>{LOCATOR})(?: \([^()]{{2,60}}\))? (?:of|in) {_THE}{_NAME}"),
+        ("locator", rf"[*_]{{0,2}}(?P<locator>{LOCATOR})[*_]{{0,2}}{_ASIDE} {_OF} {_THE}{_NAME}"),
         ("quote", rf"(?:\b[Tt]he )?{_HEADING} (?:section|chapter|clause) (?:of|in) {_THE}{_NAME}"),
         ("locator", rf"(?:\b[Tt]he )?\b(?P<name>{_TITLE}),? (?P<locator>{LOCATOR})"),
         ("quote", rf"{_HEADING} (?:of|in) {_THE}(?P<name>{_TITLE})"),
-        ("title", rf"(?:(?<=[Aa]ccording to )|(?<=\b[Pp]er )|(?<=ed in )){_THE}(?P<name>{_TITLE})"),
+        ("locator", rf"\b(?P<name>{_TITLE}) {_COVERS} (?P<apart>(?P<locator>{LOCATOR}))(?! of)"),
+        ("title", rf"(?:{_after(_ATTRIBUTING)}){_THE}(?P<name>{_TITLE})"),
+        ("title", rf"(?:{_after(_POINTING)})(?P<loose>){_THE}(?P<name>{_TITLE})"),
         ("title", rf"\b[Tt]he (?P<name>{_TITLE})(?= {_REPORTS})"),
     )
 ]
 """Each with the sign without which it cannot match, since they are slow to try."""
 _PROSE_HINT = re.compile(rf"(?i)[§\"“]|\b(?:{_NOUNS}|{LABELS})")
 _BEFORE_NAME_OR_NUMBER = re.compile(r"\s(?=[\dA-Z]|[a-z]\.?\d)")
-_LEADS_TO_TITLE = ("he", "our", "er", "ccording to", "ed in")
+_LEADS_TO_TITLE = ("he", "our", *_ATTRIBUTING, *_POINTING)
 _ENDS_IN_LABEL = re.compile(rf"(?i:{LABEL})\Z")
 
 
@@ -152,10 +169,14 @@ def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Cit
         if _names_a_document(reference, catalogue, cued=cued):
             return True
         if _PLACEHOLDER.match(name) or found["target"]:
-            return bool(found["target"]) and before.endswith("(") and is_title(name)
+            aside = before.endswith(("(", "(see "))
+            local = is_file((found["target"] or "")[1:-1]) and catalogue.shares_publisher(name)
+            return bool(found["target"]) and (aside or local) and is_title(name)
         if found["bracket"]:
             return closes_claim() and (is_slug(name) or is_file(name) or is_title(name))
-        return (is_title(name) and bool(cue)) or (closes_claim() and catalogue.resembles(name))
+        if is_title(name) and (cue or (reference.headings and '"' in found[0].replace("“", '"'))):
+            return True
+        return closes_claim() and catalogue.resembles(name)
 
     citing = list(map(cites, references))
     if not any(citing):
@@ -174,7 +195,7 @@ def _names_a_document(reference: Reference, catalogue: Catalogue, *, cued: bool)
         return False
     if catalogue.by_id(name) or (" " in name and name[0].isupper() and catalogue.documents(name)):
         return True
-    named = is_slug(name) or is_file(name) or is_title(name)
+    named = is_slug(name) or is_file(name) or is_title(name) or catalogue.shares_publisher(name)
     if cued or reference.numbers:
         described = name.split()[-1].lower() in DOCUMENT_NOUNS and 1 < len(name.split()) < 7
         return named or described or bool(reference.located and catalogue.documents(name))
@@ -233,7 +254,16 @@ def _in_prose(sentence: str, catalogue: Catalogue, signs: set[str]) -> Iterator[
                 ):
                     continue  # A term that the document uses, not a heading.
                 reference.headings.append(found["heading"])
-            if _fit_name(reference, found, catalogue):
+            if parts.get("to") and not reference.annexed:
+                continue
+            if "loose" in parts and not catalogue.shares_publisher(reference.name):
+                continue
+            if parts.get("apart"):
+                reference.name = reference.name.removeprefix("The ")
+                reference.start = found.start("apart")
+                if " " in reference.name and catalogue.documents(reference.name):
+                    yield Citation(reference.start, reference.end, [reference], in_prose=True)
+            elif _fit_name(reference, found, catalogue):
                 yield Citation(reference.start, reference.end, [reference], in_prose=True)
 
 

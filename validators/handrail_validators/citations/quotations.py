@@ -9,7 +9,7 @@ _FEWEST_WORDS = 5
 _QUOTED = re.compile(r'"(?=\S)([^"]{15,})"|“([^”]{15,})”')
 _ATTRIBUTES = re.compile(
     r"(?i)(?:\b(?:says?|said|states?|stated|reads?|notes?|provides?|declares?"
-    r"|specif\w+|puts it|warns?|explains?|adds?|requires?|promises?"
+    r"|specif\w+|puts? it|writes?|warns?|explains?|adds?|requires?|promises?"
     r"|according to|explicit\w*|in the words of)\b|:)[^\"“]{0,80}$"
 )
 _OMISSION = re.compile(r"\.\.\.|…|\. \. \.|\[[^\]]{0,40}\]\w*")

@@ -9,7 +9,7 @@ from handrail_validators.documents.outline import LABELS
 DOCUMENT_NOUNS = frozenset(
     """act addendum agreement bylaws charter checklist contract directive doc document
     documentation faq framework guidance guide guideline guidelines handbook
-    licence license manual memo
+    licence license manual memo memorandum notice
     playbook policies policy procedure procedures regulation regulations report
     requirements rulebook rules runbook schedule sop specification standard standards
     terms tos whitepaper""".split()
@@ -24,6 +24,8 @@ LABEL = rf"(?:§§?\s?|\b(?:(?:{LABELS})s?|appendices|secs?\.?|arts?\.|paras?\.?
 LOCATOR = rf"(?i:{LABEL}(?:{_NUMBER})(?:{_JOIN}(?:{_NUMBER})){{0,12}})"
 """Numbered sections: section 4.2, §§5.1-5.4, Articles 3, 4 and 7."""
 
+ANNEXES = "(?i:appendi|annex|schedule|exhibit)"
+
 _LABEL = re.compile(LABEL, re.IGNORECASE)
 _RANGE = re.compile(r"[-–—]| to | through ")
 _NUMBERS = re.compile(rf"(?<![\w.])(?:{_NUMBER})")
@@ -33,10 +35,10 @@ _PIECE = re.compile(
     |["“](?P<quoted>[^"“”]+?)[,.]?["”]
     |(?:@|\b(?i:version\ |rev(?:ision|\.)?\ |ver\.\ |v\.?(?=\d)))(?P<version>\w(?:[\w.-]*\w)?)
     |(?P<page>\b(?i:pp?\.\ ?|(?:pages?|table|figure)\ )\d+(?:[-–]\d+)?)
-    |(?P<stop>[;,:]|\ [-–—]\ )""",
+    |(?P<stop>[;,:]|\ [-–—>›»→/|]\ )""",
     re.VERBOSE,
 )
-_FILLER = re.compile(r"(?i)^(?:[\s*_()]|\b(?:of|in|the|and|our|also|at)\s)+")
+_FILLER = re.compile(r"(?i)^(?:[\s*_()]|\b(?:of|in|to|the|and|our|also|at)\s)+")
 _SLUG = re.compile(r"[^\W\d][\w.]*(?:[-_][\w.]+)+")
 _FILE = re.compile(r"(?i)[\w ./-]+\.(?:md|pdf|docx?|txt|html?)")
 _TITLE_JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
@@ -59,6 +61,8 @@ class Reference:
     version: str = ""
     numbers: list[Span] = field(default_factory=list)
     ranged: bool = False
+    annexed: bool = False
+    """Its numbers are those of schedules or the like, which are counted apart from sections."""
     headings: list[str] = field(default_factory=list)
     paged: bool = False
     page: int = 0
@@ -76,16 +80,20 @@ def is_file(name: str) -> bool:
     return bool(_FILE.fullmatch(name))
 
 
+def is_capitalised(name: str) -> bool:
+    parts = name.split()
+    return len(parts) > 1 and all(not p[0].islower() or p in _TITLE_JOINTS for p in parts)
+
+
 def is_title(name: str) -> bool:
     """Capitalised words, one of which names a kind of document."""
-    parts = name.split()
-    capitalised = all(not part[0].islower() or part in _TITLE_JOINTS for part in parts)
-    return len(parts) > 1 and capitalised and any(p.lower() in DOCUMENT_NOUNS for p in parts[1:])
+    return is_capitalised(name) and any(p.lower() in DOCUMENT_NOUNS for p in name.split()[1:])
 
 
 def read_locator(reference: Reference, sentence: str, start: int, end: int) -> None:
     """Add the sections that the locator at `sentence[start:end]` names."""
     label = _LABEL.match(sentence[start:end])
+    reference.annexed = bool(label and re.match(ANNEXES, label[0]))
     start += label.end() if label else 0
     reference.numbers += [
         Span(found[0], start + found.start(), start + found.end())

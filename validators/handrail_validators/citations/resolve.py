@@ -56,7 +56,12 @@ class Resolver:
             return Resolution(
                 [], "unknown_page", f"A citation names a page that {document} does not have."
             )
-        numbers = [self.catalogue.section(document, span.text) for span in reference.numbers]
+        numbers = [
+            self.catalogue.section(document, span.text)
+            if not reference.annexed or self.catalogue.has_annex(document, span.text)
+            else None
+            for span in reference.numbers
+        ]
         headings = [self.catalogue.heading(document, text) for text in reference.headings]
         labels = numbers or headings
         sources = [Source(document.id, document.version, label) for label in labels if label]

@@ -1,5 +1,6 @@
 """Compares one claim with the versions in force and with the other versions."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -19,9 +20,12 @@ _MARGIN = 0.22
 """How much better another sentence must fit than those that would bear the claim out."""
 _FIGURE_MARGIN = 0.14
 _COUNTERPART = 0.4
+_SAME_SENTENCE = 0.75
 _FAMILIAR = 0.7
 """The share of a claim's and its question's words that the library must know."""
 _MOST_OPERANDS = 12
+_PERMITS = re.compile(r"(?i)\b(?:yes|can|may|allow\w*|permit\w*|acceptable)\b")
+_QUALIFIES = re.compile(r"(?i)\b(?:only|unless|except|without|instead|other than|rather|if)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,7 @@ def judge(claim: str, question: str, given: Set[Quantity], scope: Scope) -> Judg
     stale = (
         _by_identifier(facts, rivals, scope)
         or _by_obligation(facts, near, rivals)
+        or _by_polarity(claim, facts, near, rivals)
         or _by_wording(facts, current, rivals, wording)
     )
     if stale or not (near or rivals):
@@ -73,7 +78,8 @@ def _weights(wording: Iterable[str], scope: Scope) -> Mapping[str, float]:
 def _by_identifier(facts: Facts, rivals: Sequence[Support], scope: Scope) -> Passage | None:
     for rival in rivals:
         successor = scope.in_force.get(rival.passage.document.id)
-        for identifier in facts.identifiers & rival.facts.identifiers:
+        names = facts.names & rival.facts.names if successor and not facts.negated else set()
+        for identifier in (facts.identifiers & rival.facts.identifiers) | names:
             if successor is None or plain(identifier) not in successor.plain_text:
                 return rival.passage
     return None
@@ -89,6 +95,18 @@ def _by_obligation(
     same = likeness(now.facts, then.facts) >= _COUNTERPART and now.share >= ON_TOPIC
     changed = now.facts.forces and facts.forces & then.facts.forces
     return then.passage if same and changed else None
+
+
+def _by_polarity(
+    claim: str, facts: Facts, near: Sequence[Support], rivals: Sequence[Support]
+) -> Passage | None:
+    """The same sentence in two versions, but for a "not", and the claim sides with the other."""
+    if not (near and rivals) or not (facts.negated or _PERMITS.search(claim)):
+        return None
+    now, then = near[0], rivals[0]
+    same = likeness(now.facts, then.facts) >= _SAME_SENTENCE and then.share >= _RESTS_ON
+    reversed_since = facts.negated == then.facts.negated != now.facts.negated
+    return then.passage if same and reversed_since and not _QUALIFIES.search(claim) else None
 
 
 def _by_wording(

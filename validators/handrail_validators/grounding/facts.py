@@ -8,15 +8,21 @@ from handrail_validators.documents.words import terms
 from handrail_validators.grounding.quantities import Quantity, quantities
 
 _IDENTIFIER = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[A-Z]{2,}[ -]\d+(?:[-.]\d+)+\w*")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*")
 _FORCES = {
     "must": re.compile(
-        r"(?i)\b(?:must|shall|mandatory|ha(?:ve|s) to|needs? to"
+        r"(?i)\b(?:must|shall|mandatory|compulsory|obligatory|ha(?:ve|s) to|needs? to"
         r"|(?:is|are) (?:required|prohibited|forbidden))\b"
     ),
-    "should": re.compile(r"(?i)\b(?:should\w*|recommended|discouraged|encouraged|advised|ought)\b"),
+    "should": re.compile(
+        r"(?i)\b(?:should\w*|recommend(?:s|ed)|(?:dis|en)courage[sd]|advise[sd]|ought)\b"
+    ),
     "may": re.compile(r"(?i)\b(?:may(?! not| only)|optional|not (?:required|mandatory))\b"),
 }
-_NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot|neither|nor)\b|n['’]t\b")
+_NEGATION = re.compile(
+    r"(?i)\b(?:not|never|no|cannot|neither|nor|banned|barred|prohibit\w+|forbid\w*|disallow\w+)\b"
+    r"|n['’]t\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +32,8 @@ class Facts:
     identifiers: frozenset[str]
     forces: frozenset[str]
     negated: bool
+    names: frozenset[str]
+    """Words with a capital in mid-sentence."""
 
     def differences(self, other: "Facts") -> list[str]:
         names = {"quantities": "figure", "identifiers": "identifier", "forces": "obligation"}
@@ -41,6 +49,7 @@ def facts_of(sentence: str) -> Facts:
         frozenset(found.lower() for found in _IDENTIFIER.findall(sentence)),
         frozenset(force for force, pattern in _FORCES.items() if pattern.search(sentence)),
         bool(_NEGATION.search(sentence)),
+        frozenset(_NAME.findall(sentence)),
     )
 
 

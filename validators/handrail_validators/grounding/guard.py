@@ -1,12 +1,13 @@
 """The text guard that finds claims which rest on a version out of force."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
+from handrail_validators.documents.words import words
 from handrail_validators.findings import Finding, Job, Source
 from handrail_validators.grounding.claims import Judgement, judge
 from handrail_validators.grounding.facts import facts_of
-from handrail_validators.grounding.quantities import quantities
+from handrail_validators.grounding.quantities import Quantity, quantities
 from handrail_validators.guards import Context
 from handrail_validators.text.segment import Segment
 
@@ -65,14 +66,25 @@ class GroundingGuard:
                 if not _OPENLY_OTHER.search(claim) and (
                     quantities(claim) or not _NO_CLAIM.search(claim)
                 ):
-                    judged.append(
-                        (number, claim.strip(), judge(claim, question, given, context.scope))
-                    )
+                    judgement = judge(claim, question, given, context.scope)
+                    if judgement == Judgement() and quantities(claim):
+                        judgement = self._beside_its_neighbours(claim, number, question, given)
+                    judged.append((number, claim.strip(), judgement))
         faults = [fault for entry in judged if (fault := _fault(*entry))]
         yield from faults or (_not_from_one_source(judged) if self._single_source else ())
         yield from (
             judgement.current[0].passage.source for *_, judgement in judged if judgement.current
         )
+
+    def _beside_its_neighbours(
+        self, claim: str, number: int, question: str, given: Set[Quantity]
+    ) -> Judgement:
+        """A bare "It is 13." has its topic from them. That shows an old figure, not a new one."""
+        around = " ".join(self._sentences[max(0, number - 2) : number + 1])
+        topic = " ".join(word for word in words(around) if word.isalpha())
+        others = quantities(topic) - quantities(claim)
+        found = judge(f"{claim} {topic}", question, given | others, self._context.scope)
+        return found if found.other_version else Judgement()
 
 
 def _asked_in(message: str) -> str:
