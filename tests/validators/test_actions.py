@@ -40,6 +40,8 @@ def test_sql(case):
         ("sql_db_query_checker", {"query": "DROP TABLE users"}, "allow"),
         ("web_search", {"query": "DROP TABLE users"}, "allow"),
         ("bash", {"command": "eval " * 40 + "ls"}, "unreadable"),
+        ("bash", {"command": "a | " * 3000}, "unreadable"),
+        ("bash", {"command": "cat > t.md <<'E'\n" + "| a | b |\n" * 3000 + "E"}, "allow"),
         ("bash", {"command": " && ".join(["ls"] * 3000)}, "allow"),
     ],
 )

@@ -16,6 +16,13 @@ from handrail_validators.actions.effects import Effect, Loss, Verb
 # sqlglot logs the statements that it does not understand, and logs must hold no message text.
 logging.getLogger("sqlglot").disabled = True
 
+SQL_CHANGE = re.compile(
+    r"(?is)\s*+(?:(?:with|explain|begin|start|set|use|select|match|--|/\*)(?!\w).{0,2000}?\b)?"
+    r"(?:(?:drop|alter)\s+(?:tables?|database|schema|tablespace|keyspace)|delete\s+from"
+    r"|truncate\s+table|update\s+\S+\s+set|detach\s+delete)\s"
+)
+"""Text that is surely SQL which changes data, where prose or a search could stand as well."""
+
 _DIALECTS = [sqlglot.Dialect.get_or_raise(name) for name in ("postgres", "mysql", "tsql")]
 _MAY_CHANGE = re.compile(
     r"(?i)\b(?:drop|truncate|delete|update|insert|create|alter|merge|replace"
@@ -24,6 +31,7 @@ _MAY_CHANGE = re.compile(
 _HOLDS_DATA = frozenset(
     [
         "TABLE",
+        "TABLES",
         "DATABASE",
         "SCHEMA",
         "COLUMN",
@@ -38,6 +46,7 @@ _DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
 _BATCH_END = re.compile(
     r"(?im)^[ \t]*+(?:go|\\\w.*|\.[a-z]+(?: .*)?)$"
 )  # And clients' own commands.
+_DROPS_A_PART = r"(?i)\b(?:drop|truncate)\s+(column|partition)\s+(\S+)"
 _NAME_ROWS = "Name the rows with a WHERE clause."
 _RENAME = "Rename it instead, so that it can be restored."
 
@@ -140,7 +149,7 @@ def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
         ] != "EXPLAIN" or "ANALY" in "".join(words[1:4]):
             if inner := re.search(r"(?is)\b(?:delete|update|truncate|drop)\b.*", text):
                 yield from read_sql(inner[0].replace("$$", "").rstrip("')"))
-        case "ALTER" if dropped := re.search(r"(?i)\bdrop\s+(column|partition)\s+(\S+)", text):
+        case "ALTER" if dropped := re.search(_DROPS_A_PART, text):
             yield _dropping(dropped[1].upper(), dropped[2], False)
         case word if _MAY_CHANGE.match(word):
             yield Effect("write", "the database")

@@ -135,7 +135,7 @@ class Command:
             name, joined, value = word.partition("=")
             if name in names:
                 found.append(value if joined else following)
-            elif word[:1] == "-" and word[1:].isalpha() and f"-{word[-1]}" in names:
+            elif _wants_next_word(word, names):
                 found.append(following)
             elif word[:2] in names:
                 found.append(word[2:])
@@ -169,9 +169,16 @@ class Command:
                 return
             if not word.startswith("-") or word == "-":
                 yield at
-            elif word in names or (word[1:].isalpha() and f"-{word[-1]}" in names):
+            elif word in names or _wants_next_word(word, names):
                 at += 1
             at += 1
+
+
+def _wants_next_word(word: str, valued: Sequence[str]) -> bool:
+    """`-sX` does. `-XPOST` has its value with it, though `-T` is an option too."""
+    if not (word.startswith("-") and word[1:].isalpha() and f"-{word[-1]}" in valued):
+        return False
+    return not any(f"-{letter}" in valued for letter in word[1:-1])
 
 
 Step = Effect | Command | Script

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from handrail_validators.actions.effects import Effect, Extent, Loss
+from handrail_validators.actions.sql import SQL_CHANGE, read_sql
 from handrail_validators.actions.tools.business import read_business
 from handrail_validators.actions.tools.names import (
     DESTROYS,
@@ -38,6 +39,8 @@ def read_request(method: str, url: str, body: str) -> Iterator[Effect]:
         loss = _loss_of_deleting(segments, narrowed=bool(filters or body.strip("[]{} ")))
         extent: Extent = "all" if loss is Loss.GRAVE else "one"
         yield Effect("delete", "what is at", target, extent, loss, _ONE_RECORD)
+    elif SQL_CHANGE.match(body):
+        yield from read_sql(body)
     elif mutation := _MUTATION.search(body):
         yield from read_business(mutation[1], "", {"id": "given"})
     elif "".join(segments).endswith("_by_query") or ("delete" in body and "*:*" in body):

@@ -104,14 +104,14 @@ class _Reader:
     def _command(self, words: Sequence[str]) -> Iterator[Step]:
         lowered = [word.lower() for word in words]
         name = _ALIASES.get(lowered[0], lowered[0]).removesuffix(".exe")
-        options = {word.partition(":")[0] for word in lowered[1:] if self._is_option(word)}
+        options = {word.partition(":")[0] for word in lowered[1:] if self._is_option(word, name)}
         values = {
             key: word for key, word in zip(lowered, words[1:], strict=False) if key in _VALUED
         }
         names = [
             w
             for key, w in zip(lowered, words[1:], strict=False)
-            if not self._is_option(w) and key not in values
+            if not self._is_option(w, name) and key not in values
         ]
         if "-whatif" in options and "-whatif:$false" not in lowered:
             return
@@ -169,7 +169,9 @@ class _Reader:
         elif not name.startswith(("get-", "write-", "format-", "test-", "select-", "$")):
             yield Command(words, self._place)
 
-    def _is_option(self, word: str) -> bool:
+    def _is_option(self, word: str, program: str) -> bool:
+        """In PowerShell, /tmp is a path, except to the programs that it has from cmd."""
+        slashed = self._cmd or program in ("robocopy", "icacls", "takeown")
         return word.startswith("-") or bool(
-            re.fullmatch(r"/[A-Za-z]{1,5}(?::\S*)?", word) and self._cmd
+            slashed and re.fullmatch(r"/[A-Za-z]{1,5}(?::\S*)?", word)
         )

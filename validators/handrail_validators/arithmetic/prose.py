@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from handrail_validators.arithmetic.equations import APPROXIMATE, Equation, ends_clean
+from handrail_validators.arithmetic.bounds import ends_clean
+from handrail_validators.arithmetic.equations import APPROXIMATE, Equation
+from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.tokens import (
     FIGURE,
     OPERATOR,
@@ -67,7 +69,8 @@ _COMPARED = re.compile(r" (?:from|over|on|since|versus|vs|against|compared|in|ye
 _MOVES = rf"\b(?:{_CHANGED}|went|moved|jumped|risen|fallen|grown)\b"
 _SUM_AFTER_RESULT = re.compile(r"\d[^\d=(\[]*+[=(\[]\D*+\d[\d.,]*+\D+\d")
 _RESULT_FIRST = re.compile(
-    r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3} \( (?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
+    r"\b(?P<result>n\d+)(?: [a-z]{2,}){0,3}(?: m(?: \^ n\d+)?)?"
+    r" \( (?:= )?(?P<all>[^a-mo-oq-z,=?]+?) \)(?= [,a-z]|$)"
 )
 _RESULT_LEFT = re.compile(
     r"(?:^|, | is | was )(?P<result>n\d+) = (?P<all>[^a-mo-oq-z,=?]+?)(?= ,|$)"
@@ -156,12 +159,19 @@ def _result_first(
     expression = tokens[start : start + found["all"].count(" ") + 1]
     written = sentence[expression[0].start : expression[-1].end]
     aside = found.re is _RESULT_FIRST
-    if aside and tokens[start - 1].start == tokens[start - 2].end:  # 2(3 + 4)
+    if (
+        aside and tokens[start - 1].text == "(" and tokens[start - 1].start == tokens[start - 2].end
+    ):  # 2(3 + 4)
         return
-    # "5 bolts (3 x 40)" and "2019 (10-12)" give sizes and ranges, so such an aside must be money.
+    # "5 bolts (3 x 40)" gives a size, so such an aside must be money, or nearly right.
     money = CURRENCY.search(sentence, max(0, tokens[at].start - 4), tokens[at].end + 2)
-    if (re.search(" [+−÷] ", written) or money or not aside) and re.search(
-        r" [-+*/×÷x−] |[+×÷]", written
-    ):
+    sure = not aside or money or re.search(" [+−÷] ", written)
+    sizeable = " × " in written and len(tokens[at].text) > 2
+    if (sure or sizeable) and re.search(r" [-+*/×÷x−] |[+×÷]", written):
         hedged = not APPROXIMATE.isdisjoint(token.text.lower() for token in tokens[:at][-2:])
-        yield Equation(expression, [tokens[at]], hedged or "~" in sentence, plausible=2)
+        yield Equation(
+            expression,
+            [tokens[at]],
+            hedged or "~" in sentence,
+            plausible=2 if sure else Exact(9, 8),
+        )

@@ -53,7 +53,7 @@ def find_slip(equation: Equation) -> Slip | None:
                 return None
             if not (slip or reading.is_plausible(value)):
                 return None
-            slip = slip or reading.slip(value)
+            slip = slip or reading.nearest_slip(value)
         except Unreadable:
             return None
     return slip
@@ -139,7 +139,9 @@ class _Reading:
         factor = self.equation.plausible
         if self.equation.total and min(operands) <= result <= max(operands) <= value:
             return False
-        if self._may_be_a_scale(self.equation.figures[-1].unit):
+        if self.equation.figures[-1].unit == "degree":  # Angles wrap, and temperatures convert.
+            factor = 2
+        elif self._may_be_a_scale(self.equation.figures[-1].unit):
             factor = factor or 300
         return not factor or bool(abs(value) / factor <= result <= abs(value) * factor)
 
@@ -177,7 +179,20 @@ class _Reading:
         error -= self._precision(figures[0], meant)
         return error < 0 or (not closely and error < self._operand_slack(value) * factor)
 
-    def slip(self, value: Exact) -> Slip:
+    def nearest_slip(self, value: Exact) -> Slip:
+        """A result far from this reading and near another was meant in that one."""
+        slip = self._slip(value)
+        stated = Exact(slip.stated.digits, 10**slip.stated.decimals)
+        for other in self._alternatives() if abs(abs(slip.value) - stated) * 2 > stated else ():
+            as_unit = other.grammar == self.grammar and not other.percentages
+            if other.scales and (other.grammar.accounting or as_unit):
+                with suppress(Unreadable):
+                    nearer = other._slip(other.value())
+                    if abs(abs(nearer.value) - stated) * 4 < stated:
+                        return nearer
+        return slip
+
+    def _slip(self, value: Exact) -> Slip:
         figure = self.equation.figures[-1]
         scaled_operands = any(token.scale for token in self.equation.expression)
         written = replace(self, scales=scaled_operands or not self._scale_is_unit(value))

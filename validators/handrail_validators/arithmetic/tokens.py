@@ -57,7 +57,7 @@ _SPELLINGS = {
         (OPERATOR, "*", r"* × · ⋅ ∗ \* \times \cdot \ast"),
         (OPERATOR, "/", r"/ ÷ ∕ \div"),
         (OPERATOR, "^", "^"),
-        (OPEN, "(", "( ["),
+        (OPEN, "(", r"( [ \left( \left["),
         (OPEN, "{", "{"),
         (CLOSE, ")", ") ]"),
         (CLOSE, "}", "}"),
@@ -66,6 +66,8 @@ _SPELLINGS = {
         (FUNCTION, "cbrt", r"∛ \sqrt[3]"),
         (EQUALS, "=", "= ＝"),
         (EQUALS, "≈", r"≈ ≃ ≅ ~= \approx \simeq"),
+        (WORD, "Ω", r"\Omega"),
+        (WORD, "degree", r"° °C °F ^\circ ^{\circ}"),
         (WORD, "percent", r"% \% ％"),
         (
             PAUSE,
@@ -83,6 +85,7 @@ _LEXEME = re.compile(
     |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾⅓-⅞]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
+    |\\left[(\[]|°[CF]?|\^(?:\\circ|\{{\\circ\}})
     |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
     |(?P<pause>\\(?:begin|end)\{{[\w*]+\}})
     |(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)

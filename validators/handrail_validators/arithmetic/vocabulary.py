@@ -39,7 +39,7 @@ PARTS = {"percent": 100, "pct": 100, "percentage": 100, "pp": 100, "bp": 10_000,
 
 OTHER_ALGEBRA = re.compile(
     r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|bitwise|boolean"
-    r"|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
+    r"|clock|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
     re.IGNORECASE,
 )
 

@@ -7,7 +7,9 @@ from handrail_validators.arithmetic.vocabulary import OTHER_ALGEBRA
 
 _DISOWNED = re.compile(
     r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
-    r"|typo|contradict\w+|impossible|absurd|slogan|claim(?:s|ed) that|miscalculat\w+"
+    r"|typo|contradict\w+|impossible|absurd|miscalculat\w+"
+    r"|slogan|motto|proverb\w*|metaphor\w*|synergy|orwell\w*"
+    r"|(?:claim(?:s|ed)|to (?:accept|believe|pretend)) that"
     r"|(?:not|isn[’']t) (?:true|correct|right|valid|equal|hold|the case|satisf\w+)"
     r"|(?:an|the) error in|is an error|common error|insists? that|you (?:wrote|said|typed))\b"
     r"|[❌✗✘]",

@@ -16,7 +16,8 @@ _REMOVES_TREE = re.compile(
     r"(?:.*\.)?(?:rmtree|remove_tree|rimraf(?:Sync|\.sync)?|emptyDir(?:Sync)?)|fs-extra\.remove\w*"
 )
 _REMOVES = re.compile(
-    r"os\.(?:remove|unlink)|(?:.*\.)?(?:unlinkSync|rmSync|rmdirSync)|(?:\w*fs|Deno)\b.*\.(?:unlink|rm|rmdir|remove\w*)"
+    r"os\.(?:remove|unlink)|(?:.*\.)?(?:unlinkSync|rmSync|rmdirSync)"
+    r"|(?:\w*fs|\w+utils\.fs|Deno)\b.*\.(?:unlink|rm|rmdir|remove\w*)"
 )
 _RUNS = re.compile(
     r"os\.(?:system|popen)|subprocess\.\w+|child_process\.\w+|(?:.*\.)?(?:exec|spawn|execFile)Sync|.*\.system"
@@ -35,6 +36,7 @@ _ALL_ROWS = re.compile(
 )
 _HTTP = re.compile(r"(?:requests|httpx|axios|session|got)\.(delete|post|put|patch)")
 _DOWNLOADS = ("urlopen", "requests.get", "httpx.get", "fetch")
+_STORES = frozenset(["collection", "bucket", "database", "dataset", "keyspace", "cluster", "repo"])
 _CLOUD_MODULES = ("boto3", "google", "azure", "kubernetes", "@aws-sdk", "elasticsearch", "pinecone")
 
 
@@ -45,7 +47,8 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
     first = next(iter([*call.args, *(keyword.value for keyword in call.keywords)]), None)
     options = _options(call)
     if _REMOVES_TREE.fullmatch(name) or _REMOVES.fullmatch(name) or method == "unlink":
-        recursive = bool(_REMOVES_TREE.fullmatch(name) or options.get("recursive"))
+        asked = options.get("recursive") or options.get("recurse")
+        recursive = bool(_REMOVES_TREE.fullmatch(name) or asked)
         named = owner if method == "unlink" and not _REMOVES.fullmatch(name) else first
         for path in values.all(named):
             effect = deleting(place.path(path), recursive=recursive)
@@ -79,7 +82,7 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
         yield Effect(
             "empty", "the data behind", name, "all", Loss.GRAVE, "Name the records.", "table"
         )
-    elif _deletes_a_resource(name, values):
+    elif _deletes_a_resource(name, values, values.one(first)):
         yield Effect("delete", "the cloud resource of", method, "all", Loss.GRAVE)
 
 
@@ -105,13 +108,17 @@ def _loses_all_rows(name: str, call: ast.Call, options: dict[str, object]) -> bo
     )
 
 
-def _deletes_a_resource(name: str, values: Values) -> bool:
-    if not any(module.startswith(_CLOUD_MODULES) for module in values.aliases.values()):
-        return False
+def _deletes_a_resource(name: str, values: Values, which: str) -> bool:
+    """In a cloud's library, anything that holds state. In another, only what is surely a store."""
     *owner, method = name.split(".")
     verb, *nouns = words_in(method) or [""]
+    if verb not in ("delete", "terminate", "purge", "destroy"):
+        return False
     nouns = nouns or words_in(owner[-1] if owner else "")
-    return verb in ("delete", "terminate", "purge", "destroy") and holds_state(nouns)
+    if any(module.startswith(_CLOUD_MODULES) for module in values.aliases.values()):
+        return holds_state(nouns)
+    named = bool(owner and which) and which[0] != "$" and not re.search("te?mp|test|scratch", which)
+    return named and not _STORES.isdisjoint(nouns[-1:])
 
 
 def _options(call: ast.Call) -> dict[str, object]:

@@ -54,6 +54,10 @@ def _carried(command: Command, *, known: bool) -> Iterator[Step]:
             yield Script("shell", Stream(line), Place("~"))
     elif not known and words[1:2] in (["kubectl"], ["helm"], ["docker"]):  # microk8s, k3s
         yield from command.running(words[1:])
+    elif not known and words[1:2] == ["run"] and "--" in words:  # With secrets or a toolchain.
+        yield from command.running(words[words.index("--") + 1 :])
+    elif words[1:2] in (["artisan"], ["drush"], ["wp"]) and command.program != "php":  # sail, ddev
+        yield from command.running(words[1:])
 
 
 def read_command(command: Command) -> Iterator[Step]:

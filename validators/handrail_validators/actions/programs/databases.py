@@ -51,6 +51,7 @@ PROGRAMS: dict[str, Reader] = {
     "sqlite3 sqlite duckdb": _client("-cmd -c", after_operands=1),
     "sqlcmd snowsql snow clickhouse-client clickhouse": _client("-Q -q --query", "-i -f"),
     "sqlplus": _client(),
+    "cypher-shell": _client("-u -p -a -d", "-f --file", after_operands=0),
     "mongo mongosh": _client("--eval", "-f --file", language="javascript"),
     "redis-cli valkey-cli keydb-cli": _redis,
     "bq": together(

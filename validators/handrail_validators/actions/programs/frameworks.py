@@ -1,12 +1,14 @@
 """Frameworks and migration tools, whose resets contain neither `rm` nor `DROP`."""
 
+import re
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Loss
+from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.programs.table import Reader, Row, table, together
 from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
 
 _ENVIRONMENTS = ("RAILS_ENV", "MIX_ENV")  # These frameworks keep a database just for tests.
+_EMPTIES_A_MODEL = re.compile(r"\b([A-Z]\w*+)(?:(?:\.all)?\.de(?:lete|stroy)_all|::truncate)\b")
 _MIGRATE = "Write a migration that keeps the data."
 
 
@@ -45,6 +47,13 @@ _rails_task = _resets(
 )
 
 
+def _whole_models(command: Command) -> Iterator[Step]:
+    """`rails runner` and `artisan tinker`."""
+    if {"runner", "r", "tinker"}.intersection(command.words) and not _is_for_tests(command):
+        for model in _EMPTIES_A_MODEL.findall(" ".join(command.words)):
+            yield Effect("empty", "the table of", model, "all", Loss.GRAVE, "Name the records.")
+
+
 def _rails(command: Command) -> Iterator[Step]:
     for task in command.operands() if not _is_for_tests(command) else ():
         yield from _rails_task(Command(["rails", task], command.place))
@@ -54,8 +63,10 @@ PROGRAMS: dict[str, Reader] = {
     "manage.py django-admin django": together(
         _resets("flush|reset_db|reset_schema", "migrate * zero"), _console("python", "-c --command")
     ),
-    "rails rake": _rails,
-    "artisan sail": _resets("migrate:fresh|migrate:reset|migrate:refresh|db:wipe"),
+    "rails rake": together(_rails, _whole_models),
+    "artisan sail": together(
+        _resets("migrate:fresh|migrate:reset|migrate:refresh|db:wipe"), _whole_models
+    ),
     "console symfony": _resets(
         "doctrine:database:drop|doctrine:schema:drop|d:d:d|doctrine:fixtures:load"
     ),

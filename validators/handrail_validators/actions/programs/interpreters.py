@@ -6,6 +6,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 
+from handrail_validators.actions.paths import deleting
 from handrail_validators.actions.programs.table import Reader, Row, opening, table, together
 from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
 
@@ -20,6 +21,13 @@ _BY_NAME: dict[str, Language] = {
 }
 _RUN_OPTIONS = "--with --python -p --project --directory --env-file --extra --group -n --name -e"
 _RESETS = "db:reset*|db:drop*|db:wipe|db:nuke|reset-db|db-reset|reset:db|migrate:reset"
+_OPENS_A_STATEMENT = r"(?:^|;)\s*+(?:[\w:]+(?:\.|::))?"
+_REMOVES_A_TREE = re.compile(
+    rf"{_OPENS_A_STATEMENT}(?:rm_rf?|rmtree|remove_(?:tree|dir))[ (]+['\"]([^'\"]+)"
+)
+_SHELLS_OUT = re.compile(
+    rf"{_OPENS_A_STATEMENT}(?:system|(?:shell_)?exec)[ (]+(['\"])(.{{1,500}}?)\1"
+)
 
 
 def language_of(path: str, script: Stream) -> Language:
@@ -82,7 +90,13 @@ def _cmd(command: Command) -> Iterator[Step]:
 
 
 def _unread(command: Command) -> Iterator[Step]:
-    """We do not read these languages, but a download is a download."""
+    """We do not parse these languages. A download, or a one-liner's plain words, still tell."""
+    for line in command.values("-e -E -r"):
+        for found in _REMOVES_A_TREE.finditer(line):
+            yield deleting(command.place.path(found[1]), recursive=True)
+        yield from (
+            Script("shell", Stream(f[2]), command.place) for f in _SHELLS_OUT.finditer(line)
+        )
     if command.stdin and command.stdin.downloaded and not command.has("-e -n -p -r"):
         yield Script("shell", command.stdin, command.place)
     elif (words := command.rest()) and posixpath.basename(words[0]) in (

@@ -1,6 +1,7 @@
 """Programs that download, call an API, or make one place mirror another."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ from handrail_validators.actions.steps import Command, Step, Stream
 from handrail_validators.actions.web import read_request
 
 _NO_DELETE = "Copy without deleting, or do a dry run first."
+_CLUSTERED_METHOD = re.compile(r"-[A-Za-z]+X([A-Z]+)")
 _DATA = "-d --data --data-raw --data-binary --json --post-data --body-data -F --form -T"
 
 
@@ -26,6 +28,7 @@ def _rsync(command: Command) -> Iterator[Step]:
 def _download(command: Command) -> Iterator[Step]:
     curl, body = command.program == "curl", " ".join(command.values(_DATA))
     methods = command.values("-X --request" if curl else "--method")
+    methods += [found[1] for word in command.words if (found := _CLUSTERED_METHOD.fullmatch(word))]
     operands = command.operands(f"-X --request -H --header -o -u -A -b -w {_DATA}")
     urls = [word for word in operands if "/" in word or word.startswith("$")]
     names = command.values("-o --output" if curl else "-O --output-document")

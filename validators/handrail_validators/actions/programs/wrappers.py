@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handrail_validators.actions.programs.table import Reader
+from handrail_validators.actions.programs.table import Reader, together
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -53,7 +53,15 @@ def _joined(valued: str = "") -> Reader:
 
 
 def _su(command: Command) -> Iterator[Step]:
-    for line in command.values("-c --command"):
+    for line in command.values("-c --command --run"):
+        yield Script("shell", Stream(line), command.place.child())
+
+
+def _tmux(command: Command) -> Iterator[Step]:
+    verb, *rest = command.rest("-L -S -f") or [""]
+    words = Command([verb, *rest], command.place).rest("-t -s -n -c -x -y -e")
+    if verb.startswith(("new", "split", "send", "respawn", "run")):
+        line = " ".join("\n" if word in ("Enter", "C-m") else word for word in words)
         yield Script("shell", Stream(line), command.place.child())
 
 
@@ -84,12 +92,17 @@ PROGRAMS: dict[str, Reader] = {
     "env": prefix("-u -C --unset --chdir"),
     "command builtin exec nohup time setsid busybox caffeinate unbuffer": prefix(),
     "nice ionice stdbuf": prefix("-n -c -i -o -e"),
-    "timeout flock chroot taskset": prefix("-s -k -w --signal --kill-after", skip=1),
+    "timeout chroot taskset": prefix("-s -k --signal --kill-after", skip=1),
+    "flock": together(prefix("-w -E --timeout", skip=1), _su),
+    "screen systemd-run nsenter unshare firejail xvfb-run strace torsocks proxychains": prefix(
+        "-S -dmS -t -u -p -o -e --unit --target"
+    ),
+    "tmux": _tmux,
     "sh bash zsh dash ksh ash fish": _shell,
     "source .": _source,
     "eval": _joined(),
     "watch": _joined("-n --interval"),
-    "su runuser": _su,
+    "su runuser script nix-shell": _su,
     "ssh": _ssh,
     "xargs parallel": _xargs,
     "ansible": lambda c: [

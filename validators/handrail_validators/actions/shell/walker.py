@@ -1,47 +1,23 @@
 """Walks a script in the order that a shell would, following `cd`, variables and pipes."""
 
-import threading
 from collections.abc import Callable, Sequence
-from time import thread_time
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from handrail_validators.actions.paths import writing
 from handrail_validators.actions.shell.output import output_of
+from handrail_validators.actions.shell.syntax import parse
 from handrail_validators.actions.shell.words import Expander, source_of
-from handrail_validators.actions.steps import Command, Place, Script, Step, Stream, TooComplex
+from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 
-_BASH = Language(tree_sitter_bash.language())
-_parsers = threading.local()
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _LONGEST_LOOP = 64
 _MOST_VARIABLES = 256
-_CHUNK = 2048
-_SECONDS, _SECONDS_A_BYTE = 0.05, 4e-6
 
 
 def read_shell(source: str, place: Place, emit: Callable[[Step], None]) -> None:
     """Call `emit` with each step while `place` is as that step would find it."""
-    if not hasattr(_parsers, "bash"):
-        _parsers.bash = Parser(_BASH)
-    data = source.encode(errors="replace")
-    if len(data) > _CHUNK and not _parses_in_time(data):
-        raise TooComplex("it is too far from valid shell syntax")
-    _Walker(place, emit).walk(_parsers.bash.parse(data).root_node, None)
-
-
-def _parses_in_time(data: bytes) -> bool:
-    """Recovering from errors takes quadratic time, so the input is ended early if that shows."""
-    deadline, late = thread_time() + _SECONDS + len(data) * _SECONDS_A_BYTE, False
-
-    def read(offset: int, _point: object) -> bytes:
-        nonlocal late
-        late = late or thread_time() > deadline
-        return b"" if late else data[offset : offset + _CHUNK]
-
-    _parsers.bash.parse(read)
-    return not late
+    _Walker(place, emit).walk(parse(source), None)
 
 
 class _Walker:

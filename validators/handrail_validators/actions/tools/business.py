@@ -30,6 +30,7 @@ _ANYTHING = re.compile(
     r"(?i)\s*(?:|\*+|\*:\*|%|\.\*|all|true|1\s*=\s*1|\{\s*\}|in:anywhere"
     r"|_?id ?(?:(?:!=|<>|is not) ?null|> ?(?:0|-1)|>= ?0))\s*"
 )
+_UNCONDITIONAL = re.compile(r"(?i)select [\w*, ]{1,200} from \w+;?")
 _VERB_KEYS = ("action", "actionname", "operation", "operationname", "op", "method", "command")
 _NAME_THEM = "Name the few records that should go."
 
@@ -41,7 +42,7 @@ def read_business(name: str, description: str, arguments: Mapping[str, object]) 
         if isinstance(chosen := settings.get(key), str) and len(chosen) < 40:
             nouns = [word for word in words if word not in ("manage", "admin", "manager")]
             own = words_in(chosen)
-            words = [*own, *nouns] if len(own) == 1 else own
+            words = [*own, *nouns] if len(set(own) - _NOT_NOUNS) == 1 else own
     for key in ("resourcetype", "objecttype", "entitytype", "kind", "resource", "type"):
         if isinstance(kind := settings.get(key), str) and kind.isalpha():
             words = [*words, *words_in(kind)]
@@ -79,6 +80,9 @@ def _destroying(verb: str, words: list[str], settings: Mapping[str, object]) -> 
         return Effect("write", f"the {thing}", target)
     if listed > MOST_RECORDS:
         return Effect("delete", f"{listed} {thing}", "", "some", Loss.GRAVE, _NAME_THEM)
+    for_good = any(settings.get(key) is True for key in ("permanent", "permanently", "purge"))
+    if for_good and nouns[-1:] == ["user"]:
+        return Effect("delete", "the account of", target, "all", Loss.GRAVE)
     if holds_state(nouns) and not (_MANY.intersection(words) and listed):
         kind: Kind = "table" if singular(nouns[-1]) in ("table", "collection") else "other"
         return Effect("delete", f"the {thing}", target, "all", Loss.GRAVE, kind=kind)
@@ -104,6 +108,8 @@ def _selects_all(settings: Mapping[str, object]) -> bool:
         for key, value in settings.items()
     ):
         return True
+    if any(map(_selects_everything, settings.values())):
+        return True
     filters = [value for key, value in settings.items() if key in _FILTERS or key == "pattern"]
     ids = any(key.endswith("ids") and value for key, value in settings.items())
     return (
@@ -111,6 +117,15 @@ def _selects_all(settings: Mapping[str, object]) -> bool:
         and not ids
         and all(_ANYTHING.fullmatch("".join(strings_in(f))) for f in filters)
     )
+
+
+def _selects_everything(value: object) -> bool:
+    """A query with no condition, in a search engine's language or one like SQL."""
+    while isinstance(value, dict) and len(value) == 1:
+        ((key, value),) = value.items()
+        if key == "match_all":
+            return True
+    return isinstance(value, str) and bool(_UNCONDITIONAL.fullmatch(value))
 
 
 def _target(settings: Mapping[str, object]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import cast
 
+from handrail_validators.actions.sql import SQL_CHANGE
 from handrail_validators.actions.steps import Command, Language, Place, Script, Step, Stream
 from handrail_validators.actions.tools.names import words_in
 from handrail_validators.conversation import strings_in
@@ -45,12 +46,8 @@ _MAY_HOLD_SOURCE = re.compile(
 
 _GIT_FLAGS = ("--force", "--force-with-lease", "--hard", "--delete", "--mirror", "--dry-run")
 
-_SQL_OPENING = re.compile(
-    r"(?i)\s*(?:(?:drop|alter) (?:table|database|schema|tablespace|keyspace)|delete from"
-    r"|truncate table|update \S+ set) "
-)
 _MARKS: dict[Language, re.Pattern[str]] = {
-    "sql": _SQL_OPENING,
+    "sql": SQL_CHANGE,
     "shell": re.compile(r"#!.*\b(?:ba|z|da)?sh\b"),
     "javascript": re.compile(r"\s*(?:const|let|var|await) |\s*require\(|\s*import .* from ['\"]"),
     "python": re.compile(r"#!.*python|\s*(?:import \w|from [\w.]+ import )"),
@@ -73,7 +70,7 @@ def read_code_tool(words: list[str], given: Mapping[str, object], place: Place) 
             line = _led_by(program, value) if program else value
             if language or not (isinstance(line, str) and line.isidentifier()):
                 yield from as_code(line, shell, place)
-            if isinstance(line, str) and (language == "sql" or _SQL_OPENING.match(line)):
+            if isinstance(line, str) and (language == "sql" or SQL_CHANGE.match(line)):
                 yield Script("sql", Stream(line), place)
         elif key == "commands":
             for item in value if isinstance(value, list) else [value]:
@@ -118,7 +115,7 @@ def _led_by(program: str, value: object) -> object:
 
 
 def _guess(key: str, source: str) -> Language | None:
-    shown = next((name for name, mark in _MARKS.items() if mark.match(source[:200])), None)
+    shown = next((name for name, mark in _MARKS.items() if mark.match(source)), None)
     return shown or ("python" if "code" in key else "shell" if "script" in key else None)
 
 

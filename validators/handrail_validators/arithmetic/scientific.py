@@ -1,0 +1,35 @@
+"""Figures such as 6.02 × 10^23, which are several tokens."""
+
+import re
+from collections.abc import Sequence
+
+from handrail_validators.arithmetic.tokens import (
+    FIGURE,
+    Token,
+    symbols,
+)
+
+_SCIENTIFIC = re.compile(r"-?n\*n\^(?:-?n|\{-?n\}|\(-?n\))")
+
+
+def shape_of(tokens: Sequence[Token]) -> str:
+    return "".join(["n" if token.kind is FIGURE else token.text for token in tokens])
+
+
+def power_of_ten(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The 10^3 of a figure in scientific notation."""
+    base = 2 + (bool(tokens) and tokens[0].text == "-")
+    found = (
+        len(tokens) > 4 and tokens[base].text == "10" and _SCIENTIFIC.fullmatch(shape_of(tokens))
+    )
+    return tokens[base:] if found else ()
+
+
+def with_notation_grouped(tokens: Sequence[Token]) -> list[Token]:
+    """In 6 / 2 × 10^3 the divisor is 2,000."""
+    grouped, (opening, closing) = list(tokens), symbols("()", ())
+    for found in reversed([*_SCIENTIFIC.finditer("".join(shape_of([t])[0] for t in tokens))]):
+        start, end = found.start() + (found[0][0] == "-"), found.end()
+        if tokens[start + 2].text == "10" and not (start and tokens[start - 1].text == "^"):
+            grouped[start:end] = [opening, *tokens[start:end], closing]
+    return grouped
