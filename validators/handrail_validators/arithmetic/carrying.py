@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply
+from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.figures import figures_in, is_label, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
@@ -24,7 +24,7 @@ _NOUN = re.compile(r"\**[ -]([a-z]{2,})")
 _TOPIC = re.compile(r"[a-z]{4,}")
 _SMALL = 12
 _MOST_FOLLOWED = 8
-_FACTORS = [Exact(factor) for factor in (2, 3, 4, 12)]
+_FACTORS = (2, 3, 4, 12)
 
 
 class _Slipped(NamedTuple):
@@ -108,13 +108,16 @@ class Carrier:
         if not self._slips or self.in_doubt or "=" in sentence:
             return
         values = [value for value, _ in islice(figures_in(sentence), _MOST_FOLLOWED)]
-        news = {value for value in values if value > _SMALL} - self._origins
-        news -= {wrong for wrong, _ in self._slips}
+        news = {value for value in values if value > _SMALL and value not in self._origins}
+        news.difference_update(wrong for wrong, _ in self._slips)
         for (wrong, _), slipped in islice(reversed(self._slips.items()), _MOST_FOLLOWED):
             if news and slipped.right and wrong > _SMALL:
-                others = [value for value in (*values, *_FACTORS) if value and value != wrong]
-                from_wrong, from_right = (_near(start, others) for start in (wrong, slipped.right))
-                self.in_doubt |= bool(news & from_wrong - from_right)
+                with suppress(OverflowError):
+                    others = [_cents(value) for value in values if value != wrong]
+                    descended = _near(_cents(wrong), others).intersection(map(_cents, news))
+                    self.in_doubt |= bool(
+                        descended and descended - _near(_cents(slipped.right), others)
+                    )
 
     def _opens_with(self, value: Exact) -> bool:
         """Whether the answer gave this as its result, before the working."""
@@ -132,12 +135,16 @@ def _kind_of(figure: Token, sentence: str) -> str:
     return word if noun and (word in MEASURES or word != noun[1]) and len(word) > 1 else ""
 
 
-def _near(start: Exact, others: list[Exact]) -> set[Exact]:
+def _cents(value: Exact) -> float:
+    """Floats will do here, since no figure is written from them."""
+    return round(value.numerator / value.denominator, 2)
+
+
+def _near(start: float, others: list[float]) -> set[float]:
     """What one more step, or rounding, makes of it."""
     size = len(str(int(start)))
-    steps = (Exact(10) ** max(0, size - digits) for digits in (2, 3, size))
-    rounded = {int(start / step + HALF) * step for step in steps}
-    results = (apply(operator, start, other) for other in others for operator in "+-*/")
-    with suppress(Unreadable):
-        rounded.update(results)
-    return rounded
+    steps = (10 ** max(0, size - digits) for digits in (2, 3, size))
+    near: set[float] = {int(start / step + 0.5) * step for step in steps}
+    for other in filter(None, (*others, *_FACTORS)):
+        near.update((start + other, start - other, start * other, start / other))
+    return {round(value, 2) for value in near}

@@ -22,7 +22,10 @@ _REJECTS = re.compile(
     r"(?: \w+ly)?(?: an?)?(?: wrong| incorrect| false| mistake| error"
     r"|(?: not|n[’']t) (?:right|correct|true)))"
 )
-_AMENDS = r"(?i)(?:\bshould|\bcorrect|\bactual|\breally|\binstead|\brather|[✅✓✔])[^.]{0,60}?"
+_AMENDS = re.compile(
+    r"(?i)(?:\b(?:should|correct|actual|really|instead|rather)|[✅✓✔])[^.]{0,60}(?<![\d.,])\Z"
+)
+_FIGURE_GOES_ON = re.compile(r"[.,]?\d")
 
 
 def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: str) -> bool:
@@ -32,5 +35,16 @@ def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: st
         return False
     if _DISOWNED.search(sentence) or OTHER_ALGEBRA.search(sentence) or _ASKS.match(sentence):
         return False
-    amended = rf"{_AMENDS}(?<![\d.,]){re.escape(right.lstrip('$€£'))}(?![.,]?\d)"
-    return not (_REJECTS.match(next_sentence) or re.search(amended, f"{after} {next_sentence}"))
+    amended = _amends(f"{after} {next_sentence}", right.lstrip("$€£"))
+    return not (amended or _REJECTS.match(next_sentence))
+
+
+def _amends(text: str, right: str) -> bool:
+    """Whether the writer gives the right figure as a correction."""
+    at = -1
+    while (at := text.find(right, at + 1)) >= 0:
+        if not _FIGURE_GOES_ON.match(text, at + len(right)) and _AMENDS.search(
+            text, max(0, at - 70), at
+        ):
+            return True
+    return False
