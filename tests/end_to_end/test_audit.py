@@ -137,6 +137,8 @@ def test_changes_are_on_record_and_tampering_shows(home, provider):
         0,
         1,
     ]
+    head.write_text('{"acme": {"number": Infinity}}')
+    assert "is not what" in home.run("audit", "verify", "--head", head).stderr
     assert "Did you mean `acme`" in home.run("audit", "list", "--tenant", "acne").stderr
     with sqlite3.connect(home.folder / "handrail.db") as database:
         database.execute("DELETE FROM policies")

@@ -207,5 +207,5 @@ def _read_heads(path: Path) -> dict[str, Json]:
             }
             for name, h in given
         }
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, OverflowError, LookupError, TypeError, AttributeError):
         raise HandrailError(f"{path} is not what `handrail audit head` prints.") from None
