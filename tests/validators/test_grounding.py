@@ -42,6 +42,10 @@ def test_a_figure_from_the_question_is_not_held_against_the_answer():
         ("half an hour", "30 idle minutes"),
         ("one year", "12 months"),
         ("1.0%", "one percent"),
+        ("45 pence a mile", "£0.45 a mile"),
+        ("a three-quarters majority", "75% of the votes"),
+        ("two thirds of the members", "67 percent"),
+        ("three quarters in a row", "nine months"),
     ],
 )
 def test_quantities_are_compared_by_value(one, other):

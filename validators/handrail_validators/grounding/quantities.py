@@ -18,7 +18,7 @@ _UNITS: dict[str, tuple[str, int | Fraction]] = {
     "month": ("time", 30 * _DAY),
     "year": ("time", 360 * _DAY),
     "quarter": ("time", 90 * _DAY),
-    "cent": ("money", Fraction(1, 100)),
+    **dict.fromkeys(["cent", "pence"], ("money", Fraction(1, 100))),
     "percent": ("%", 1),
     "%": ("%", 1),
     **dict.fromkeys(["dollar", "euro", "pound", "usd", "eur", "gbp"], ("money", 1)),
@@ -43,6 +43,10 @@ _ADVERBS = {
 _FREQUENCY = re.compile(
     r"\b(?:once (?:a|per|each|every)|every) (week|month|quarter|year)\b"
     r"|\b(?:least|ed) (annual|year|quarter|month|week)ly\b"
+)
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5}
+_FRACTION = re.compile(
+    rf"(?i)\b(one|two|three|four)(?:-| (?=\w+ of (?!\d|the year)))({'|'.join(_PARTS)})s?\b(?!-)"
 )
 _CROSS_REFERENCE = re.compile(
     r"(?i)(?:§|\b(?:sections?|sec\.|articles?|clauses?|chapter|table|figure|pages?|p\.|step|version"
@@ -76,7 +80,10 @@ def quantities(text: str) -> set[Quantity]:
     """Section numbers, identifiers and the pronoun "one" are not quantities."""
     periods = [named or _ADVERBS[adverb] for named, adverb in _FREQUENCY.findall(text.lower())]
     found = {Quantity(Fraction(_UNITS[period][1]), "time") for period in periods}
-    for match in _QUANTITY.finditer(text):
+    for count, part in _FRACTION.findall(text.lower()):
+        percent = Fraction(round(100 * NUMBER_WORDS[count] / _PARTS[part]))
+        found.add(Quantity(percent, "%", written=percent))
+    for match in _QUANTITY.finditer(_FRACTION.sub("", text)):
         value = _value(match)
         if value is None or _CROSS_REFERENCE.search(
             text, max(0, match.start() - 12), match.start()
