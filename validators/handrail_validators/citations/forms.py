@@ -13,6 +13,7 @@ from handrail_validators.citations.references import (
     is_file,
     is_slug,
     is_title,
+    names_a_kind,
     pieces,
     read_locator,
 )
@@ -30,6 +31,11 @@ _AFTER_CLAIM = re.compile(r"(?:[\w%)\]”\"*][.,;!?]? |[.,;!?\]”\"])$")
 _TAKES_AN_OBJECT = re.compile(
     r"(?i)\b(?:an?|the|to|of|for|with|as|at|on|in|into|is|are|use|run|type|click|named|called"
     r"|replace|select|press|under|dear|from|by|or|and) $"
+)
+_SURNAME = r"[A-Z][^\W\d][\w'’-]*"
+_AUTHOR_YEAR = re.compile(
+    rf"(?P<name>{_SURNAME})(?: et al\.?,?|(?:, {_SURNAME})*,? & {_SURNAME},)"
+    r" (?:19|20)\d\d[a-z]?(?:, pp?\. ?[\d–-]+)?"
 )
 _LETTER = re.compile(r"[^\W\d]")
 _CLAUSE_END = re.compile(r"\s*(?:[.,;:!?\[|]|$)")
@@ -77,7 +83,7 @@ _PROSE = [
     )
 ]
 """Each with the sign without which it cannot match, since they are slow to try."""
-_PROSE_HINT = re.compile(rf"(?i)[§\"“]|\b(?:{_NOUNS}|{LABELS})")
+_PROSE_HINT = re.compile(rf"(?i)[§\"“]|\b(?:{_NOUNS}|{LABELS}|code of)")
 _BEFORE_NAME_OR_NUMBER = re.compile(r"\s(?=[\dA-Z]|[a-z]\.?\d)")
 _LEADS_TO_TITLE = ("he", "our", *_ATTRIBUTING, *_POINTING)
 _ENDS_IN_LABEL = re.compile(rf"(?i:{LABEL})\Z")
@@ -151,7 +157,10 @@ def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Cit
     if not _LETTER.search(sentence, start, end):
         return None
     cue = _CUE.match(sentence, start, end)
-    references = _read_references(sentence, cue.end() if cue else start, end, catalogue)
+    start = cue.end() if cue else start
+    if papers := _papers(sentence, start, end):
+        return Citation(*found.span(), papers)
+    references = _read_references(sentence, start, end, catalogue)
     if not references:
         return None
     cued = bool(cue and cue["source"])
@@ -187,6 +196,14 @@ def _delimited(sentence: str, found: re.Match[str], catalogue: Catalogue) -> Cit
     return Citation(
         *outer, [r for r, does in zip(references, citing, strict=True) if does or is_slug(r.name)]
     )
+
+
+def _papers(sentence: str, start: int, end: int) -> list[Reference]:
+    """(Lee et al., 2021; Diaz & Roy, 2019). A lone name and a year may be a place or a product."""
+    papers = list(_AUTHOR_YEAR.finditer(sentence, start, end))
+    if "; ".join(paper[0] for paper in papers) != sentence[start:end]:
+        return []
+    return [Reference(*paper.span(), paper["name"]) for paper in papers]
 
 
 def _names_a_document(reference: Reference, catalogue: Catalogue, *, cued: bool) -> bool:
@@ -284,4 +301,4 @@ def _fit_name(reference: Reference, found: re.Match[str], catalogue: Catalogue) 
             return True
     if not reference.located or not last:
         return is_title(name)
-    return any(word.lower() in DOCUMENT_NOUNS for word in name.split()[1:])
+    return names_a_kind(name)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from handrail_validators.documents.outline import LABELS
 
 DOCUMENT_NOUNS = frozenset(
-    """act addendum agreement bylaws charter checklist contract directive doc document
-    documentation faq framework guidance guide guideline guidelines handbook
+    """act addendum agreement bulletin bylaws charter checklist circular contract directive doc
+    document documentation faq framework guidance guide guideline guidelines handbook
     licence license manual memo memorandum notice
     playbook policies policy procedure procedures regulation regulations report
     requirements rulebook rules runbook schedule sop specification standard standards
@@ -17,7 +17,7 @@ DOCUMENT_NOUNS = frozenset(
 
 _NUMBER = (
     r"(?:\d{1,3}[A-Za-z]?|[A-Za-z](?=\.?\d)\d{0,3}|(?-i:[IVXL]{1,6}|[A-Z]))"
-    r"(?:\.\d{1,3}[A-Za-z]?|\.[a-z](?![a-z])|\(\w{1,4}\))*+(?![\w'’]|\.\d)"
+    r"(?:\.\d{1,3}[A-Za-z]?|\.[A-Za-z](?![A-Za-z])|\(\w{1,4}\))*+(?![\w'’]|\.\d)"
 )
 _JOIN = r"(?:\s?[-–—]\s?|,? (?:and|or|&|to|through) |, ?)"
 LABEL = rf"(?:§§?\s?|\b(?:(?:{LABELS})s?|appendices|secs?\.?|arts?\.|paras?\.?|ch\.)\s)"
@@ -34,13 +34,17 @@ _PIECE = re.compile(
     |§\s?(?P<named>[^;\]]+)
     |["“](?P<quoted>[^"“”]+?)[,.]?["”]
     |(?:@|\b(?i:version\ |rev(?:ision|\.)?\ |ver\.\ |v\.?(?=\d)))(?P<version>\w(?:[\w.-]*\w)?)
-    |(?P<page>\b(?i:pp?\.\ ?|(?:pages?|table|figure)\ )\d+(?:[-–]\d+)?)
+    |(?P<page>\b(?i:pp?\.\ ?|(?:pages?|table|figure|question)\ |q(?![1-4]\b))\d+(?:[-–]\d+)?)
     |(?P<stop>[;,:]|\ [-–—>›»→/|]\ )""",
     re.VERBOSE,
 )
 _FILLER = re.compile(r"(?i)^(?:[\s*_()]|\b(?:of|in|to|the|and|our|also|at)\s)+")
 _SLUG = re.compile(r"[^\W\d][\w.]*(?:[-_][\w.]+)+")
 _FILE = re.compile(r"(?i)[\w ./-]+\.(?:md|pdf|docx?|txt|html?)")
+_KIND_FIRST = re.compile(
+    r"\b(?:(?:Policy|Guid(?:e|ance|elines?)|Handbook|Manual|Directive|Procedures?) (?:of|for|on|to)"
+    r"|Terms of (?:Service|Use|Sale)|Code of (?:\w+ )?(?:Conduct|Ethics|Practice))\b"
+)
 _TITLE_JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
 
 
@@ -86,8 +90,13 @@ def is_capitalised(name: str) -> bool:
 
 
 def is_title(name: str) -> bool:
-    """Capitalised words, one of which names a kind of document."""
-    return is_capitalised(name) and any(p.lower() in DOCUMENT_NOUNS for p in name.split()[1:])
+    """Capitalised words, one of which names a kind of document: Travel Policy, Policy on Travel."""
+    return is_capitalised(name) and names_a_kind(name)
+
+
+def names_a_kind(name: str) -> bool:
+    later = any(word.lower() in DOCUMENT_NOUNS for word in name.split()[1:])
+    return later or bool(_KIND_FIRST.search(name))
 
 
 def read_locator(reference: Reference, sentence: str, start: int, end: int) -> None:
