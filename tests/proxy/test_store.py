@@ -1,8 +1,9 @@
-"""Each test runs on SQLite and on PostgreSQL."""
+"""A test that takes `opened` or `store` runs on SQLite and on PostgreSQL."""
 
 import asyncio
 import csv
 import io
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -275,3 +276,14 @@ def test_responses_lessons_and_sessions_are_kept_by_owner_until_they_expire(open
         run(database, f"UPDATE {table} SET expires = '2020-01-01 00:00:00'")
     purge_expired(database)
     assert (own.thread("second"), sessions.holder(token)) == (None, None)
+
+
+def test_a_checkpoint_moves_records_from_sqlites_log_into_its_file(tmp_path):
+    database = Database(f"sqlite:///{tmp_path}/live.db")
+    with database.writing() as connection:
+        database.chain.append(connection, [exchange("one", text=AWKWARD).prepared()])
+    database.checkpoint()
+    copy = Database(f"sqlite:///{shutil.copy(tmp_path / 'live.db', tmp_path / 'copy.db')}")
+    assert [record.entry["text"] for record in AuditTrail(copy).find(Search())] == [AWKWARD]
+    database.close()
+    copy.close()

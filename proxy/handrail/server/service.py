@@ -157,6 +157,7 @@ class Service:
     def _tend_store(self) -> None:
         self.recorder.probe()
         self._changes.record()
+        self.database.checkpoint()
 
     def _purge(self) -> None:
         purge_expired(self.database)

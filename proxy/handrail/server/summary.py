@@ -73,7 +73,7 @@ class Summary:
             "subject": self.subject,
             "text": conversation and transcript(conversation, receipt),
         }
-        return Record(receipt.id, self.caller.tenant, status, shown["verdict"], entry)
+        return Record(receipt.id, self.caller.tenant, status, shown["verdict"], entry).prepared()
 
     def report(self, status: str, metrics: Metrics) -> None:
         tenant, receipt = self.caller.tenant, self.receipt

@@ -83,6 +83,12 @@ class Database:
         with self.reading() as connection:
             connection.exec_driver_sql("SELECT 1 FROM records LIMIT 1").all()
 
+    def checkpoint(self) -> None:
+        """Move SQLite's log into its file, beside the writers, so that no commit has to."""
+        if self._engine.name == "sqlite":
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -142,6 +148,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
                 raise
             time.sleep(0.1)
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")  # Pages. See `checkpoint`.
     connection.execute("PRAGMA cache_size = -256")  # KiB. Each commit empties the others' caches.
 
 

@@ -3,15 +3,16 @@
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
-from handrail.codec import Json
+from handrail.codec import Json, dumps
 from handrail.store.columns import now, stamp
 
 EVERY_TENANT = "*"
 """Names the chain of the events that belong to no one tenant."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Record:
     id: str
     tenant: str
@@ -34,9 +35,20 @@ class Record:
         found: list[Json] = self.entry.get("receipt", {}).get("findings", [])
         return found
 
-    @property
+    @cached_property
     def codes(self) -> list[str]:
         return list({f"{finding['guard']}:{finding['code']}": None for finding in self.findings})
+
+    @cached_property
+    def written(self) -> tuple[str, bytes]:
+        """The entry as it is stored, and as it is hashed."""
+        encoded = dumps(self.entry)
+        return encoded.decode(), encoded
+
+    def prepared(self) -> "Record":
+        """Does now what would otherwise be done under the write lock, with others waiting."""
+        _ = self.codes, self.written
+        return self
 
     def to_json(self) -> Json:
         head = {
