@@ -38,18 +38,15 @@ class Chain:
             number, previous = heads.get(record.tenant) or head_of(connection, record.tenant)
             record.number = number + 1
             row = _row(record)
-            record.hash = row["hash"] = self._hash(row, record.written[1], previous, self._current)
+            record.hash = row["hash"] = self.hash(row, previous, self._current)
             heads[record.tenant] = record.number, record.hash
             rows.append(row)
         connection.execute(_INSERT, rows)
 
     def hash(self, row: Mapping[Any, Any], previous: str, key_name: str) -> str:
-        return self._hash(row, row["entry"].encode(), previous, key_name)
-
-    def _hash(self, row: Mapping[Any, Any], entry: bytes, previous: str, key_name: str) -> str:
         """It starts with the name of its key. Stored chains depend on this staying as it is."""
         fields = [previous, row["created"].isoformat(timespec="microseconds")]
-        content = dumps([*fields, *map(row.__getitem__, _COVERED)]) + entry
+        content = dumps([*fields, *map(row.__getitem__, _COVERED)]) + row["entry"].encode()
         if key_name == UNKEYED:
             return f"{UNKEYED}:{hashlib.sha256(content).hexdigest()}"
         return f"{key_name}:{hmac.digest(self.keys[key_name], content, 'sha256').hex()}"
@@ -72,7 +69,7 @@ def _row(record: Record) -> dict[str, Any]:
         "key_name": key and storable(key),
         "end_user": user and storable(user),
         "findings": storable("".join(f" {code} " for code in record.codes)),
-        "entry": record.written[0],
+        "entry": record.written,
     }
 
 

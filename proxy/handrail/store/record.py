@@ -40,10 +40,9 @@ class Record:
         return list({f"{finding['guard']}:{finding['code']}": None for finding in self.findings})
 
     @cached_property
-    def written(self) -> tuple[str, bytes]:
-        """The entry as it is stored, and as it is hashed."""
-        encoded = dumps(self.entry)
-        return encoded.decode(), encoded
+    def written(self) -> str:
+        """The entry as it is stored."""
+        return dumps(self.entry).decode()
 
     def prepared(self) -> "Record":
         """Does now what would otherwise be done under the write lock, with others waiting."""
