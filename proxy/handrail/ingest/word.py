@@ -12,9 +12,9 @@ from docx.table import Table
 
 from handrail.errors import HandrailError
 from handrail.ingest.layout import Line, to_markdown
+from handrail_validators.text.number_words import roman
 
 _MOST_EXPANSION = 512 * 2**20
-_NUMERALS = [(50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")]
 
 
 def docx_to_markdown(data: bytes) -> str:
@@ -108,8 +108,5 @@ def _spell(number: int, form: str) -> str:
     if form.endswith("Letter"):
         text = chr(ord("A") + (number - 1) % 26)
     elif form.endswith("Roman"):
-        text = ""
-        for worth, numeral in _NUMERALS:
-            times, number = divmod(number, worth)
-            text += numeral * times
+        text = roman(number)
     return text.lower() if form.startswith("lower") else text

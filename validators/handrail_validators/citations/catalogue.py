@@ -9,11 +9,10 @@ from handrail_validators.citations.references import ANNEXES, DOCUMENT_NOUNS, is
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
 from handrail_validators.documents.words import plain, stem, words
+from handrail_validators.text.number_words import roman
 
 _JOINTS = frozenset(["the", "of", "and", "for", "on", "to", "in", "s", "our"])
-_ROMAN = [
-    "x" * tens + unit for tens in range(4) for unit in ",i,ii,iii,iv,v,vi,vii,viii,ix".split(",")
-]
+_ROMAN = {roman(number).lower(): number for number in range(40)}
 _EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?)$")
 
 
@@ -119,7 +118,7 @@ def _outline(document: Document) -> tuple[dict[str, str], list[tuple[set[str], s
         for key, number in list(numbers.items()):
             head, dot, rest = key.partition(".")
             if head in _ROMAN:
-                numbers.setdefault(f"{_ROMAN.index(head)}{dot}{rest}", number)
+                numbers.setdefault(f"{_ROMAN[head]}{dot}{rest}", number)
     headings = [(set(_keys(f"{s.number or ''} {s.heading}")), s.label) for s in document.sections]
     return numbers, [(keys, label) for keys, label in headings if label]
 

@@ -1,4 +1,4 @@
-"""Numbers that are written in English words."""
+"""Numbers that are written in letters: English words and Roman numerals."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,15 @@ UNDER_100 = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.j
 _MULTIPLIER = "hundred|thousand|lakh|million|crore|billion|trillion"
 _PART = rf"(?:{UNDER_100}|half a|a(?= (?:{_MULTIPLIER})))\b(?: and a half)?"
 _NUMBER = re.compile(rf"\b{_PART}(?: (?:{_MULTIPLIER})\b(?:(?: and)? {_PART})?){{0,8}}")
+_ROMAN = [(50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")]
+
+
+def roman(number: int) -> str:
+    text = ""
+    for worth, numeral in _ROMAN:
+        times, number = divmod(number, worth)
+        text += numeral * times
+    return text
 
 
 def spelt_numbers(text: str) -> Iterator[tuple[Fraction, str]]:
