@@ -275,13 +275,15 @@ def _in_prose(sentence: str, catalogue: Catalogue, signs: set[str]) -> Iterator[
                 continue
             if "loose" in parts and not catalogue.shares_publisher(reference.name):
                 continue
-            if parts.get("apart"):
-                reference.name = reference.name.removeprefix("The ")
-                reference.start = found.start("apart")
-                if " " in reference.name and catalogue.documents(reference.name):
-                    yield Citation(reference.start, reference.end, [reference], in_prose=True)
-            elif _fit_name(reference, found, catalogue):
+            fit = _fit_locator if parts.get("apart") else _fit_name
+            if fit(reference, found, catalogue):
                 yield Citation(reference.start, reference.end, [reference], in_prose=True)
+
+
+def _fit_locator(reference: Reference, found: re.Match[str], catalogue: Catalogue) -> bool:
+    """In "The Travel Policy covers this in section 9", only the section is the citation."""
+    reference.name, reference.start = reference.name.removeprefix("The "), found.start("apart")
+    return " " in reference.name and bool(catalogue.documents(reference.name))
 
 
 def _fit_name(reference: Reference, found: re.Match[str], catalogue: Catalogue) -> bool:

@@ -105,8 +105,12 @@ def _by_polarity(
         return None
     now, then = near[0], rivals[0]
     same = likeness(now.facts, then.facts) >= _SAME_SENTENCE and then.share >= _RESTS_ON
-    reversed_since = facts.negated == then.facts.negated != now.facts.negated
-    return then.passage if same and reversed_since and not _QUALIFIES.search(claim) else None
+    stale = same and _reversed_since(facts, then, now) and not _QUALIFIES.search(claim)
+    return then.passage if stale else None
+
+
+def _reversed_since(facts: Facts, then: Support, now: Support) -> bool:
+    return facts.negated == then.facts.negated != now.facts.negated
 
 
 def _by_wording(
@@ -119,9 +123,7 @@ def _by_wording(
         current = [support for support in current if _owner(support) in wording]
     fit = max((support.share for support in current), default=0)
     counterpart = _counterpart(rival, current)
-    reversed_since = (
-        counterpart and facts.negated == rival.facts.negated != counterpart.facts.negated
-    )
+    reversed_since = counterpart and _reversed_since(facts, rival, counterpart)
     if rival.share < fit + (_FIGURE_MARGIN if reversed_since else _MARGIN):
         return None
     shared = facts.terms & rival.facts.terms

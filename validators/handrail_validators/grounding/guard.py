@@ -63,13 +63,13 @@ class GroundingGuard:
         for number, sentence in enumerate(self._sentences, 1):
             given |= quantities(" ".join(_RESULT.findall(sentence)))  # The arithmetic guard's work.
             for claim in _CLAUSE_BREAK.split(sentence):
-                if not _OPENLY_OTHER.search(claim) and (
-                    quantities(claim) or not _NO_CLAIM.search(claim)
-                ):
-                    judgement = judge(claim, question, given, context.scope)
-                    if judgement == Judgement() and quantities(claim):
-                        judgement = self._beside_its_neighbours(claim, number, question, given)
-                    judged.append((number, claim.strip(), judgement))
+                figures = facts_of(claim).quantities
+                if _OPENLY_OTHER.search(claim) or (not figures and _NO_CLAIM.search(claim)):
+                    continue
+                judgement = judge(claim, question, given, context.scope)
+                if figures and judgement == Judgement():
+                    judgement = self._beside_its_neighbours(claim, number, question, given)
+                judged.append((number, claim.strip(), judgement))
         faults = [fault for entry in judged if (fault := _fault(*entry))]
         yield from faults or (_not_from_one_source(judged) if self._single_source else ())
         yield from (
@@ -82,7 +82,7 @@ class GroundingGuard:
         """A bare "It is 13." has its topic from them. That shows an old figure, not a new one."""
         around = " ".join(self._sentences[max(0, number - 2) : number + 1])
         topic = " ".join(word for word in words(around) if word.isalpha())
-        others = quantities(topic) - quantities(claim)
+        others = quantities(topic) - facts_of(claim).quantities
         found = judge(f"{claim} {topic}", question, given | others, self._context.scope)
         return found if found.other_version else Judgement()
 

@@ -82,7 +82,7 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
         yield Effect(
             "empty", "the data behind", name, "all", Loss.GRAVE, "Name the records.", "table"
         )
-    elif _deletes_a_resource(name, values, values.one(first)):
+    elif _deletes_a_resource(name, values, first):
         yield Effect("delete", "the cloud resource of", method, "all", Loss.GRAVE)
 
 
@@ -108,7 +108,7 @@ def _loses_all_rows(name: str, call: ast.Call, options: dict[str, object]) -> bo
     )
 
 
-def _deletes_a_resource(name: str, values: Values, which: str) -> bool:
+def _deletes_a_resource(name: str, values: Values, first: ast.expr | None) -> bool:
     """In a cloud's library, anything that holds state. In another, only what is surely a store."""
     *owner, method = name.split(".")
     verb, *nouns = words_in(method) or [""]
@@ -117,6 +117,7 @@ def _deletes_a_resource(name: str, values: Values, which: str) -> bool:
     nouns = nouns or words_in(owner[-1] if owner else "")
     if any(module.startswith(_CLOUD_MODULES) for module in values.aliases.values()):
         return holds_state(nouns)
+    which = values.one(first)
     named = bool(owner and which) and which[0] != "$" and not re.search("te?mp|test|scratch", which)
     return named and not _STORES.isdisjoint(nouns[-1:])
 

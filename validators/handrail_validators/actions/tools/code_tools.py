@@ -56,10 +56,10 @@ _MARKS: dict[Language, re.Pattern[str]] = {
 
 def read_code_tool(words: list[str], given: Mapping[str, object], place: Place) -> Iterator[Step]:
     named = " ".join(value for key in _NAMES_LANGUAGE if isinstance(value := given.get(key), str))
-    stated = [*words_in(named[:200]), *words]
-    language = next((_LANGUAGES[word] for word in stated if word in _LANGUAGES), None)
+    stated = words_in(named[:200])
+    language = next((_LANGUAGES[word] for word in (*stated, *words) if word in _LANGUAGES), None)
     shell: Language = "powershell" if language == "powershell" else "shell"
-    shell = "cmd" if "cmd" in words_in(named[:200]) else shell
+    shell = "cmd" if "cmd" in stated else shell
     looks, runs = not _ONLY_LOOKS.isdisjoint(words), not _RUNS.isdisjoint(words)
     program = next(iter(_PROGRAMS.intersection(words)), None)
     for key, value in _with_argv_joined(given, runs or bool(language)).items():
