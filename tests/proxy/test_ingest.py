@@ -58,8 +58,8 @@ def test_a_bad_file_is_refused_with_the_cause(data, cause):
 
 
 def outline(name, data):
-    fields, text = convert(name, data)
-    document = make_document({"id": "d", "version": "1", "effective": "2024-03-31"} | fields, text)
+    fields, converted = convert(name, data)
+    document = make_document({"id": "d", "version": "1", "effective": "2024-03-31"} | fields, converted)
     return document.title, [(passage.reference, passage.text) for passage in document.passages]
 
 

@@ -45,9 +45,9 @@ class Import:
         guess = {"id": re.sub(r"\W+", "-", PurePath(name).stem).strip("-").lower()}
         self.draft[name] = guess | given
         try:
-            own, text = convert(name, self._read(content))
+            own, converted = convert(name, self._read(content))
             self.draft[name] = guess | own | given
-            document = make_document(own | given, text)
+            document = make_document(own | given, converted)
             status = self._rehearse(document) if self.dry_run else self._store(document)
         except StoreError:
             raise

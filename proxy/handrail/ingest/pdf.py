@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from handrail.errors import HandrailError
+from handrail.ingest.converted import Converted
 from handrail.ingest.layout import Line, to_markdown
 
 _pdfium_lock = threading.Lock()  # PDFium is not thread-safe.
@@ -21,7 +22,7 @@ Styled = tuple[str, int, bool]
 """A line's text, its height in half points, and whether it is bold throughout."""
 
 
-def pdf_to_markdown(data: bytes) -> str:
+def read_pdf(data: bytes) -> Converted:
     try:
         with _pdfium_lock, closing(pdfium.PdfDocument(data)) as document:
             pages = [_read_page(page, number) for number, page in enumerate(document, 1)]
@@ -47,7 +48,7 @@ def pdf_to_markdown(data: bytes) -> str:
             prominent = height > body + 1 or (bold and height >= body)
             if not (at_edge and _shape(text) in running and not height > body + 1):
                 lines.append(Line(text, prominent))
-    return to_markdown(lines)
+    return Converted(to_markdown(lines))
 
 
 def _read_page(page: pdfium.PdfPage, number: int) -> list[Styled]:

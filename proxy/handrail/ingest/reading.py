@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from handrail.codec import Json
 from handrail.errors import HandrailError
 from handrail.files import decode
+from handrail.ingest.converted import Converted
 from handrail.ingest.layout import Line, to_markdown
 from handrail.ingest.metadata import Metadata, missing, read_date, split_front_matter
 from handrail_validators.documents.document import Document
@@ -26,32 +27,35 @@ def files_below(paths: Iterable[Path]) -> Iterator[Path]:
                 yield found
 
 
-def convert(name: str, data: bytes) -> tuple[Metadata, str]:
+def convert(name: str, data: bytes) -> tuple[Metadata, Converted]:
     """What the file says of itself, and its text as Markdown."""
     suffix = PurePath(name).suffix.lower()
     if suffix not in SUFFIXES:
         raise HandrailError(f"Handrail reads {', '.join(SUFFIXES)}. Save it as one of those.")
     own: Metadata = {}
     if suffix == ".pdf":
-        from handrail.ingest.pdf import pdf_to_markdown
+        from handrail.ingest.pdf import read_pdf
 
-        text = pdf_to_markdown(data)
+        converted = read_pdf(data)
     elif suffix == ".docx":
         from handrail.ingest.word import docx_to_markdown
 
-        text = docx_to_markdown(data)
+        converted = Converted(docx_to_markdown(data))
     else:
         own, text = split_front_matter(decode(data))
         if suffix == ".txt":
             text = to_markdown(map(Line, text.replace("\f", "\n").split("\n")))
         elif suffix in (".html", ".htm"):
             text = _html_to_markdown(text)
+        converted = Converted(text)
+    text = converted.text.strip("\n")
     heading = re.search(r"^#+ (.+)", text, re.MULTILINE)
     title = unmarked(heading[1]).strip() if heading else PurePath(name).stem
-    return {"title": title} | {key: value for key, value in own.items() if value}, text.strip("\n")
+    stated = {key: value for key, value in own.items() if value}
+    return {"title": title} | stated, Converted(text, converted.warnings)
 
 
-def make_document(fields: Metadata, text: str) -> Document:
+def make_document(fields: Metadata, converted: Converted) -> Document:
     for name in ("id", "version", "effective"):
         if name not in fields:
             raise missing(name, fields)
@@ -60,6 +64,7 @@ def make_document(fields: Metadata, text: str) -> Document:
             raise HandrailError(
                 f"`{name}: {fields[name]}` cannot be cited. Use letters, digits, dots and dashes."
             )
+    text = converted.text
     if not text.strip():
         raise HandrailError("it has no text.")
     effective, collections = (
