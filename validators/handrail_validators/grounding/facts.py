@@ -6,23 +6,10 @@ from functools import lru_cache
 
 from handrail_validators.documents.words import terms
 from handrail_validators.grounding.quantities import Quantity, quantities
+from handrail_validators.text.stance import forces, is_negated
 
 _IDENTIFIER = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[A-Z]{2,}[ -]\d+(?:[-.]\d+)+\w*")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*")
-_FORCES = {
-    "must": re.compile(
-        r"(?i)\b(?:must|shall|mandatory|compulsory|obligatory|ha(?:ve|s) to|needs? to"
-        r"|(?:is|are) (?:required|prohibited|forbidden))\b"
-    ),
-    "should": re.compile(
-        r"(?i)\b(?:should\w*|recommend(?:s|ed)|(?:dis|en)courage[sd]|advise[sd]|ought)\b"
-    ),
-    "may": re.compile(r"(?i)\b(?:may(?! not| only)|optional|not (?:required|mandatory))\b"),
-}
-_NEGATION = re.compile(
-    r"(?i)\b(?:not|never|no|cannot|neither|nor|banned|barred|prohibit\w+|forbid\w*|disallow\w+)\b"
-    r"|n['’]t\b"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +34,8 @@ def facts_of(sentence: str) -> Facts:
         frozenset(term for term in terms(sentence) if not term[0].isdigit()),
         frozenset(quantities(sentence)),
         frozenset(found.lower() for found in _IDENTIFIER.findall(sentence)),
-        frozenset(force for force, pattern in _FORCES.items() if pattern.search(sentence)),
-        bool(_NEGATION.search(sentence)),
+        forces(sentence),
+        is_negated(sentence),
         frozenset(_NAME.findall(sentence)),
     )
 

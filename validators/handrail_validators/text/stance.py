@@ -1,0 +1,28 @@
+"""How binding a sentence is, and whether it denies what it speaks of."""
+
+import re
+
+_FORCES = {
+    "must": re.compile(
+        r"(?i)\b(?:must|shall|mandatory|compulsory|obligatory|ha(?:ve|s) to|needs? to"
+        r"|(?:is|are) (?:required|prohibited|forbidden))\b"
+    ),
+    "should": re.compile(
+        r"(?i)\b(?:should\w*|recommend(?:s|ed)|(?:dis|en)courage[sd]|advise[sd]|ought)\b"
+    ),
+    "may": re.compile(r"(?i)\b(?:may(?! not| only)|optional|not (?:required|mandatory))\b"),
+}
+_NEGATION = re.compile(
+    r"(?i)\b(?:not|never|no|cannot|neither|nor|banned|barred|prohibit\w+|forbid\w*|disallow\w+)\b"
+    r"|n['’]t\b"
+)
+
+
+def forces(sentence: str) -> frozenset[str]:
+    """Which of "must", "should" and "may" it says, in these words or others."""
+    return frozenset(force for force, pattern in _FORCES.items() if pattern.search(sentence))
+
+
+def is_negated(sentence: str) -> bool:
+    """True of "Fees are not refunded", and also of "Gifts are prohibited"."""
+    return _NEGATION.search(sentence) is not None
