@@ -25,7 +25,7 @@ from rig.offline import LIBRARY, context
     ],
 )
 def test_sections_are_numbered_as_people_cite_them(markdown, labels):
-    assert [section.label for section in read_outline(markdown)[1:]] == labels
+    assert [section.label for section in read_outline(markdown).sections[1:]] == labels
 
 
 @pytest.mark.parametrize(("as_of", "version"), [("2025-02-28", "1.0"), ("2025-03-01", "2.0")])

@@ -53,8 +53,8 @@ class Catalogue:
         parent, bracket, item = number.rpartition("(")
         if bracket and _number_key(number) not in numbers:  # It may be an item within a paragraph.
             label = self.section(document, parent)
-            own = [s for s in document.sections if label and label in (s.number, *s.clauses)]
-            return label if any(f"({item}" in section.text for section in own) else None
+            own = self.text_of(document, label) if label else ""
+            return label if plain(item) in own else None
         return numbers.get(_number_key(number))
 
     def heading(self, document: Document, heading: str) -> str | None:
@@ -88,13 +88,8 @@ class Catalogue:
         """Of a section and those below it, or of the whole document."""
         if label is None:
             return document.plain_text
-        wanted = [
-            section.text
-            for section in document.sections
-            if label in (section.label, *section.clauses, *section.parents)
-            or (section.number or "").startswith(f"{label}.")
-        ]
-        return plain(" ".join(wanted))
+        parts = [part for part in document.outline.parts if part.label == label]
+        return plain(" ".join(p.text for part in parts for p in part.paragraphs))
 
     def _holding(self, keys: Sequence[str]) -> list[Document]:
         holders = [self._by_word.get(key, set()) for key in keys]
@@ -109,10 +104,9 @@ class Catalogue:
 
 def _outline(document: Document) -> tuple[dict[str, str], list[tuple[set[str], str]]]:
     numbers = {
-        _number_key(number): number
-        for section in document.sections
-        for number in (*section.clauses, section.number)
-        if number
+        ".".join(path): part.label or ".".join(path)
+        for part in document.outline.parts
+        for _, path in part.keys
     }
     if "ii" in numbers:  # Article 4 is Article IV.
         for key, number in list(numbers.items()):

@@ -1,24 +1,23 @@
 """One version of one document, and the passages that it is searched by."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from handrail_validators.documents.outline import Section, read_outline, unmarked
+from handrail_validators.documents.markup import unmarked
+from handrail_validators.documents.outline import Outline, read_outline
+from handrail_validators.documents.packing import PASSAGE_SIZE, packed
+from handrail_validators.documents.parts import Paragraph, Section
+from handrail_validators.documents.references import Address
 from handrail_validators.documents.words import plain, terms
 from handrail_validators.findings import Source
+from handrail_validators.text.sentences import sentences
 
 if TYPE_CHECKING:
     from handrail_validators.documents.keywords import Postings
 
-PASSAGE_SIZE = 450
-_SENTENCE_END = re.compile(
-    r"(?<=[\w)”\"*_]{2}[.!?])\s+(?=[A-Z“\"(*])|(?<=[.!?][”\"*_])\s+(?=[A-Z])"
-)
-_RUN_ON = re.compile(rf"\S.{{0,{2 * PASSAGE_SIZE}}}(?=\s|$)|\S+", re.DOTALL)
+__all__ = ["Document", "Passage", "sentences"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +37,20 @@ class Document:
         return f"{self.id}@{self.version}"
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def outline(self) -> Outline:
         return read_outline(self.text)
+
+    @property
+    def sections(self) -> list[Section]:
+        return self.outline.sections
 
     @cached_property
     def passages(self) -> list["Passage"]:
-        return [passage for section in self.sections for passage in _packed(self, section)]
+        return [
+            Passage(self, section, pack.markup, pack.paragraphs[0].page, tuple(pack.paragraphs))
+            for section in self.sections
+            for pack in packed(section)
+        ]
 
     @cached_property
     def postings(self) -> "Postings":
@@ -63,6 +70,8 @@ class Passage:
     markup: str
     """As it was published, links and all."""
     page: int | None = None
+    paragraphs: tuple[Paragraph, ...] = ()
+    """Those that it draws on. A long one is spread over several passages."""
 
     @property
     def text(self) -> str:
@@ -74,32 +83,25 @@ class Passage:
         return ". ".join(heading[:PASSAGE_SIZE] for heading in headings)
 
     @property
+    def note(self) -> bool:
+        """A note can be found and cited, but states no rule."""
+        return any(paragraph.note for paragraph in self.paragraphs)
+
+    @property
+    def label(self) -> str | None:
+        """The finest clause that holds all of it, or else its section."""
+        label = self.section.label
+        for clauses in zip(*(paragraph.clauses for paragraph in self.paragraphs), strict=False):
+            if len(set(clauses)) > 1:
+                break
+            label = clauses[0]
+        return label
+
+    @property
     def source(self) -> Source:
-        return Source(self.document.id, self.document.version, self.section.label)
+        return Source(self.document.id, self.document.version, self.label)
 
     @property
     def reference(self) -> str:
         """The form in which a model is asked to cite it."""
-        section = f" §{self.section.label}" if self.section.label else ""
-        return f"[{self.document}{section}{f', p. {self.page}' if self.page else ''}]"
-
-
-def sentences(text: str) -> list[str]:
-    return [
-        sentence for line in text.split("\n") for sentence in _SENTENCE_END.split(line) if sentence
-    ]
-
-
-def _packed(document: Document, section: Section) -> Iterator[Passage]:
-    """Whole sentences, packed to about `PASSAGE_SIZE` characters."""
-    text, page = "", None
-    for paragraph in section.paragraphs:
-        pieces = [p for sentence in sentences(paragraph.markup) for p in _RUN_ON.findall(sentence)]
-        for number, sentence in enumerate(pieces):
-            if text and (len(text) + len(sentence) > PASSAGE_SIZE or page != paragraph.page):
-                yield Passage(document, section, text, page)
-                text = ""
-            text += ("" if not text else " " if number else "\n") + sentence
-            page = paragraph.page
-    if text:
-        yield Passage(document, section, text, page)
+        return str(Address(self.document.id, self.document.version, self.label, self.page))

@@ -1,202 +1,236 @@
-"""Reads Markdown into sections, numbered as people cite them."""
+"""Reads Markdown into sections, and into parts that are numbered as people cite them."""
 
-import html
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from markdown_it import MarkdownIt
+from handrail_validators.documents.blocks import Block, Sort, read_blocks
+from handrail_validators.documents.clauses import Clause, OpenClauses, numbered_part
+from handrail_validators.documents.markup import NOTE_MARK, unmarked
+from handrail_validators.documents.numbering import Marker, Series, find_series, read_markers
+from handrail_validators.documents.parts import Paragraph, Part, Section
+from handrail_validators.documents.references import heading_as_label
+from handrail_validators.documents.tables import Rows
+from handrail_validators.text.labels import Family, steps
+
+__all__ = ["LABELS", "Outline", "Paragraph", "Section", "read_outline", "unmarked"]
 
 LABELS = (
     "section|article|clause|chapter|part|paragraph|appendix|annex|schedule|exhibit|rule|subsection"
 )
-_NUMBER = r"(?:\d{1,3}[A-Za-z]?|[A-Z]|[IVXL]{1,6})(?:[.-]\d{1,3}[A-Za-z]?)*"
-_NUMBERED = re.compile(
-    rf"(?:(?P<label>(?i:{LABELS})\s+|§\s*))?(?P<number>{_NUMBER})(?P<stop>[.):]?)(?:[\s–—-]+|$)"
-)
-_CLAUSE = re.compile(
-    rf"(?P<label>(?i:{LABELS}) |§ ?)?(?P<number>{_NUMBER})(?P<stop>[.):]?)"
-    r"(?:[ –—|-]+(?=[A-Z“\"(])|$|(?<=[.):]) )"
-)
-_LETTERED = re.compile(r"\(?(\w{1,3})\)\s|([a-z])\.\s")
-_MARKUP = re.compile(
-    r"\]\([^()\s]*(?: \"[^\"]*\")?\)|\{[#:][^}\n]*\}|</?[a-zA-Z][^<>@\n]*>|!?\[(?=[^\[\]]*\]\()"
-    r"|[*`]+|\b_+|_+\b|\\(?=[^\w\s])"
-)
-_BLOCK_TAGS = re.compile(
-    r"<!--[^>]*>|</?(?:table|t[rdh]|tbody|thead|div|p|img|br|[uo]l|li)\b[^<>]*>"
-)
-_PAGE = re.compile(r"<!-- page (\d{1,6}) -->")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|$)")
-_FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d+)", re.MULTILINE)
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d{1,3})\b", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
-    markup: str
-    page: int | None = None
+class Outline:
+    sections: list[Section]
+    """In order, starting with an unnamed one for what precedes the first heading."""
+    parts: list[Part]
+    """In order, starting with the whole document."""
 
 
-@dataclass(slots=True)
-class Section:
-    heading: str
-    number: str | None = None
-    parents: Sequence[str] = ()
-    """The headings above it, outermost first."""
-    paragraphs: list[Paragraph] = field(default_factory=list)
-    clauses: set[str] = field(default_factory=set)
-    """The numbers of its own numbered paragraphs and list items."""
+def read_outline(markdown: str) -> Outline:
+    first = None
+    if front := _FRONT_MATTER.match(markdown):  # Left by a site generator.
+        markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
+    blocks = list(read_blocks(markdown))
+    markers = list(map(read_markers, blocks))
+    builder = _Builder(blocks, markers, int(first[1]) if first else None)
+    following: list[Marker | None] = [None]
+    for found in markers[:0:-1]:
+        following.append(found[0] if found else following[-1])
+    for at, block in enumerate(blocks):
+        if block.sort is Sort.HEADING:
+            builder.add_heading(block, markers[at])
+        elif block.sort is Sort.NOTE:
+            builder.add_note(block)
+        else:
+            next_block = blocks[at + 1] if at + 1 < len(blocks) else None
+            builder.open_clauses(block, markers[at], following[-1 - at])
+            builder.add_paragraph(block, next_block)
+    return Outline(builder.sections, builder.parts)
 
-    @property
-    def text(self) -> str:
-        return unmarked(
-            " ".join([self.heading, *(paragraph.markup for paragraph in self.paragraphs)])
-        )
 
-    @property
-    def label(self) -> str | None:
-        """What to cite it by."""
-        return self.number or self.heading or None
+def _with_owners(
+    blocks: list[Block], markers: list[list[Marker]]
+) -> Iterator[tuple[Marker, Block, int]]:
+    """Each marker, and the place of the nearest numbered heading above it, or else of any."""
+    headings: list[int] = []
+    for at, block in enumerate(blocks):
+        while block.sort is Sort.HEADING and headings and blocks[headings[-1]].depth >= block.depth:
+            headings.pop()
+        if markers[at]:
+            owners = [place for place in headings if markers[place]] or headings or [-1]
+            yield from ((marker, block, owners[-1]) for marker in markers[at])
+        if block.sort is Sort.HEADING:
+            headings.append(at)
 
 
 @dataclass(slots=True)
 class _Level:
     depth: int
-    section: Section
+    part: Part
+    series: Series | None = None
     children: int = 0
 
 
-class _Block(NamedTuple):
-    text: str
-    page: int | None
-    depth: int
-    """Of a heading, or 0."""
-    place: str
-    """Its number in a list: 2.1 is the first item of the second."""
-    lines: str
-    """The text with its line breaks."""
+@dataclass(slots=True)
+class _Place:
+    """Where a note's mark stands."""
+
+    section: Section
+    parts: list[Part] = field(default_factory=list)
 
 
-def read_outline(markdown: str) -> list[Section]:
-    """Sections in order, starting with an unnamed one for what precedes the first heading."""
-    first = None
-    if front := _FRONT_MATTER.match(markdown):  # Left by a site generator.
-        markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
-    outline = _Outline(int(first[1]) if first else None)
-    for block in _blocks(markdown):
-        (outline.open_section if block.depth else outline.add_paragraph)(block)
-    outline.add_running_numbers()
-    return outline.sections
+class _Builder:
+    def __init__(self, blocks: list[Block], markers: list[list[Marker]], first: int | None) -> None:
+        """Given the number of the `first`, unnumbered headings are numbered by their place."""
+        self.sections, self.parts = [Section("")], [Part(is_section=True)]
+        self._counts_headings = first is not None
+        self._levels = [_Level(0, self.parts[0], children=(first or 1) - 1)]
+        self._series = find_series(_with_owners(blocks, markers))
+        self._headings = Counter(_heading_of(b) for b in blocks if b.sort is Sort.HEADING)
+        self._is_one_section = self._headings.total() <= 2
+        self._clauses = OpenClauses()
+        self._interrupted: list[Clause] = []
+        """The clauses that were open before an unnumbered heading. Their items may go on."""
+        self._opened = False
+        """Whether the block in hand opened a clause."""
+        self._last_dotted: tuple[str, ...] = ()
+        self._rows = Rows()
+        self._marks: dict[str, _Place] = {}
 
+    def add_heading(self, block: Block, markers: list[Marker]) -> None:
+        while self._levels[-1].depth >= block.depth:
+            self._levels.pop()
+        above = self._levels[-1]
+        above.children += 1
+        marker = markers[0] if markers else None
+        if marker is None and self._counts_headings:
+            marker = Marker(str(above.children), _heading_of(block))
+        series = self._series.get(marker) if marker else None
+        part = self._section_part(block, marker, series)
+        parents = [level.part.heading for level in self._levels if level.part.heading]
+        number = part.label.split()[-1] if marker else None
+        self.sections.append(Section(part.heading, number, parents, label=part.label or None))
+        self.parts.append(part)
+        self._levels.append(_Level(block.depth, part, series))
+        self._interrupted = [] if marker else self._clauses.stack or self._interrupted
+        self._clauses = OpenClauses()
+        self._last_dotted = part.number or self._last_dotted
+        self._rows.end_table()
 
-class _Outline:
-    def __init__(self, first: int | None) -> None:
-        """Given the number of the first, headings are numbered by their place."""
-        self.sections = [Section("")]
-        self._counted = first is not None
-        self._levels = [_Level(0, self.sections[0], (first or 1) - 1)]
-        self._clause: str | None = None
-        """What a lettered item would belong to."""
-        self._local: dict[str, list[tuple[Section, str]]] = {"headings": [], "items": []}
-        """Numbers as written, where they may count only within their part or list."""
-
-    def open_section(self, block: _Block) -> None:
-        """Under "D.", the heading "3." is D.3."""
-        levels, heading = self._levels, " ".join(unmarked(block.text).split())
-        while levels[-1].depth >= block.depth:
-            levels.pop()
-        levels[-1].children += 1
-        parent, found = levels[-1].section.number, _NUMBERED.match(heading)
-        # "A Note on Fees" has no number; "A. Fees" and "Annex A" have.
-        if found and (found["label"] or found["stop"] or not found["number"].isalpha()):
-            own, heading = found["number"], heading[found.end() :]
-            relative = not found["label"] and "." not in own
+    def _section_part(self, block: Block, marker: Marker | None, series: Series | None) -> Part:
+        parent = self._levels[-1].part
+        if marker:
+            is_top = not any(part.keys for part in parent.lineage)
+            alone = is_top or marker.is_dotted or bool(series and series.runs_on)
+            part = numbered_part(marker, parent, stands_alone=alone)
+            part.heading = marker.rest.strip(" .:")
         else:
-            own, relative = str(levels[-1].children) if self._counted else None, True
-        parents = [level.section.heading for level in levels if level.section.heading]
-        section = Section(heading.strip(" .:"), own, parents)
-        if own and parent and relative:
-            section.number = f"{parent}.{own}"
-            self._local["headings"].append((section, own))
-        elif own and parent and "." not in own:  # Section 2 of Article IV
-            section.clauses.add(f"{parent}.{own}")
-        self.sections.append(section)
-        levels.append(_Level(block.depth, section))
-        self._clause = section.number
+            part = Part(heading=_heading_of(block), parent=parent)
+            part.label = heading_as_label(part.heading)
+            if self._headings[part.heading] > 1 and parent.label:
+                # One of many "Exclusions" is told apart by what it stands under.
+                outer = parent.label if parent.keys else heading_as_label(parent.heading)
+                part.label = f"{outer} › {part.label}"
+        part.is_section, part.page = True, block.page
+        return part
 
-    def add_paragraph(self, block: _Block) -> None:
-        """Each of its lines may open a clause."""
-        section = self.sections[-1]
-        section.paragraphs.append(Paragraph(block.text, block.page))
-        if block.place:
-            self._local["items"].append((section, block.place))
-            if section.number:
-                section.clauses.add(f"{section.number}.{block.place}")
-        for at, line in enumerate(unmarked(block.lines).split("\n")):
-            found = _CLAUSE.match(line := " ".join(line.split()))
-            if found and ("." in found["number"] or (not at and _titles_a_part(found, block))):
-                self._clause = found["number"]
-                section.clauses.add(self._clause)
-            elif self._clause and (lettered := _LETTERED.match(line)):
-                section.clauses.add(f"{self._clause}.{lettered[1] or lettered[2]}")
+    def open_clauses(self, block: Block, markers: list[Marker], following: Marker | None) -> None:
+        self._opened = False
+        for marker in markers:
+            if marker.family is Family.DISPLAY:
+                table = numbered_part(marker, self._innermost, stands_alone=True)
+                table.heading = marker.rest
+                self.parts.append(table)
+                self._rows.add_caption(table)
+                return
+            if marker.is_dotted and not self._is_dotted_clause(marker, block):
+                return
+            self._open_clause(marker, block, following)
 
-    def add_running_numbers(self) -> None:
-        """Where numbering never starts again, the 7 under Part B is also plain 7."""
-        taken = {section.number for section in self.sections if section.number}
-        for found in self._local.values():
-            numbers = {number for _, number in found}
-            runs_on = len({id(section) for section, _ in found}) > 1 or not taken
-            if len(numbers) == len(found) and runs_on:
-                for section, number in found:
-                    section.clauses.add(number)
+    def _is_dotted_clause(self, marker: Marker, block: Block) -> bool:
+        """A table's cell, or "2.5 times a year", opens one only if it is the next in turn."""
+        own, last = steps(marker.number), self._last_dotted
+        if block.sort is not Sort.ROW and (marker.punctuation or not marker.rest[:1].islower()):
+            return True
+        before = last[len(own) - 1] if len(last) >= len(own) else "0"
+        is_next = before.isdigit() and own[-1] == str(int(before) + 1)
+        return is_next and own[:-1] == last[: len(own) - 1]
+
+    def _open_clause(self, marker: Marker, block: Block, following: Marker | None) -> None:
+        series = self._series.get(marker)
+        if any(not c.series and c.is_followed_by(marker) for c in self._interrupted):
+            self._clauses.stack = self._interrupted
+        self._interrupted = []
+        way = self._clauses.close_for(marker, following, block.depth, series)
+        if series and self._levels[-1].series is series:
+            self._levels.pop()  # Paragraph 23 had a heading, and 24 has none.
+        parent = self._innermost
+        alone = marker.is_dotted or bool(series and series.runs_on)
+        if not any(part.keys for part in parent.lineage):
+            alone = alone or self._is_main_division(marker, block, following)
+        part = numbered_part(marker, parent, stands_alone=alone)
+        if not (alone or parent.keys):
+            part.label = ""  # Several lists under one number may each have an (a).
+        part.page = block.page
+        self.parts.append(part)
+        self._clauses.stack.append(Clause(part, marker, way, block.depth, series, alone))
+        self._opened = True
+        if alone:
+            self._last_dotted = part.number
+
+    def _is_main_division(self, marker: Marker, block: Block, following: Marker | None) -> bool:
+        """As opposed to an item of a list, where the document numbers no heading above it."""
+        has_clauses = following is not None and following.number.startswith(f"{marker.number}.")
+        is_bold = block.markup.startswith(("**", "__")) and marker.punctuation == "."
+        is_whole_text = self._is_one_section and marker.punctuation == "."
+        return bool(marker.word) or has_clauses or is_bold or is_whole_text
+
+    def add_paragraph(self, block: Block, next_block: Block | None) -> None:
+        holders = self._innermost.lineage
+        paragraph = self._rows.paragraph(block, next_block, self._labels(block))
+        self.sections[-1].paragraphs.append(paragraph)
+        for part in holders:
+            part.paragraphs.append(paragraph)
+        for name in NOTE_MARK.findall(block.markup):
+            self._marks[name] = _Place(self.sections[-1], holders)
+
+    def _labels(self, block: Block) -> tuple[str, ...]:
+        """From the clause that is cited alone down to the one that the block belongs to."""
+        stack = self._clauses.stack
+        if stack and not self._opened and block.sort is not Sort.BULLET:
+            # Text after a list may belong to its last item or to all of it, so cite the whole.
+            stack = stack if stack[-1].stands_alone else stack[:-1]
+        section = self._levels[-1].part
+        labels = [section.label] if section.keys else []
+        for clause in stack:
+            if clause.stands_alone:
+                labels = []
+            if clause.part.label:
+                labels.append(clause.part.label)
+        return tuple(labels)
+
+    def add_note(self, block: Block) -> None:
+        """It belongs where its mark is, though its text may be at the end of the document."""
+        place = self._marks.get(block.note) or _Place(self.sections[-1], self.parts[:1])
+        label = heading_as_label(f"footnote {block.note}")
+        paragraph = Paragraph(block.markup, block.page, (label,), note=True)
+        keys = frozenset([(Family.NOTE, steps(block.note))])
+        note = Part(label, number=steps(block.note), keys=keys, parent=place.parts[0])
+        self.parts.append(note)
+        place.section.paragraphs.append(paragraph)
+        for part in (note, *place.parts):
+            part.paragraphs.append(paragraph)
+
+    @property
+    def _innermost(self) -> Part:
+        stack = self._clauses.stack
+        return stack[-1].part if stack else self._levels[-1].part
 
 
-def _titles_a_part(found: re.Match[str], block: _Block) -> bool:
-    """A paragraph such as "Article 5" or "**3. Fees**", where no heading style was used."""
-    return bool(found["label"] or (found["stop"] and block.text.startswith(("**", "__"))))
-
-
-def _blocks(markdown: str) -> Iterator[_Block]:
-    depth, place, page = 0, "", None
-    counters: list[int] = []
-    row: list[str] | None = None
-    for token in _MARKDOWN.parse(markdown):
-        text = ""
-        match token.type:
-            case "heading_open":
-                depth = int(token.tag[1])
-            case "ordered_list_open":
-                counters.append(int(token.attrs.get("start", 1)) - 1)
-            case "ordered_list_close":
-                counters.pop()
-            case "list_item_open" if token.info:
-                counters[-1] += 1
-                place = ".".join(map(str, counters))
-            case "tr_open":
-                row = []
-            case "tr_close":
-                text, row = " | ".join(row or ()), None
-            case "inline" if row is not None:
-                row.append(token.content)
-            case "inline":
-                text = " ".join(token.content.split())
-            case "fence" | "code_block":
-                text = token.content.strip()
-            case "html_block" if marker := _PAGE.match(token.content):
-                page = int(marker[1])
-            case "html_block":
-                text = " ".join(_BLOCK_TAGS.sub(" ", token.content).split())
-        if unmarked(text).strip():
-            yield _Block(
-                text, page, depth, place, token.content if token.type == "inline" else text
-            )
-        if token.type == "inline":
-            depth, place = 0, ""
-
-
-def unmarked(markup: str) -> str:
-    """Without links' targets, tags and emphasis."""
-    text = _MARKUP.sub("", markup)
-    return html.unescape(text) if "&" in text else text
+def _heading_of(block: Block) -> str:
+    return " ".join(unmarked(block.markup).split()).strip(" .:")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
-from handrail_validators.documents.outline import unmarked
+from handrail_validators.documents.markup import unmarked
 
 Hashes = NDArray[np.int64]
 

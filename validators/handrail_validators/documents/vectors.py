@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from handrail_validators.documents.document import Passage, sentences
+from handrail_validators.documents.document import Passage
 from handrail_validators.documents.keywords import Scores
+from handrail_validators.text.sentences import sentences
 
 Vectors = NDArray[np.int8]
 """A row for each text: a unit vector, times `SCALE`."""

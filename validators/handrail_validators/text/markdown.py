@@ -4,6 +4,7 @@ import re
 
 from handrail_validators.text.code_blocks import CodeBlocks
 from handrail_validators.text.segment import Segment, mask_code
+from handrail_validators.text.sentences import ABBREVIATIONS
 
 LONGEST = 2000
 """A longer sentence is cut at a space, which bounds both the delay and the work per segment."""
@@ -17,10 +18,6 @@ _BOUNDARY_WIDTH = 10
 _OPEN_QUOTE = re.compile(r'(?:^|[\s(\[*_])"[^"]*$')
 _WORD_BACKWARDS = re.compile(r"[\w.]{0,12}")
 _OPENER = re.compile(r'[`"(\[“]')
-_ABBREVIATIONS = frozenset(
-    """al app approx art ca cf ch cl co corp dept dr eq etc fig inc jr ltd mio mr mrd mrs
-    ms no nos nr para pp prof pt pub reg rev rs sec sect secs sr st ver vol vs""".split()
-)
 
 
 class MarkdownSplitter:
@@ -88,7 +85,7 @@ def _ends_sentence(text: str, stop: int, end: int) -> bool:
             word = _WORD_BACKWARDS.match(last[:-13:-1])
             last = word[0][::-1] if word else ""
         initials = last[-1:].isalpha() and (len(last) == 1 or last[-2] == ".")
-        if initials or last.lower() in _ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
+        if initials or last.lower() in ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
             return False
     if not _OPENER.search(text, 0, end):
         return True

@@ -1,0 +1,108 @@
+from datetime import date
+
+import pytest
+
+from handrail_validators import Document
+from handrail_validators.text.sentences import sentences
+
+
+def read(*blocks):
+    return Document("d", "Rules", "1", date(2020, 1, 1), "\n\n".join(blocks))
+
+
+def paragraphs(document):
+    return [paragraph for section in document.sections for paragraph in section.paragraphs]
+
+
+@pytest.mark.parametrize(
+    ("blocks", "labels"),
+    [
+        (
+            "# Chapter I|20. x|# Chapter II|21. x|23. x|23A. x|Provided.|24. x",
+            "20 21 23 23A 23A 24",
+        ),
+        (
+            "# Scope|45. x|# Records|46. x|(a) x|(b) x|(i) x|(ii) x|(c) x|Also.|47. x",
+            "45 46 46(a) 46(b) 46(b)(i) 46(b)(ii) 46(c) 46 47",
+        ),
+        ("# 2 Use|(g) x|(h) x|(i) x|(j) x", "2(g) 2(h) 2(i) 2(j)"),
+        ("# 2 Use|(h) x|(i) x|(ii) x|(i) x", "2(h) 2(h)(i) 2(h)(ii) 2(i)"),
+        ("# 2 Use|(a) (i) x|(ii) x", "2(a)(i) 2(a)(ii)"),
+        ("# 7 Stages|7.41 If so|a) x|7.42 the rest|2.5 times", "7.41 7.41(a) 7.42 7.42"),
+        ("# IV. Risk|## C. Attacks|Report.", "IV.C"),
+        ("# 1 Use|1. x|2. x|# 2 Fees|1. x|2. x", "1.1 1.2 2.1 2.2"),
+        ("# A|1. x|2. x|# B|3. x|1. y|2. y|4. x", "1 2 3 3.1 3.2 4"),
+        ("# Use|1. x|# Fees|1. x|# Tax|(a) x", "None None None"),
+        ("# 3 Use|1. x\n1. x\n1. x", "3.1 3.2 3.3"),
+        ("# A|7. x|# B|8. x|(a) x|## Aside|(b) x", "7 8 8(a) 8(b)"),
+    ],
+)
+def test_a_paragraph_has_the_number_that_is_written(blocks, labels):
+    assert [str(p.label) for p in paragraphs(read(*blocks.split("|")))] == labels.split()
+
+
+def test_a_passage_is_cited_by_the_finest_label_that_is_true_of_all_of_it():
+    long = "Records are kept. " * 24
+    document = read(
+        *("# 5 Use", "5.1 Staff may:", "(a) read", "(b) write", "5.2 Keep:", f"(a) {long}"),
+        *(f"(b) {long}", "<!-- page 2 -->", "# Appendix 5", "Forms.", "1. Name", "# Lodging", "x"),
+    )
+    assert [passage.reference for passage in document.passages] == [
+        "[d@1 §5.1]",
+        "[d@1 §5.2]",
+        "[d@1 §5.2(b)]",
+        "[d@1 §Appendix 5, p. 2]",
+        "[d@1 §Lodging, p. 2]",
+    ]
+
+
+def test_a_note_stands_apart_in_the_section_that_has_its_mark():
+    document = read("# 1 Use", "Pay $500[^3] now.", "# 2 End", "Done.", "[^3]: Repealed")
+    rule, note, _ = document.passages
+    assert (rule.text, rule.note) == ("Pay $500 now.", False)
+    assert (note.note, note.section.number, note.label) == (True, "1", "footnote 3")
+    assert note.text.endswith("Repealed")
+
+
+def test_struck_text_is_not_text_and_a_raised_digit_joins_no_figure():
+    (passage,) = read(r"In ~~60~~ 30 <del>long</del> days, $500<sup>1</sup> \* 2.").passages
+    assert passage.text == "In 30 days, $500¹ * 2."
+
+
+PIPES = "| City | Limit |\n|---|---|\n| Europe | |\n" + "| Oslo | 200 |\n" * 90
+TAGS = (
+    "<table><tr><th>City</th><th>Limit</th></tr>\n\n<tr><td colspan=2>Europe</td></tr>"
+    + "<tr><td rowspan=2>Oslo<td><b>2</b>00<tr><td>200" * 45
+    + "</table>"
+)
+
+
+@pytest.mark.parametrize("table", [PIPES, TAGS], ids=["pipes", "tags"])
+def test_every_passage_of_a_table_shows_its_headings(table):
+    document = read(table)
+    rows = [(p.columns, p.group, p.cells) for p in paragraphs(document) if "200" in p.cells]
+    assert rows == [(("City", "Limit"), "Europe", ("Oslo", "200"))] * 90
+    assert len(document.passages) > 1
+    for passage in document.passages:
+        assert passage.text.startswith("City | Limit\nEurope\nOslo | 200")
+
+
+def test_each_piece_of_a_long_cell_keeps_its_row_and_column():
+    document = read(f"| Plan | Terms |\n|-|-|\n| Gold | {'It covers a lot. ' * 100} |")
+    assert len(document.passages) > 2
+    assert all(p.text.startswith("Plan | Terms\nGold | It covers") for p in document.passages)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It costs Rs. 500 a day.|Pay it.",
+        "Name it, e.g. The Ritz.|See No. 5 and para. 3.2.|30 days apply.",
+        "23. Staff of the U.S. Treasury may.[^1]|Others may not.",
+        "See Appendix B.|Ask Dr. Lee or J. Smith.",
+        "He said “no.”|Pens, ink etc.|Is it so?|**Yes.**|(Mostly.)",
+        "iv. Tax is 2.5% (approx. 3 days).",
+    ],
+)
+def test_sentences_end_where_a_reader_ends_them(text):
+    assert sentences(text.replace("|", " ")) == text.split("|")

@@ -1,0 +1,152 @@
+"""Cuts Markdown into blocks: headings, paragraphs, notes and the rows of tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from handrail_validators.documents.html_tables import with_pipe_tables
+from handrail_validators.documents.markup import as_it_stands, unmarked
+
+# Without the rule for link definitions, which would swallow a one-word note.
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+_PAGE = re.compile(r"<!-- page (\d{1,6}) -->")
+_BLOCK_TAGS = re.compile(
+    r"<!--[^<>]*>|</?(?:table|t[rdh]|tbody|thead|div|p|img|br|[uo]l|li)\b[^<>]*>"
+)
+_NOTE = re.compile(r"\[\^([^\s\[\]]{1,40})\]: *")
+_LINK_DEFINITION = re.compile(r"\[[^\[\]^]+\]: *\S+(?: +[\"'(].*)?")
+_DOTTED_LINE = re.compile(r"[*_]*\d{1,3}[A-Z]?(?:\.\d{1,3})+[.*_]* [*_]*[A-Z]")
+_ITEM_LINE = re.compile(r"[*_]*\(?\w{1,4}(?:\.\d{1,3})*[.)][*_]* ")
+_CLAUSE_ENDS = (".", ":", ";", ",", " and", " or")
+
+
+class Sort(Enum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    BULLET = auto()
+    CODE = auto()
+    NOTE = auto()
+    COLUMNS = auto()
+    """A table's first row."""
+    ROW = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    sort: Sort
+    markup: str
+    """An item of a numbered list starts with its number."""
+    page: int | None
+    depth: int = 0
+    """Of a heading. For other blocks, how many lists they are indented under."""
+    cells: tuple[str, ...] = ()
+    note: str = ""
+    """A note's name."""
+
+
+@dataclass(slots=True)
+class _List:
+    first: str = ""
+    size: int = 0
+    repeats: bool = True
+    """Every item so far has the same number, which is how authors ask Markdown to count."""
+
+    def number_of(self, item: Token) -> str:
+        self.first = self.first or item.info
+        self.repeats = self.repeats and item.info == self.first
+        self.size += 1
+        number = int(self.first) + self.size - 1 if self.repeats else int(item.info)
+        return f"{number}{item.markup} "
+
+
+def read_blocks(markdown: str) -> Iterator[Block]:
+    reader = _Reader()
+    for token in _MARKDOWN.parse(with_pipe_tables(markdown)):
+        for block in reader.read(token):
+            if block.sort is Sort.COLUMNS or unmarked(block.markup).strip(" |"):
+                yield block
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._page: int | None = None
+        self._lists: list[_List] = []
+        self._opening = ""
+        """The numbers of the list items that the next text opens."""
+        self._sort = Sort.PARAGRAPH
+        self._heading_depth = 0
+        self._cells: list[str] = []
+
+    def read(self, token: Token) -> Iterator[Block]:
+        match token.type:
+            case "heading_open":
+                self._sort, self._heading_depth = Sort.HEADING, int(token.tag[1])
+            case "ordered_list_open" | "bullet_list_open":
+                self._lists.append(_List())
+            case "ordered_list_close" | "bullet_list_close":
+                self._lists.pop()
+            case "list_item_open" if token.info:
+                self._opening += self._lists[-1].number_of(token)
+            case "list_item_open":
+                self._sort = Sort.BULLET
+            case "list_item_close":
+                yield from self._text("")  # A number with nothing after it.
+            case "thead_open":
+                self._sort = Sort.COLUMNS
+            case "tbody_open":
+                self._sort = Sort.ROW
+            case "table_close":
+                self._sort = Sort.PARAGRAPH
+            case "tr_close":
+                cells, self._cells = tuple(self._cells), []
+                yield Block(self._sort, " | ".join(cells), self._page, cells=cells)
+            case "inline" if self._sort in (Sort.COLUMNS, Sort.ROW):
+                self._cells.append(_on_one_line(as_it_stands(token.content)))
+            case "inline":
+                yield from self._text(token.content)
+            case "fence" | "code_block":
+                yield Block(Sort.CODE, token.content.strip(), self._page)
+            case "html_block":
+                if marker := _PAGE.match(token.content.lstrip()):
+                    self._page = int(marker[1])
+                yield from self._text(_BLOCK_TAGS.sub(" ", token.content))
+
+    def _text(self, markup: str) -> Iterator[Block]:
+        markup = self._opening + as_it_stands(markup)
+        sort, self._sort, self._opening = self._sort, Sort.PARAGRAPH, ""
+        if sort is Sort.HEADING:
+            yield Block(sort, _on_one_line(markup), self._page, self._heading_depth)
+            return
+        for text in _clauses(markup):
+            if note := _NOTE.match(text):
+                yield Block(Sort.NOTE, text[note.end() :], self._page, note=note[1])
+            else:
+                yield Block(sort, text, self._page, max(0, len(self._lists) - 1))
+
+
+def _clauses(markup: str) -> Iterator[str]:
+    """Authors often leave no empty line between numbered clauses, or between notes."""
+    lines: list[str] = []
+    for line in map(str.strip, markup.split("\n")):
+        if _LINK_DEFINITION.fullmatch(line) and "/" in line:
+            continue
+        if lines and _opens_block(line, lines[-1]):
+            yield _on_one_line(" ".join(lines))
+            lines = []
+        lines.append(line)
+    yield _on_one_line(" ".join(lines))
+
+
+def _opens_block(line: str, previous: str) -> bool:
+    if _NOTE.match(line) or _DOTTED_LINE.match(line):
+        return True
+    is_item = _ITEM_LINE.match(line) is not None
+    return is_item and (previous.endswith(_CLAUSE_ENDS) or _ITEM_LINE.match(previous) is not None)
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,176 @@
+"""Reads the numbers that open headings and clauses, and finds which of them count on together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from handrail_validators.documents.blocks import Block, Sort
+from handrail_validators.documents.markup import unmarked
+from handrail_validators.text.labels import Family, label_at
+from handrail_validators.text.number_words import roman
+
+ROMAN = {roman(number).lower(): number for number in range(1, 90)}
+
+_DOTTED = re.compile(
+    r"(?P<number>(?:\d{1,3}[A-Za-z]?|[A-Z]|[IVX]{1,5})(?:\.\d{1,3}[A-Za-z]?)+|[IVX]{1,5}\.[A-Z]"
+    r"|[A-Z]-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)(?=[ (]|$)"
+)
+_SIMPLE = re.compile(
+    r"(?P<open>\(?)(?P<number>\d{1,4}[A-Za-z]?|[A-Za-z]{1,7})(?P<stop>\)\.?|[.:]|)"
+    r"(?=[ (]|$|(?<=\d\.)[A-Z][a-z]|(?<=\))[A-Z])"
+)
+_DASH_IN_LABEL = re.compile(r"(?<=^[A-Za-z]{4})([A-Za-z]{0,6}) ?[-–—] ?(?=[\dIVX]+\b|[A-Z]\b)")
+_GAP = re.compile(r"[\s.:|–—-]*")
+_PLACES = (Family.PART, Family.ANNEX, Family.DISPLAY)
+_LONGEST_SKIP = 5
+_MOST_IN_A_ROW = 4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Marker:
+    """The number at the start of a block."""
+
+    number: str
+    rest: str
+    """The text after it."""
+    punctuation: str = ""
+    word: str = ""
+    """As in "Article 5" and "Appendix B"."""
+    family: Family = Family.PART
+
+    @property
+    def is_dotted(self) -> bool:
+        return not self.number.isalnum()
+
+    @property
+    def count(self) -> int | None:
+        """Of a plain Arabic number: 11 for both 11 and 11A."""
+        digits = re.fullmatch(r"(\d+)[A-Za-z]?", self.number)
+        return int(digits[1]) if digits and self.family is Family.PART else None
+
+    @property
+    def readings(self) -> dict[str, int]:
+        """Its place in each way of counting that has it: (i) is the ninth letter, or the first."""
+        if self.count is not None:
+            return {"1": self.count}
+        found, lower = {}, self.number.lower()
+        if lower in ROMAN:
+            found["i" if self.number.islower() else "I"] = ROMAN[lower]
+        if lower.isalpha() and len(set(lower)) == 1:  # After (z) comes (aa).
+            place = ord(lower[0]) - ord("a") + 1 + 26 * (len(lower) - 1)
+            found["a" if self.number.islower() else "A"] = place
+        return found
+
+
+def read_markers(block: Block) -> list[Marker]:
+    """There are two in "23. (a) Staff must"."""
+    if block.sort in (Sort.CODE, Sort.NOTE, Sort.COLUMNS):
+        return []
+    is_heading = block.sort is Sort.HEADING
+    text = " ".join(unmarked(block.markup).split())
+    first = _labelled(text, is_heading) or _dotted(text)
+    if first is None and block.sort is not Sort.ROW:
+        first = _simple(text, is_heading)
+    markers = [first] if first else []
+    while markers and len(markers) < _MOST_IN_A_ROW and not is_heading:
+        following = _simple(markers[-1].rest, is_heading)
+        if following is None or ")" not in following.punctuation:
+            break
+        markers.append(following)
+    return markers
+
+
+def _labelled(text: str, is_heading: bool) -> Marker | None:
+    text = _DASH_IN_LABEL.sub(r"\1 ", text, count=1)  # "CHAPTER - II"
+    label = label_at(text)
+    if label is None or label.family not in _PLACES or text[0].islower():
+        return None
+    number = label.numbers[0]
+    rest = _after_gap(text, number.end)
+    if not is_heading and (len(label.numbers) > 1 or (rest and not rest[0].isupper())):
+        return None  # "Section 5 of the Act applies."
+    word = text[: number.start].strip().capitalize()
+    return Marker(number.text, rest, word=word, family=label.family)
+
+
+def _dotted(text: str) -> Marker | None:
+    found = _DOTTED.match(text)
+    return Marker(found["number"], _after_gap(text, found.end()), found["stop"]) if found else None
+
+
+def _simple(text: str, is_heading: bool) -> Marker | None:
+    found = _SIMPLE.match(text)
+    if found is None or (found["open"] and ")" not in found["stop"]):
+        return None
+    punctuation = found["open"] + found["stop"][:1]
+    marker = Marker(found["number"], _after_gap(text, found.end()), punctuation)
+    if not marker.readings or 1900 <= (marker.count or 0) < 2100:
+        return None
+    if punctuation in ("", ":"):
+        # "A Note on Fees" and "30 days are allowed" have no number, but "3 Fees" has.
+        is_numeral = marker.count is not None or re.fullmatch("[IVX]{2,}", marker.number)
+        return marker if is_heading and is_numeral else None
+    return marker
+
+
+def _after_gap(text: str, at: int) -> str:
+    gap = _GAP.match(text, at)
+    return text[gap.end() if gap else at :]
+
+
+@dataclass(slots=True, eq=False)
+class Series:
+    """Plain numbers that count on from each other: 1, 2, 2A, 3."""
+
+    style: tuple[object, ...] = ()
+    last: int = 0
+    place: int = 0
+    owners: set[int] = field(default_factory=set)
+    """The headings that its numbers stand under."""
+
+    @property
+    def runs_on(self) -> bool:
+        """It does not start again under each heading, so its numbers are cited alone."""
+        return len(self.owners) > 1
+
+
+def find_series(numbered: Iterable[tuple[Marker, Block, int]]) -> dict[Marker, Series]:
+    """Each marker comes with its block, and a number that stands for the heading above it."""
+    found: dict[Marker, Series] = {}
+    ending_in: defaultdict[int, list[Series]] = defaultdict(list)
+    for place, (marker, block, owner) in enumerate(numbered):
+        if marker.count is None:
+            continue
+        style = (")" in marker.punctuation, block.sort is Sort.HEADING, block.depth, marker.word)
+        series = _continued(marker, style, owner, ending_in)
+        if series:
+            ending_in[series.last].remove(series)
+        series = found[marker] = series or Series()
+        series.style, series.last, series.place = style, marker.count, place
+        series.owners.add(owner)
+        rivals = ending_in[series.last]
+        rivals.append(series)
+        if len(rivals) > _LONGEST_SKIP:
+            rivals.remove(min(rivals, key=lambda rival: (rival.runs_on, rival.place)))
+    return found
+
+
+def _continued(
+    marker: Marker, style: tuple[object, ...], owner: int, ending_in: dict[int, list[Series]]
+) -> Series | None:
+    count = marker.count or 0
+    previous = count - 1 if marker.number.isdigit() else count
+
+    def fit(series: Series) -> tuple[bool, bool, bool, bool, int]:
+        is_next = series.last == previous
+        is_local = is_next and owner in series.owners
+        return series.style == style, is_local, series.runs_on, is_next, series.place
+
+    candidates = [
+        series
+        for last in range(max(1, previous - _LONGEST_SKIP), previous + 1)
+        for series in ending_in.get(last, ())
+        if series.style == style or (last == previous and series.style[0] == style[0])
+    ]
+    return max(candidates, key=fit, default=None)
