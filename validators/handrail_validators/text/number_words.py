@@ -15,9 +15,14 @@ NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
 }
 UNDER_100 = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[::-1])}"
 
-_MULTIPLIER = "hundred|thousand|lakh|million|crore|billion|trillion"
-_PART = rf"(?:{UNDER_100}|half a|a(?= (?:{_MULTIPLIER})))\b(?: and a half)?"
-_NUMBER = re.compile(rf"\b{_PART}(?: (?:{_MULTIPLIER})\b(?:(?: and)? {_PART})?){{0,8}}")
+_MULTIPLIER = "(?:hundred|thousand|lakh|lac|million|crore|billion|trillion)s?"
+_PART = rf"(?:{UNDER_100})\b(?:[ -]and[ -](?:a|one)[ -]half)?"
+_FIRST_PART = rf"(?:{_PART}|(?:half )?a(?= {_MULTIPLIER}\b))"
+SPELT = rf"{_FIRST_PART}(?:[ -]{_MULTIPLIER}\b(?:(?: and)?[ -]{_PART})?){{0,8}}"
+"""A whole number in words, as a pattern for lower-case text."""
+
+_NUMBER = re.compile(rf"\b{SPELT}")
+_HALF = re.compile(r"and[ -](?:a|one)[ -]half|half a")
 _ROMAN = [(50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")]
 
 
@@ -29,17 +34,25 @@ def roman(number: int) -> str:
     return text
 
 
+def spelt_value(words: str) -> Fraction:
+    """Of words that match `SPELT`, such as "two and a half million"."""
+    total = group = Fraction(0)
+    for word in re.split("[- ]", _HALF.sub("half", words.lower())):
+        if word in SCALES:
+            total += group * 10 ** SCALES[word]
+            group = Fraction(0)
+        elif word.startswith("hundred"):
+            group *= 100
+        elif word == "half":
+            group += Fraction(1, 2)
+        elif word == "a":
+            group += 1
+        elif word != "and":
+            group += NUMBER_WORDS.get(word, 0)
+    return total + group
+
+
 def spelt_numbers(text: str) -> Iterator[tuple[Fraction, str]]:
-    """Each value, and its words, as in "two and a half million"."""
+    """Each value, and its words."""
     for found in _NUMBER.finditer(text.lower()):
-        total = group = Fraction(0)
-        for word in re.split(
-            "[- ]", found[0].replace("and a half", "half").replace("half a", "half")
-        ):
-            if word in SCALES:
-                total, group = total + group * 10 ** SCALES[word], Fraction(0)
-            elif word == "hundred":
-                group *= 100
-            else:
-                group += Fraction(1, 2) if word == "half" else NUMBER_WORDS.get(word, word == "a")
-        yield total + group, found[0]
+        yield spelt_value(found[0]), found[0]

@@ -12,9 +12,9 @@ NUMERAL = rf"(?:\d++(?:(?:{_TIGHT_SEPARATOR}|[ ](?=\d{{3}}(?![\d/])))\d++)*+|(?<
 
 SCALES = {
     **dict.fromkeys(["thousand", "thousands", "tsd"], 3),
-    **dict.fromkeys(["lakh", "lakhs"], 5),
+    **dict.fromkeys(["lakh", "lakhs", "lac", "lacs"], 5),
     **dict.fromkeys(["million", "millions", "millionen", "mio", "mn", "mln"], 6),
-    **dict.fromkeys(["crore", "crores"], 7),
+    **dict.fromkeys(["crore", "crores", "cr"], 7),
     **dict.fromkeys(["billion", "billions", "milliarden", "mrd", "bn"], 9),
     **dict.fromkeys(["trillion", "trillions", "tn"], 12),
 }
@@ -23,6 +23,7 @@ SCALES = {
 SCALE_LETTERS = {"k": 3, "K": 3, "m": 6, "M": 6, "MM": 6, "B": 9, "T": 12}
 """These count only when they touch the numeral."""
 
+_SCALE = re.compile(r"(?P<gap>[ \xa0-]?)(?P<word>[A-Za-z]{1,10})(?![^\W_²³¹⁰-⁹])")
 _USUAL = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _SEPARATORS = re.compile(r"(\D+)")
 
@@ -85,3 +86,20 @@ def read_numeral(text: str, point: str = ".") -> Numeral | None:
 def likeliest_numeral(text: str) -> Numeral | None:
     """With a decimal point if it can be read so, and otherwise with a decimal comma."""
     return read_numeral(text) or read_numeral(text, ",")
+
+
+def scale_after(text: str, end: int, *, priced: bool) -> tuple[int, int]:
+    """The power of ten that follows the numeral that ends there, and where they end together."""
+    found = _SCALE.match(text, end)
+    if found is None:
+        return 0, end
+    word = found["word"]
+    if word.lower() in SCALES:
+        return SCALES[word.lower()], found.end()
+    if priced:  # After a price, a letter is no unit: $8 m, $2b.
+        power = SCALE_LETTERS.get(word.upper(), 0) if found["gap"] != "-" else 0
+    elif found["gap"] or word in ("m", "T") or (word == "B" and text[end - 2 : end - 1] != "."):
+        power = 0  # 100m is a length, and 14B a label.
+    else:
+        power = SCALE_LETTERS.get(word, 0)
+    return (power, found.end()) if power else (0, end)
