@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from handrail.cli.docs import open_documents
 from handrail.cli.options import (
     DEFAULT_CONFIG,
     AsJson,
     ConfigPath,
     TenantName,
     load_policy,
+    open_documents,
     print_json,
 )
 from handrail.files import decode, read_text

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from handrail.cli.docs import open_documents
 from handrail.cli.options import (
     DEFAULT_CONFIG,
     AsJson,
     ConfigPath,
     TenantName,
     open_database,
+    open_documents,
     print_rows,
 )
 from handrail.policy.config import Config

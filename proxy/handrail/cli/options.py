@@ -14,6 +14,7 @@ from handrail.terminal import printable
 
 if TYPE_CHECKING:
     from handrail.store.database import Database
+    from handrail.store.documents import DocumentStore
 
 DEFAULT_CONFIG = Path("handrail.yaml")
 DEFAULT_PORT = 8787
@@ -24,6 +25,8 @@ AnyTenant = Annotated[str | None, typer.Option("--tenant", help="Only this tenan
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="A time in UTC, or an age such as 7d.")]
 Until = Annotated[str | None, typer.Option(help="Up to this time, which is left out.")]
+Text = Annotated[str | None, typer.Option()]
+Day = Annotated[str | None, typer.Option(help="A date, such as 2025-01-31.")]
 Collections = Annotated[
     list[str] | None, typer.Option("--collection", help="Repeat it, or separate names by commas.")
 ]
@@ -37,6 +40,14 @@ def open_database(config: Path) -> "Database":
     from handrail.store.database import Database
 
     return Database.of(Config.load(config))
+
+
+def open_documents(config: Config, tenant: str) -> "DocumentStore":
+    from handrail.store.database import Database
+    from handrail.store.documents import DocumentStore
+
+    policy_file(config.policies, tenant)
+    return DocumentStore(Database.of(config))
 
 
 def load_policy(path: Path) -> Tenant:

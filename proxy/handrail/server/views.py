@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 
 from handrail.codec import Json
 from handrail.errors import Refusal
+from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library, Scope, UnknownVersion
 
 _MOST_LISTED = 25
@@ -37,6 +38,19 @@ def describe(scope: Scope) -> list[Json]:
         }
         for d in versions
     ]
+
+
+def outline_of(document: Document) -> list[Json]:
+    """Its sections in order, each with the page on which its text starts."""
+    outline: list[Json] = []
+    page = None
+    for section in reversed(document.sections):  # One with no text starts where the next does.
+        if section.paragraphs:
+            page = section.paragraphs[0].page
+        if section.label:
+            place = {"depth": len(section.parents), "page": page}
+            outline.append({"number": section.number, "heading": section.heading} | place)
+    return outline[::-1]
 
 
 def _read_date(text: str) -> date:

@@ -11,6 +11,7 @@ from handrail.errors import HandrailError, suggestion
 from handrail.store.database import Database
 from handrail.store.schema import documents, embeddings, libraries
 from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Library
 
 _BATCH = 500
 
@@ -76,10 +77,7 @@ class DocumentStore:
         with self._database.writing() as connection:
             versions = _load(connection, tenant, document_id)
             if not connection.execute(update(documents).where(*own).values(retired=day)).rowcount:
-                known = connection.scalars(select(documents.c.id).where(own[0]).distinct())
-                raise HandrailError(
-                    f"There is no document `{document_id}`. {suggestion(document_id, known)}"
-                )
+                raise _no_document(connection, tenant, document_id)
             before = {str(version): _as_json({"retired": version.retired}) for version in versions}
             entry = {"document": document_id, "from": str(day), "by": by, "before": before}
             self._changed(connection, tenant, "document_retired", entry)
@@ -92,6 +90,20 @@ class DocumentStore:
     def load(self, tenant: str, document_id: str | None = None) -> list[Document]:
         with self._database.reading() as connection:
             return _load(connection, tenant, document_id)
+
+    def named(self, tenant: str, name: str) -> list[Document]:
+        """The version `id@version`, or every version of `id`."""
+        document_id, at, _ = name.partition("@")
+        with self._database.reading() as connection:
+            versions = _load(connection, tenant, document_id)
+            if not versions:
+                raise _no_document(connection, tenant, document_id)
+        return [find_version(name, versions)] if at else versions
+
+    def version(self, tenant: str, name: str) -> Document:
+        """`id@version`. A bare id means the version in force today, or else the latest."""
+        versions = self.named(tenant, name)
+        return Library(versions).scope().in_force.get(versions[-1].id, versions[-1])
 
     def vectors(self, tenant: str, digests: Sequence[str]) -> dict[str, bytes]:
         query = select(embeddings.c.digest, embeddings.c.vectors).where(
@@ -129,6 +141,13 @@ def find_version(name: str, versions: Sequence[Document]) -> Document:
     if name not in found:
         raise HandrailError(f"There is no version `{name}`. {suggestion(name, found)}")
     return found[name]
+
+
+def _no_document(connection: Connection, tenant: str, document_id: str) -> HandrailError:
+    known = connection.scalars(
+        select(documents.c.id).where(documents.c.tenant == tenant).distinct()
+    )
+    return HandrailError(f"There is no document `{document_id}`. {suggestion(document_id, known)}")
 
 
 def _check_day(day: date, others: Iterable[Document]) -> None:

@@ -1,0 +1,14 @@
+"""`handrail docs`: a tenant's documents."""
+
+import typer
+
+from handrail.cli.docs import adding, amending, comparing, showing
+
+app = typer.Typer(no_args_is_help=True, help="Add, show, search and compare documents.")
+app.command()(adding.add)
+app.command("list")(showing.list_documents)
+app.command()(showing.show)
+app.command()(showing.search)
+app.command()(comparing.diff)
+app.command()(amending.correct)
+app.command()(amending.retire)

@@ -1,0 +1,51 @@
+"""The slow work of `handrail docs`, with a progress bar on a terminal."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from handrail.errors import HandrailError
+from handrail.policy.config import Config
+from handrail.policy.tenant import Tenant, policy_file
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from handrail.store.documents import DocumentStore
+    from handrail_validators.documents.library import Library
+
+
+def progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+        redirect_stdout=sys.stdout.isatty(),
+    )
+
+
+def embed_if_retrieving(config: Config, store: "DocumentStore", tenant: str) -> None:
+    profiles = Tenant.load(policy_file(config.policies, tenant)).profiles
+    if any(profile.retrieval for profile in profiles.values()):
+        with_vectors(config, store, tenant)
+
+
+def with_vectors(config: Config, store: "DocumentStore", tenant: str) -> "Library":
+    from handrail.server.libraries import vector_keeper
+    from handrail_validators.documents.library import Library
+
+    library = Library(store.load(tenant))
+    try:
+        keeper = vector_keeper(config, store)
+    except HandrailError as error:
+        print(f"{error}\nRetrieval will use keywords only.", file=sys.stderr)
+        return library
+    if keeper:
+        with progress_bar() as progress:
+            task = progress.add_task("Embedding")
+            for done, total in keeper.embed(tenant, library):
+                progress.update(task, completed=done, total=total)
+        keeper.attach(tenant, library)
+    return library
