@@ -25,6 +25,11 @@ def only(text):
         ("A 30-day trial and a two-year term.", ["30-day", "two-year"]),
         ("A fee of ten percent (10%).", ["ten percent (10%)"]),
         ("It costs $500¹ or $600[^2].", ["$500", "$600"]),
+        (
+            "In **30** days or **$5**, or 10 business \ndays.",
+            ["30** days", "$5", "10 business \ndays"],
+        ),
+        ("Cover of 2,00,000/3,00,000.", ["2,00,000", "3,00,000"]),
         ("Buy 3 $5 tickets.", ["3", "$5"]),
         ("Section 4 allows 5 failed attempts.", ["5"]),
         ("It is $20 a month, due within a week.", ["$20", "a week"]),
@@ -45,7 +50,7 @@ def test_a_figure_spans_its_currency_and_unit(text, spans):
         "Open 9:30 to 5 pm, with 24x7 support since 2019.",
         "Use TLS 1.2, v2.1 or 2.4.1, as ISO 27001 asks.",
         "Call +44 20 7946 0000, (212) 555-0100 or 212-555-0100.",
-        "Controls AU-6 and 800-63B, form W-2, the 3rd floor.",
+        "Controls AU-6 and 800-63B, 800-90Ar1, form W-2, the 3rd floor.",
         "1. First\n2) Second\n7.41 Third, with (2) items\n## 4 Fourth",
         "One of them is the one that no one wants: a one-time code from a third party.",
         "The Monthly Uptime Percentage for the second half of the year.",
@@ -126,7 +131,7 @@ def test_a_count_names_what_it_counts():
 
 
 PIECES = (
-    "1 0 25 1,000 .5 one half a twice every $ Rs. % - to ( ) / days million m ½ İ ſix ٣".split()
+    "1 0 25 1,000 .5 one half a twice every $ Rs. % - to ( ) / days million m ½ ** İ ſix ٣".split()
 )
 
 

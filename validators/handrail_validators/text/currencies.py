@@ -61,7 +61,11 @@ def currency_before(text: str, start: int, numeral: str) -> Mark | None:
             return Mark(found.start(), found.end("mark"), codes)
         return Mark(found.end("mark") - 1, found.end("mark"), codes_of(mark[-1]))
     codes = codes_of(mark)
-    if not codes or not _is_meant(mark, numeral):
+    if (
+        not codes
+        or not _is_meant(mark, numeral)
+        or text[found.start() - 1 : found.start()].isdigit()
+    ):
         return None
     if found["stop"] and mark.isupper():
         return None  # The full stop ends a sentence, where that of "Rs." does not.

@@ -20,6 +20,9 @@ _OPENING_WORDS = "|".join([*NUMBER_WORDS, *phrases.OPENINGS])
 _OPENING = re.compile(
     rf"(?P<numeral>{NUMERAL})|\b(?ai:(?:{_OPENING_WORDS})\b|(?:semi|bi)annual|biennial)"
 )
+# Emphasis, doubled spaces and a wrapped line may all fall inside a figure: "**30** days".
+_BREAK = re.compile(r"\*(?:(?<!\d\*)\*|\*(?!\d))| (?= |\n[a-z])")
+_WRAP = re.compile(r"\n(?=[a-z]{2})")
 _SPELT = re.compile(rf"(?ai:{SPELT})")
 _REPEATED = re.compile(rf" ?\((?:[$€£]?(?:{NUMERAL})%?|(?ai:{SPELT}))\)")
 _VULGAR = {"½": Fraction(1, 2), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
@@ -48,6 +51,25 @@ class _Number(NamedTuple):
 
 def figures(text: str) -> list[Figure]:
     """In order. Labels, dates, times of day, versions and other identifiers are not figures."""
+    if not _BREAK.search(text):
+        return _figures(text)
+    # Read it without the breaks, and note how far each cut moved what follows.
+    cuts, shifts = [0], [0]
+    for found in _BREAK.finditer(text):
+        cuts.append(found.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(found[0]))
+    return [
+        replace(
+            figure,
+            start=figure.start + shifts[bisect_right(cuts, figure.start) - 1],
+            end=figure.end + shifts[bisect_right(cuts, figure.end - 1) - 1],
+        )
+        for figure in _figures(_BREAK.sub("", text))
+    ]
+
+
+def _figures(text: str) -> list[Figure]:
+    text = _WRAP.sub(" ", text)
     found: list[Figure] = []
     reader = _Reader(text)
     at = 0
@@ -69,7 +91,7 @@ class _Reader:
         text, start = self._text, opening.start()
         number = _number_at(text, opening)
         if not (number and number.mark):
-            if _covers(self._identifiers, start) or identifiers.is_joined_to_a_name(text, start):
+            if _covers(self._identifiers, start) or identifiers.ends_a_name(text, start):
                 return []
             if phrase := _phrase_at(text, start):
                 return [phrase]

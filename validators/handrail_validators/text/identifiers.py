@@ -26,9 +26,10 @@ _IDENTIFIER = re.compile(rf"(?<![\w.,])(?=[\d(+\[hwA-S])(?:{'|'.join(_PATTERNS.v
 _LINE_OPENING = re.compile(r"(?:\A|\n)[ \t>#*_-]*\Z")
 _AFTER_LIST_NUMBER = re.compile(r"[.)][*_]*(?:\s|$)")
 _TITLE = re.compile(r"[*_]*\s+[*_]*[A-Z(]")
-_JOINED_BEFORE = re.compile(r"(?:\w[-‑/]|[^\W_]|\w_|[\d][.,]|[#@^§])\Z")
+_JOINED_BEFORE = re.compile(r"(?:\w[-‑/]|[^\W_]|\w_|[\d][.,]|[#@^§]|=\")\Z")
 _JOINED_AFTER = re.compile(r"[^\W_²³¹⁰-⁹]|_\w|[-‑/]\d|\(\w{1,4}\)|\.[A-Za-z]\b")
 _NAME_BEFORE = re.compile(r"(?:[\w,;] [A-Z][\w&]*|\b[A-Z]{2,})[ \xa0]\Z")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d\d)*,\d{3}\b")  # No name has a thousands separator.
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -37,21 +38,25 @@ def identifier_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in _IDENTIFIER.finditer(text)]
 
 
-def is_joined_to_a_name(text: str, start: int) -> bool:
+def ends_a_name(text: str, start: int) -> bool:
     """Whether the number that starts there ends a name, such as AU-6, v2 or #14."""
+    if _GROUPED.match(text, start):
+        return False
     return bool(_JOINED_BEFORE.search(text, max(0, start - 2), start))
 
 
 def is_a_name(text: str, start: int, end: int) -> bool:
     """For a numeral with no unit or currency, which only its surroundings tell from a count."""
+    if _GROUPED.match(text, start):
+        return False
     if _YEAR.fullmatch(text, start, end) or _JOINED_AFTER.match(text, end):
         return True
     if text[start] == "0" and text[start + 1 : start + 2].isdigit():
         return True
     if _is_a_list_number(text, start, end):
         return True
-    # ISO 27001, TLS 1.2, "in Windows 10". No name has a thousands separator.
-    return "," not in text[start:end] and bool(_NAME_BEFORE.search(text, max(0, start - 24), start))
+    # ISO 27001, TLS 1.2, "in Windows 10".
+    return bool(_NAME_BEFORE.search(text, max(0, start - 24), start))
 
 
 def _is_a_list_number(text: str, start: int, end: int) -> bool:
