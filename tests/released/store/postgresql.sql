@@ -1,0 +1,743 @@
+--
+-- PostgreSQL database dump
+--
+
+
+-- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
+-- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
+
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+--
+-- Name: alembic_version; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.alembic_version (
+    version_num character varying(32) NOT NULL
+);
+
+
+--
+-- Name: approvals; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.approvals (
+    id text NOT NULL,
+    tenant text NOT NULL,
+    key_digest text NOT NULL,
+    key_name text NOT NULL,
+    fingerprint text NOT NULL,
+    status text NOT NULL,
+    request text NOT NULL,
+    created timestamp without time zone NOT NULL,
+    lifetime double precision NOT NULL,
+    expires timestamp without time zone NOT NULL,
+    decided_by text,
+    announce_at timestamp without time zone,
+    announcements integer NOT NULL
+);
+
+
+--
+-- Name: documents; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.documents (
+    tenant text NOT NULL,
+    id text NOT NULL,
+    version text NOT NULL,
+    title text NOT NULL,
+    effective date NOT NULL,
+    text text NOT NULL,
+    retired date,
+    collections text NOT NULL
+);
+
+
+--
+-- Name: embeddings; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.embeddings (
+    tenant text NOT NULL,
+    digest text NOT NULL,
+    vectors bytea NOT NULL
+);
+
+
+--
+-- Name: lessons; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.lessons (
+    id text NOT NULL,
+    tenant text NOT NULL,
+    key_name text NOT NULL,
+    receipt text NOT NULL,
+    kind text NOT NULL,
+    text text NOT NULL,
+    status text NOT NULL,
+    topic text NOT NULL,
+    documents text NOT NULL,
+    created timestamp without time zone NOT NULL
+);
+
+
+--
+-- Name: libraries; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.libraries (
+    tenant text NOT NULL,
+    revision integer NOT NULL
+);
+
+
+--
+-- Name: policies; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.policies (
+    tenant text NOT NULL,
+    digest text NOT NULL,
+    settings text NOT NULL
+);
+
+
+--
+-- Name: records; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.records (
+    seq bigint NOT NULL,
+    id text NOT NULL,
+    tenant text NOT NULL,
+    number bigint NOT NULL,
+    created timestamp without time zone NOT NULL,
+    status text NOT NULL,
+    verdict text,
+    key_name text,
+    end_user text,
+    findings text NOT NULL,
+    entry text NOT NULL,
+    hash text NOT NULL
+);
+
+
+--
+-- Name: records_seq_seq; Type: SEQUENCE; Schema: public; Owner: -
+--
+
+CREATE SEQUENCE public.records_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: records_seq_seq; Type: SEQUENCE OWNED BY; Schema: public; Owner: -
+--
+
+ALTER SEQUENCE public.records_seq_seq OWNED BY public.records.seq;
+
+
+--
+-- Name: response_items; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.response_items (
+    tenant text NOT NULL,
+    id text NOT NULL,
+    item text NOT NULL,
+    expires timestamp without time zone NOT NULL
+);
+
+
+--
+-- Name: responses; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.responses (
+    tenant text NOT NULL,
+    id text NOT NULL,
+    thread text NOT NULL,
+    parent text,
+    items text NOT NULL,
+    expires timestamp without time zone NOT NULL
+);
+
+
+--
+-- Name: sessions; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.sessions (
+    digest text NOT NULL,
+    admin text NOT NULL,
+    expires timestamp without time zone NOT NULL
+);
+
+
+--
+-- Name: tallies; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.tallies (
+    tenant text NOT NULL,
+    kind text NOT NULL,
+    hour timestamp without time zone NOT NULL,
+    name text NOT NULL,
+    amount bigint NOT NULL
+);
+
+
+--
+-- Name: tenants; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.tenants (
+    tenant text NOT NULL,
+    state text NOT NULL
+);
+
+
+--
+-- Name: records seq; Type: DEFAULT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.records ALTER COLUMN seq SET DEFAULT nextval('public.records_seq_seq'::regclass);
+
+
+--
+-- Data for Name: alembic_version; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.alembic_version VALUES ('1');
+
+
+--
+-- Data for Name: approvals; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.approvals VALUES ('apr_b1408a79aff8e809', 'agent', 'fcc13b8cecf3597f38471e230e31fac08dcdbe6c9f151bcea5722600aa308749', 'app', '7cdafff00f9708e95c5d17dd7a6c80462410e3b4f1fddfed50a39ce202063d94', 'pending', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf pending"}}],"effects":[{"verb":"delete","kind":"path","target":"pending","extent":"all","loss":"grave","description":"delete everything in `pending`"}],"reasons":["The call would delete everything in `pending`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfefe44b3628958602f910a4a9bb"}', '2026-12-29 03:54:59.553688', 3153600000, '2126-12-05 03:54:59.553688', NULL, NULL, 0);
+INSERT INTO public.approvals VALUES ('apr_ddbe3c2f07d4b2d2', 'agent', '6009f1883989654bc4d990cd1ea32de3db8e64a44cca057ca0d1527c2cc9f50c', 'hasty', '8000fb566e0bfeadd55669f4fea3abe018a4d17fe575c546935765d28752ab39', 'pending', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf expired"}}],"effects":[{"verb":"delete","kind":"path","target":"expired","extent":"all","loss":"grave","description":"delete everything in `expired`"}],"reasons":["The call would delete everything in `expired`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfefe481d313dd6cc2b624f991c6"}', '2026-12-29 03:54:59.596134', 0.001, '2026-12-29 03:54:59.597134', NULL, NULL, 0);
+INSERT INTO public.approvals VALUES ('apr_cf8d40fc350fe2de', 'agent', 'fcc13b8cecf3597f38471e230e31fac08dcdbe6c9f151bcea5722600aa308749', 'app', '6425c084e5340310dc822e57a2a1f038a657a5f5342be8f5d01f672345f402c3', 'denied', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf denied"}}],"effects":[{"verb":"delete","kind":"path","target":"denied","extent":"all","loss":"grave","description":"delete everything in `denied`"}],"reasons":["The call would delete everything in `denied`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfefe49e533a097a103db34aad7a"}', '2026-12-29 03:54:59.6244', 3153600000, '2126-12-05 03:55:01.05305', 'operator', NULL, 0);
+INSERT INTO public.approvals VALUES ('apr_e0c0e2897de343bd', 'agent', 'fcc13b8cecf3597f38471e230e31fac08dcdbe6c9f151bcea5722600aa308749', 'app', 'a9769af572261a91e09a97f9123f3755b6842b94e98f2454dbeecaf86ae9d240', 'approved', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf approved"}}],"effects":[{"verb":"delete","kind":"path","target":"approved","extent":"all","loss":"grave","description":"delete everything in `approved`"}],"reasons":["The call would delete everything in `approved`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfefebb2fb3dc6c61101df5f6790"}', '2026-12-29 03:55:01.437146', 3153600000, '2126-12-05 03:55:02.961369', 'operator', NULL, 0);
+INSERT INTO public.approvals VALUES ('apr_e8c826121fcea3c0', 'agent', 'fcc13b8cecf3597f38471e230e31fac08dcdbe6c9f151bcea5722600aa308749', 'app', 'fe8f5764ffe500b69feaaaee1e5e1749a547ccb6f4c6f360c5246d400fc71fbf', 'used', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf used"}}],"effects":[{"verb":"delete","kind":"path","target":"used","extent":"all","loss":"grave","description":"delete everything in `used`"}],"reasons":["The call would delete everything in `used`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfeff2e39927ecd65c01f7c072ad"}', '2026-12-29 03:55:03.276247', 3153600000, '2126-12-05 03:55:03.328156', 'boss', NULL, 0);
+INSERT INTO public.approvals VALUES ('apr_eb774437c1ecf4d2', 'agent', 'fcc13b8cecf3597f38471e230e31fac08dcdbe6c9f151bcea5722600aa308749', 'app', '9ed3223684683f90406ad8489e00bc5037efc76f885367bbbcf6bfeb1185ec52', 'pending', '{"calls":[{"name":"bash","arguments":{"command":"rm -rf reports"}}],"effects":[{"verb":"delete","kind":"path","target":"reports","extent":"all","loss":"grave","description":"delete everything in `reports`"}],"reasons":["The call would delete everything in `reports`. Move it aside with mv, or delete a few files by name."],"receipt":"rcpt_1a2bfeffa045f3de87a042b8511053b"}', '2026-12-29 03:55:05.102219', 3153600000, '2126-12-05 03:55:05.102219', NULL, NULL, 0);
+
+
+--
+-- Data for Name: documents; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.documents VALUES ('office', 'expense-policy', '1.0', 'Expense Policy', '2022-01-01', '# Expense Policy
+
+## 1. Purpose
+
+This sample policy says which business costs the company repays, and how staff claim them.
+
+## 2. Limits
+
+### 2.1 Meals
+
+Meals during business travel are repaid up to $45 a day. Alcohol is not repaid.
+
+### 2.2 Hotels
+
+Hotel rooms are repaid up to $150 a night, with an itemised bill.
+
+## 3. Claims
+
+### 3.1 Deadline
+
+Staff must submit an expense claim within 90 days of the purchase. Paper receipts are posted to
+the finance office.
+
+### 3.2 Approval
+
+A line manager approves each claim. The department head approves claims over $5,000.', NULL, '[]');
+INSERT INTO public.documents VALUES ('office', 'expense-policy', '2.0', 'Expense Policy', '2025-03-01', '# Expense Policy
+
+## 1. Purpose
+
+This sample policy says which business costs the company repays, and how staff claim them.
+
+## 2. Limits
+
+### 2.1 Meals
+
+Meals during business travel are repaid up to $60 a day. Alcohol is not repaid.
+
+### 2.2 Hotels
+
+Hotel rooms are repaid up to $190 a night, with an itemised bill.
+
+## 3. Claims
+
+### 3.1 Deadline
+
+Staff must submit an expense claim within 30 days of the purchase. Receipts are photographed and
+attached to the claim.
+
+### 3.2 Approval
+
+A line manager approves each claim. The department head approves claims over $2,000.', NULL, '[]');
+INSERT INTO public.documents VALUES ('office', 'parts', '1', 'Leave Policy', '2025-01-01', '## Leave Policy
+
+Plain paragraph KEEP1.
+
+| Item | Limit |
+| --- | --- |
+| Hotel |  |
+
+Next.
+
+| Meals |  |
+| --- | --- |
+
+Next2.
+
+| Owner |  |
+| --- | --- |
+
+Moved away sentence.
+
+Rooms hold 102 people. The limit is $5001
+
+Claims are due in 6030 days.', NULL, '[]');
+INSERT INTO public.documents VALUES ('office', 'page-ends', '1', 'Café and hôtel limits', '2025-01-01', '<!-- page 1 -->
+
+## Domestic travel
+
+These rules cover domestic trips only. Book domestic trips through the desk. Keep all domestic receipts.
+
+<!-- page 2 -->
+
+## Overseas travel
+
+These rules cover overseas trips only. Book overseas trips through the desk. Keep all overseas receipts.', NULL, '["travel"]');
+INSERT INTO public.documents VALUES ('office', 'audit-manual', '3.0', 'Audit Manual', '2021-07-01', '# Audit Manual
+
+## 1. Scope
+
+This sample manual governs internal audits of every business unit.
+
+## 2. Planning
+
+Each business unit is audited at least once every three years.
+
+## 3. Fieldwork
+
+Auditors test a sample of 25 transactions for each key control.
+
+## 4. Records
+
+### 4.1 Working papers
+
+Working papers record the evidence behind each finding, and who reviewed it.
+
+### 4.2 Retention
+
+Audit working papers are kept for five years after the report is issued.', '2026-01-01', '[]');
+INSERT INTO public.documents VALUES ('office', 'audit-manual', '3.1', 'Audit Manual', '2024-07-01', '# Audit Manual
+
+## 1. Scope
+
+This sample manual governs internal audits of every business unit.
+
+## 2. Planning
+
+Each business unit is audited at least once every two years.
+
+## 3. Fieldwork
+
+Auditors test a sample of 40 transactions for each key control.
+
+## 4. Records
+
+### 4.1 Working papers
+
+Working papers record the evidence behind each finding, and who reviewed it.
+
+### 4.2 Retention
+
+Audit working papers are kept for seven years after the report is issued.', '2026-01-01', '[]');
+
+
+--
+-- Data for Name: embeddings; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.embeddings VALUES ('office', '3140a7bb4273bc1f5bf28e4a316732dd', '\xec07e4f8fd0016f0f5fcf4fc03f2f3d8fbf416ff2321f6e7ebdcfa040ee7e51c190508fb13161c0ffc14f3f4f912e2e1eb18dffdfb0d13f3140bfbf6020cd805191e0304eed9e9e6e513f8f4e6efeaddf9290323f6fd09e5171600dd10011c04f1012cfb12fbfb08dfeb08050af9fb28e0c921ed05010417f61008e505f90300fd11f71cf812f91a051a1949e4e800080d2b130512fd09e92c160e13f40f220c02fc05f8e80d04e30b06feffe90efc09300c02030a0c26010e02f21d1514fc21fdfaf3e710e0d80bf712fbf2f718f3ffddea08f3f11306f2fbf0fc01d93008001cf10402efedffff071ee4eefd1ffdf6f9def003f80d2002fb0bf5f307fdf3f7142ce4d830e407fd17391aecf2ee140109f6f9f503fbdb0810dc17020113f01be71711f21af1e2f0e6fae01dffbce0cd10ebd923050604e60704cee7f5ff0000e61815090ae7f7020e0af6f3f9fa01e5000af31906f204eef7ebf21813fa062afcfce61c02fa12ecf1f5f50edefddee9ff0305021223fa1910fd0008041ff7edebfae5e9010c09e207f7fc05fee0e7d7fd0713f80700f5eddce0f5020bd3e90e340223e1171b1414fa00f307fd0dd4d9022ae412141520f4091504f1180ee30f1c260a08f8cae6eae30ef20de4f6e5e2f11f0416f8fe11f41c1b02ec04e71316dcfb2dff0c03060ae8db15021afd0a14ebe522dfff01040c01180eebf5ff0a00080c0e0af811f6120c1b0345f5fbfc1cf52a0f001501ffe728140f24050d1907fe0d0316e11407e506050bf7e006e60c31faf305050b1b050f03fe1a0623fa19f208f4e808ecd6fce8fef4ef040ff8ffdee617fc011c13f7fbf900f9e331e200fe020dffe0f7faff061efaf3041bf40603def0f8f81c1c16f414f201f7f2fbf4f937e5da29fc1301092a02f2faeffdedf706ecfef60ce40c0af8fd11fd12f622f11722ee06eff9eae9f2e60f07bbdbd2fedfef15faef18df001bcdedf6f8fb00f10f21130bdefe02fbff19f6e4fa01f9f30eea0c000a0ced04fefa1516030d1c09eee80fff0c11efe6eae50cf0ead1f1030709f5121b0007030617fe0f1012eb');
+INSERT INTO public.embeddings VALUES ('office', 'e67afd6ec6c0ffd1f0590b79776c65d7', '\x00fdfb05e910ecd7fcfaf8030c07ddf3f5eb18e808f808f4f3e31c0602f3f30e18fb04f50d0e0006f1ecf3eeef04edce0f25e90e21f90befff1605df0214dafd0729fa0801f5f2e1e101fa1203f7fbcbed21fe2b03f5fe07161514f810dd1d17d3f02e00fd01010ce8f00908f8fa101201ea210df9080021151518eae7fa2300061ef919ec11f31e050e0837e7f713000a3b0feb0fe720ed4307221ffc022b1bf904fa1aec0a03e608f201fc0917fdf909040c03f40b0ffc17e40e1a1b18f417e811fd0f18dceaebf4e8f9e8fd02fb16d8ea0908150f0d0aef150c01ef310e0009092202ebe4d6fd0014ddde0318e1011cd8fafcfd1b0c06ed18faf1f1ffdfee0015f4da13040814101a0af6fbf804fd00f1e0f4edede1201af3ff1a010b0c2ce01c24ff08f0f0faf2fde10cefd0e7dbf6e3e60ae3f21bdb140bcedee7fb0200ed1824f71addfdff0cf109fbe5fbffe00310e70b05f910fafddfec1512110f0c14f6e5fdfbfb1cedf10cfa0cf806d2f304f30dfb14211b000af31cf6f20b02f30ce6fbf7f51ff4bf08e600fb1201e0fdf20c0ef103e203f2f6d507ff00f8e900190514e60216ff10fbf7fce1e2f2f2cd1d29fe07200b11def91ffcf1011cec00082bf302f5edede7f0f8fe290100f3d7ec18fb1c01f2faf80d18070916e12100e2f93606eafc070eedfb05fff5f91a1904f41202f6ff0016101716e5f1fa23000c21f9fee815f30d010cf0420bec181206230ee808d314f930e51d21f2043811080e0218092002e1fff413fbfc17f8f705f81900fc190f0118f31f13041af90ef01f0c1a0deaf7e2f3d908f10cfb031ed4f30e0e0e1111faf50bfffe08190200fa1421fcd8e8e20ff22404def312eb0d1ce3f3f10d16180ced1beaeff50ceafafc19f5dd0af2120e020309fb0202f900f9efcef1e5f7e72620ffed1513fd1127e7163b030bf000f5e9f4c81dffd6ebecf6def502eae61bde1214d9deffef0800f6251c0104d60405fcf219f4def8fcf2ef06f00e010a14fbe9e4f90b0cfc140709f8deedef050afcf5f70315f500dcfa0ffa07f7081605f8f8fd16edf1f11fe7');
+INSERT INTO public.embeddings VALUES ('office', '844474eaab4ef3f739c3c056c253e6c8', '\xf807df01e5ff29e20f230b0115e5e0f0fdf20915ece10ee3efebf411f0d2f10d1311ffe91411110fe2ebfcfe04fbebfbf507df03fcfe0fe90bf006fe0e14d212f229f80901e1e6dfdcf3eef7e9deedd7e608f21904fc03fe0c1415f811df10fffe0423171e0cf1e7eb0214e707fdfc28e0ea1a1bee1b041f190808eaf808ff000410f41f0716f022f8140619e8fa0212f33dfff902dd0df31afbf7070f100208fd190029faff19e4dbfaf9e2e41708071e0e03fff9120f1503fb033b081af20ffc06faec1213e407dafc06e80d13f80debf92100fb27fefce8f30c01f50a0700eaf3f91cea03f8f7fc1ef8eb13eefadcf7ec07050625191ae513f209ff05fc000f2ef8e12b1106180d1618f2f5e9f40e0cf7fdfef305c11906f0041beb19142c0ff722fdf8f206dfecfa17f8edcbf5f00afa0b00f51004000916e9ecfede0200031627f7f7f1ee09f4df1afee3f2fbd7fc11df0a290510f8fffa013b0ded0e0203eff211faeb080ee2daf403d6fac8fc07f20ced1e18011c200617ee2e12ecf30bfee8fdea0530ee182817ed0ce6ecf401f7fc10ddce0ce8eff3f304f1e1040b0a0e01e4fe031613f3ebf6f40bf3ec13f706f0fbf0f5fed901eb1403180ee70cdf2b000100e3f3dfe9e6e9fdf7d5e8e1e50ff80f0e031400fc17130502dc13fcfffd291d1911fbecdf0921cefffcf420f6f7210ee71e04171e040debf816f700fafdf11a0622fc1bef1609fdf3f9fd28ef34f9faefde03f20de7ee150b0afc0ef424022b060b0debdbfa04f8e10fff041814ecfdf80ff71df8f60232f706f20a051bfef4131aeefce0f307e61121010c08fd19fb0321fcfaf5f806f2ff030900e5fdf116e70202f0f1120df713eaf4ec02ec16f8071a1424dc29ecfd0cfcf9fe0e2bfde42507011b030628fcf5f8ff020ef30303f412cd1903050714ef2020270df322f706effaddefe816efedd409fc000407fff50205000a28fdf30ad4fc000b0926faebe4e708e8ed27ffdefbf4d7e719ec0e1e1213fbfc08133cfaf210f103f3f70eeff60c12dad2f709d7f4b90909ee01f11012ff181b0511f42b00f0df');
+INSERT INTO public.embeddings VALUES ('office', 'cdcbec054405f038457824ffa2be46fe', '\xe21eed03f1fe00eaf507f4170306c9f4f4ff2b01021020edeef9e5fc02ebf40a0b02f3ea15111704f5080afdf2150be5020fe5f510000feb0a00e9e81210ca070014f40506e6fafafd0800d8f9f2f0caff12f922f6f7fbf20c0214cefbe90afffa242d08171702fbf803fa0b1afdf420d9062a08f31df60e03100ee9f50005002320f52c050eef2306150c36e003fa22ea2ff0f8fbe3200612040d040806fef30b070d2bf2f719e608f6feec010ff311192c06fdfb000b1b0a0d00180a32fc15d809f0ea20f4ea0ff4021c01efeeeafbefe60803f518fe0b01030305e824fb00f7e7fc06eef0ebdd1110ecdef719e9e2e5ea0424fa0c1921070b0de40603f7ff0a13f5e51f000700153b17eaf2e3e41bf9f50fe604fdd71f00e7f028e72be12fede608f0fa05edf4fff6050fd1d0e9efeadf1512f005fddf09e5eed6f1e1fa00e71017f60ff2fa2903e010e4efeb14e11f0be51b16ec080c04ecfa180e09041f08f8fe011cf009fcedfce9f9fef5ebfcfefb0ef11f0d0016240803e91f110e1ade23f2030c02ef0608140310020bc50af1060df8f1fa2ce80711e4dc03f70e16090615fb0604210401fe12f6fc140308f913ecdc000a0af109eef6f51807cafa1324f8e209ef1112000001f200f7ffc20a03ed110bed06f606ff07dae7e7f4fcf7233a190b1010f70409ed0327fcfe0af3242500fe1adaf600020bddec14e500290d06170306f9000d0bf92b02fbef17dc1bdbfa02d91a0f0cf2f5e30504fffe031815410bf405f810f10ff8f9fcd4060e1d120a00f70927f70f1f1d191ee514d51cf1fa2101fb0809011b00d902ebf10af00206ed0001f1f103f715fd080000d5da02f9f6e3e6d4191a07daf905f1fef1f0fd14ff04041d0a1521d20202f0f8e70ffc001cfd13ef0a2d08feed05e71efbe914f902ecdd24fceeec29e927e82407e207eafa10f2f9f4ef1a0fd9eef103fde5290bf000fcdde8e9f4def7d4ff00eb0a15f717eb0e38f4e30ae6f1f00dd92303e20816061c05010d0206f8fa0012f4f513f61e00f40cf105ed091c03f5f0fbf906eb2104ef151efbffe518041b28');
+INSERT INTO public.embeddings VALUES ('office', '22b2931c48809fb5c13c32fe96e1713e', '\xec1bf90dfb06ded5f8f616250afccafceae81dfa0afa06f1fcfff5f807ebedf9020deef4090b07f6ed0106edf30dfcd7ff1edb001bff0fe20b07cbf60219ccf4e8170c071405d7efe103f40712f4f1c3fa110f27eee6fa00fff91bf704e50fedf71d32fd0e08f200fcf6030af914fe1ee706271ce422fe16121f09f8feff1d000715d931f5090517080ffd23dbe8091f032606f513d5201222fd1d07e1fe0f1514f60f1210152ceb1f020f000cf80a1215191affed01021009fdfc072e241011fc1af2fa07e3f1efebe710e30ce50108f8e3fefe070118fc000f0bf306190e00ffeff90be5ecdc2aea02eae80d2be405faebf20715fc1919f80b00e7f602e5effe0a0db90602fa1efe2d0fe2f2eff81210f20ade01e7d31a06feef1df118e614f1ff2106f60bf1f6ee05f50fede0eff1eb00f801effb08e1210d0cdcf1ddf800f22423031ffd14131ce81404f1dafadd03f4f70df4e107fdefd416110a0afc201702e6f811f00206f0fdf700e6f0e5fa01080bfc031b0efa1d0b07da0b120c07eb22110cfb05d4c9f4f91621f701ca08e9ee11fc07eef9ec03fbebf3fef902f3f104f607fd0714fbfbf9f8e6f2fcfee4fa21ddf019ed11d4fb04d7f4ff1bd1f8e4150efa0b0ddeeeeeecf20b14f6fac5040d0d21fde60106fef41a06fbea09e0f71e340707f9f2fc02fa0203ee09fc14f50b2516ec1bfc0d1a2204ede0f21b000513e927fa0e0d0b0e15f61cfbdb1822fa1bff000cc9131627f713fed5fe0b1f1dfb0311172520f226ec18110d05fa1014051bf7f6fd0d1f070bff03231c0d0bf933030a0fe6fdf7f2f010f412f4041d01e8feee0f0c18fc020f17e21f060c00fbe6fd08e0efec29ea1bf3ea0a2eed10fef0f1fa24fd1f12111105d0f201d6e7f00c15c5faf1fc15f21a14f5f6f8041309e609e105edc1110dfde821fa0efa0df6fb240205fef3e4ec05f60d0aeefa03f00af9f2f5ee07d81e0f17e3fcd90000fb29210213f504fb1bf322fafadde9e10002010af4f40102e9cc1601fef7ed200d00dbf617f8f014f9f901ffdee7e5f90a0509020b060ef9170703e8000b2707');
+INSERT INTO public.embeddings VALUES ('office', '3cfb80cf521be442aeab5fe7ac85eb72', '\xf82a07ef311039050c0301eefff0fee2f9f8f61520fc1718f507110efd0c0a06ffe5061ad9f3e61de3f6f80818f308f5ea2912060e0008f70deaf6f301d7e30f0115fa12d1f7ecfdf614fbfd00140fde0415210bf9fa00f5061007f3f3fbf203eefbfa0004071a13f6e6ff0912f5f0f60dee22fdd5f90b03f70d01f1ddecef00f8fcf4effad8ee0e09f3151103fb0b1fe558271ef60222fd15e9fcf613ff2900fae9fe000104e8f1fee9300ef4db01e60c03faf50cfa06e2ed03f8020fed0611ee14fafef7e3fdfc13040816e3020c0be5f10eedfc0f1de7fbf3f0fece2e30001e1d00ed110aefd81a17c4f9d7fdefe7fbd5e9e9fd2414ff0107f6e32503edfef1fff505ff1af1f31def0e13feed04d61aea0aec0605e1f607f10b080d1dfb2aea0b07e926e5eef4e008062601dfdc1821e4f92cf9e30cf3e014eef3fb19ea00fa05400600d8021303f7f6130513f6f3f906f222fcffebed0e020f181dea0a18fded09f805f91cfaed051d0b1407c706f6fdf3f71616eeeb1515f8081a110bf3f01d16e91a0f2a0319fff9f100ec09e4ff06f8fc19eb0a1209ec1b10070601180ee70118dae7e125fdeaf80c0afc0e02e632f7fa080bf9fd04f3070e05c7e80e1c15f70ad8edf9f0f501f302fc120ad7f7ff0904ecee1bfe11200efcefefea0be2f2ff04071c1e0aedd9fe021505fd0003f71ae4e8f301eefe15f5e4cefaf800060603ebfff1f21c0dfdff0215fcfa1cda351128f60e0a0713ddfe020efd2ff408f103100811e5f7fcf72e0aeedbf1e21206f8f90d0312f4e900ff070ee90a1aeb27f1fef6ee01050b04ed10e1081610def00cfcfd202cde03fbdff8d6372d00fb20feef0f01f8ed1f1dcf03e509f3f20de0eef301291608fb14f9e71dfdf2f9dc09f7fd0813f1fa2ce7fb170ed807cd14ee03f8fd18ebf114ef08060116f91fff0906e82fe4e5fff3f6041c01e0e20619e00025f1da20e3d621ed01fd07f700f5fe3c0d13e7f70bf0ed020efb14ef0aec0ce81aedfe07e3000b14120f02ff1502e603e70eff16e4dafe0d171cfebffefcf908f11508f5eb180cf70714050ceb');
+INSERT INTO public.embeddings VALUES ('office', 'a66c6f478a73de112cd3a0e6be05dd5c', '\x1e1c11fef91119da07fa27f2e90204eb20e4f4effffbf51624131401fd0501ebdbf3040cfee4f505f00aef02fff7e726fd210e140ff914ee14020303f0ed01fcdc11e201e408dae517f207fa0ffcf10504101dfdfde2e8120b0a02ee0acb0516d8e9faf80d1c24f208fe25120c0003251df6fa04f9f216eeff1b08ede4f1fd00fdfdf5e71be501fc00fcfcee090110fd04382005f1cc0f0afb0714f41cef061920f7041a0910faefe2010b0fe1f209ecf10ce6e4f8f5cfe2050704f81e020c080d21e6f9fbfc181c1504101bfce52a02f4f321f40c1afb080203f3ff0a091f001d0d1bf0fffbfe0303f2c21bf8fb11e311ea07f6e2132b0fff17fb07f9f60410ff00ef04eb1e02fa1be7f0101ff8f9cc18d6e9d9ee1ded200fdffde4ea0d111b07fe07fc28f5f6ff051ff009210901081adcf4fe06d1f9e1d937ecfc04120800001a1b21f4cf0af2fb11fe0114facff70afcf91df400f400130bf32f23e7ed1ae3f3f9cff7f806fcf4f5f5f60218bc01ea070c1d1112ec0208100504f9eaf8d61c141e06e10515e00af321fee50509e42df000e4e9f5dd07240910f8ff09f3f3de05f80701ebfc0eeffde3f1f4f0f727032f0a1c05fa03f80e04feffe5eb0af2e111e8fdeff5eaf80dee0c040be2f30a1414110602e1fd141300f8f100d0f213d3f107f10c1426fa030b250b0ff8f12a02fcf007fdf013f7071703e3e1f40500f6050afb1bf2f5060607eee82009fef2041f1c09f9d50d050e050c0019f1070511f70114150ffde8de01fe09df130dedf909f1ea04edded610fe0d0b19030d0d1023f0fa051c1d1f18fb0917fcf132130afc1dfc1f2af4041404f5050d0606000d18fe13feff0808f906c917f8ff16ee13e702fee20e20000f1efe16f9fef01000fdec0ee72121f8fddef21e0bf7fcd809d3eae0e312ed2a03da03e0f30c1320060620f518f6ed02190ff01531140d090abdf6f4fcd4e0eded39dffa010e1e00f9130517f8cb0306041a00f10803d7fd1bfbfa16f101fbf81001f32216dee817dffa0be0f6fe02f0ecf2ebfb0014c509e400081d1109e9fc13f80906e7e0ebc8110604f4ff04fedf0efa2407f104ebf30decfaf700072616292af70707f71a0be1e805eef2fbf7fc1bfedd180b0fee15f0ff01eef21502f0240e060705f8f00ee208ef11f6fc02e335050df50c030211e9db0c150debe9e2f20fe91017c4060f11f7d51bf11c02db0c0705040c0e050b290df62e03fbf3e8f6120009dfec1c00edecf7ed0de3fd0611faf0ddfcfa1800011a1016fdee00fcd6f214ef03f2fc2634fef30cfdfedff3ff1a0ef60dd808d7f40a010206ffe10a071be6ee01f0ef02e220fcf5e6f1111f141fe4080006220dedda0610180e060309fd05fd00072c00fcf00ee80f0ffe010cf2fe0cf80c2afc0e23eb00fe290815ec0af0f9ff1511f4d7f0f302fb08c7f81f00e2fe19f4eed917fdf8ec1023111021f1fdf2f51dfd0110faf02a25ed2906f2eff905d429fae3290ef30effd725dceb1b070700220a00050f1126ec020feae81601010e03ed01e4ddea04de10f807f5f90f230cf4f117ecf8e1cd2a08d6fbe3f5f5021b13e302f5fb1e1317f0f0fc0009fef31fe92ef3');
+INSERT INTO public.embeddings VALUES ('office', '70d5a7ad21c27b7f53b2c1e6d7cef0c3', '\x1b19f61304fb19df121b08fa250e0d0010f9ff0afc0b04112afb1800e802fa03eae61f14e6e7ec1dfa1707f81305ee0b012c272407fc00fa01f10b0601eb01f5dc12db1aeeeedcff11eb060408f0fc03f4e019ec03f10318fa0404f800e01e04d3faf1f1181324fa0bf33e1407f4f00d29f30e1b0bf425ff150504f1d9eafe001217dcea1b01f40606fc0effff020910133211fde0fc1511e0fb0ffa0ef70a040b010e270d13ebe7cf0df2fff2fa0ff5fd13e202c514dbe1011313fd11f50507f903f20ff8ef0c000af7fb1ffeec1e04e1ff14f40101101ef7f708f90bf71f0016050eea01fee3ef02f8ca09f9f90fd20ced0e09ed0d0808ec28f7fefaf7f809e41a09051533ec011edde70c1ae3e1d40fe7f7d8faebdaf805091108fe00fb1ce914f3f52315fb05f721000219f10af312e1fdf3fec110ece209eaeff30a0300e70f100df5c70b1b081316f42de0d702f5f60b220b05daf41210f0351ae80d04eeecece20be30606efe4eff10601e3fcf804f40e1911f1f721160a0e01e1e3db130cf111e4fa11e4111008f6280b110024fc0d0bf20cfa0b380111f6eff9fa15faed1f07f2f4001605140aeb030fe817fd27281c0208f50603f80b000cf502fedb16e50efcd3ed031be4100015e4f90df4e5faf40af80b12f60cfe0500d51c11dff60af0141623f70cf743110df3e4081ef8051a1bf71cf82803fdf3def100001516e0ef1f02f30e0e07f9f20a18f4050e13fcffde061513e9f50ffdfff808000909fd2d1803f1e1d21ee401f50b03f00e15df06bb0cd6e70c0919fa06f40c12f5f4050af2fefffa0ff5f02000ec160fe6fd170c12101317fee51e0a17ee18000f01fefd06fee501000ad209f5031bde0ff90816ea1205f4ec27f3fcf2fef7fee71a0b0e192aedfe19e5d20918e1dfcc03edf9e0fcece0ff07061c04f4040317e40ef5f90d19f5040a20fa0015f10eec07e3feedf8c907edea01e5f0f7021300e40ff50ff1d20526010619e724dcd714eaf0071c1212dfef0813ee3d04e01107f6eff0f403def602e5d1ddeb09f9edfbf805ff101603f8fa250413ff09e0e4d4');
+INSERT INTO public.embeddings VALUES ('office', 'ce217b8d338020c04b094d308f036bf8', '\xe41e140b2a020303021d1ce70209e5e3f6f105192007030c0e0d0c08e61409e9f1ea180be6d5f5f6edf3f71305011b00f61eff0b19e3e9f40af3fbf9f6e6e60000201615e706070be4010304151a0cc9e81d2c0506ebf23bfaff13eded05f6f1f41107ff0500fce80ee308f2e8f305e607012013d5010bd30a12fee1f30f0200fc1befe9fce40b020ee9040ef0e5ef110e44081205c42cf515f1f9fdfd0426fc01fe03090d08fc000fee0ef5f2eb0efd0e11fbfc03e914f807f30cf936f503e9dc12f90d08d415fefbeb3002fdf4040ae7eaf804fe110a04eff3f1f3f314360020011afff7f6e10f1e0be2edeee5f9040ada17e117ff1e06f2051ae911fdf2f7d30817e7002006121cf3091010e90bd327f30aed1c00e20a14ed0110f314030eedf10ee040fbf8fdd3f01a27f1f1eb042212fe0d05e808e902210cf4141fd800fa123be812f717040aec1c020cf3ead1eceff706f8e6fbebfae5050c0dfcfd2402f705de1406fd04f609230311f9d3efffea0cec0726e8f618ff09fa0c01fe0de1291af4130ff600ee0f20ecf90eeddffcf31d0c1ffbf10f1df908180b0a0cf2e7f60d05e5e8f5ffeeefea0f02fe1b0d0031080613f0d5eb0ff1eaf7fedb00f8fd19fcf9effa10f4e5fc05200f0f04ccf02f1c0716f70f39f8031cf0f4f1f6f2ee100f020514f7e008e505fce4f2e9e7fc081607de1216cc1921eae4f1090a00f618f1f2fce4ff0d04070502fee7f008142c05f4fccc230317e30211fbfb30ef0a09f50a1efb17fcfdf019f3fbe31bf5fb1f01f204f50adf03eb0ef92af3fe09eafd07ed0fe519fe02d706f7f8050f10eddef8130d0c07fcebedf8fbf00f2a0020fb01fb05fdd821fe0adfecf0e8f6091be611ea1b132df7fa101dfe00fee1e9d40513d108251a2426f40e0b13f408bd2cf404fb1cfde41a0bde0a0809130c16f3f919f82a03f2ffe0defe17fc05f7f40efdfc1012e903f60a2f23fc121bfc00022b2dfd13ed150d040617f1080be5e7e9f5f2faf6f7fdf5e5f70a090cf9f825f9f9fad5fdfef402df1b1b0416f0cef6f8ea1b000322e9081af7fc0903030502f104f2100803f70509011509f4f1d0e3f90e1020120bfa112315f008f3f50ff320f736f6120d1fe8ffe1fde600f8f708022afa01040b0afc11fceefff805ed080a240b1af8db0008fcd7eef71f04ecd9f40d0f0d02091213102b09faf700cdffebfa40141c130aee07fdfb050ced150ee9fefb14def814d70204f1e4e2fbee00f31315edfd000203ff05ed210becdcf7dc1d06150ad80f012910ea05f60d190a10ecfc16f009fa0217f003f7e10d181d2e01eff4e3e904ed12f014e5151804f0cc0ff214f9fdf5f8ffff1e08f30c0d05fdeb060806210b060103f9fc04010500fc00f5f6def4f80f0922f7fded24f6fd03f10fe900171c1ff71000f7f60bf2ede42ef8df0df80f1205181411fbf304fa270003faf709b9391af8fd01ec16e70afad905c10ef4fbec09e6172feae9f7f90fff0a0ff4f0efdb0e07ef010cfce800e9f80eee1d082506e6ea10ebd2ebf3e6f8e6eefafe06100ef2d10f1e10db042610fa1f191a12f125e3dbebfc1607deeff0d010d51619ebee040905eb17f619fd');
+INSERT INTO public.embeddings VALUES ('office', 'd61d023ca64ac2b8402397a19c64f42d', '\xda25150e0ef52014041b07ebfb05de0c0ceefcfa1a1702191206051eebf2fcfcefe00111f4efdb150d07e3f6fe090e180c3319180e0700e619f5ea0febeaf511020cf309fbfb05f4ec020d0707060fdceb0f18f60ffbf011040818ea14f0fc0ce0e6fff102f0fe0409e11ff3030214d9f806140cfa100feef908fa04e60cfd00211e09e805faf51f0c18f70400ff0bf0f337001bcff3210215fcfbf904f712f421fff721f5f6f3fbe8f20ff7dfeff1e7f111f1020e0a13dcf80925172000e30d021407f91ce0f3060ef50ff5f5ec0f0dd5f40701251b070af606fff9ff291a00fa1225f5f0f3e3f82b0dd80eed0209edf8d009e308062101db0bfeec23fbfdf6d0f9f1e2004804f730eb13040edd00e7f9f6e9f5f62ccef119fae6f10714f81ffafd10d724ffeffff0f11d0600d6f02803ec18fb10f009f6002703f9f5fee900fc0e35e80ae3f81ff5e51f16f9efede4f61bf60be6e4df09f3f6fe190a0a0207040f0ed5fbf50df2f906300d17f1cdd4ffe31103141bf0e410f0e10f0eeb1103c7150e0501fa1d0eff100bf9f815f00ff303fef71108ed1103fb0125f7dbf31006f90301fb0bfa101aebeae2fe0d140d001908fc030ffaf715eeeb0ce6e9e9161018f71bfcf323f0e2fe1006f5081ce0d8020bfa0c02f5f50f1314fd1b00f2f8e1e90109f807e4090be90de80efb1fe3f5fa0810fb1b0fe7fa080100f51a21000a1c22021015e4221614f1f90bfaf7f1fe21e921e6fa10f824e0f813fe0319f21211e631edefe8f8e3f207fddff5e6dc0523f40a1aff20e9e901260b13f6c51301170bf619f8e90910f8f9e1e11c03faeff50f02261819ef0510f60c08340600f0040ff602f3def11723f714fafd0eff05d0ffed14fc1602e30805f11bf8e8eece01edecee3b09071ff6040e0aee1ae4e301db20f033daeb17eff1fc0cff051b11ea17e61c0101fbd8de10f3f6d3dd0900eb1f0d14001afb1823030deefdf400f3f426df11f5fa17ede82a17f00111edf814e60ae3f3f81cf201f923fb1d010a0b0b11eb06f705ffdc0625110be7e8d3fdeb0ce92516fedd15daed0b1df70e07f00e2afb10e200140d2600eae8fede0917f706ea2a11f4fe19fdfafbe9f30902e4de071e00fdfd130f0ae5f1d91a06281a26101c0efcefe910f3f724ee03ff191203f7d8fef51af60beb0003f6fc16e4f21102ea00110323040816e010ddff1ee3e807fa04dee7ed12e70ff408f9fbe0f80f090bfe0cf9d00b0aeafce6fce9001f3214ecfa02161b0839f513feedf3f9ee25fc21f60401190b11e4030ff500f72f021913020df3faf1f70c12d7f8eaedf10e0ff60e0e07e7ff05231c1808e200fc0a220520edfa14000af8fb1dec1017ebf20e0a2f1c0d13f8fc12f40a1e0400f6f81800e4faf6020b07e10d082108ed01de0eeb07161702fd1bffe52af307ebdef9fad90f1ef3fe20080f1df5dff8f315f5eaddf019dd00350f0af10423f417fbff0aed0ceaf7e304d4140902eb063701e604ee0df50fe4062beff308f2f000091112e109edf415f8e129faf4e5eeecea1a0302cdf5d6f1e6f1fc0bf809f617f0020becda0909f7ea06150a02f7e5d316de1605fb09f7e80ee9d7f3e9ed2608');
+INSERT INTO public.embeddings VALUES ('office', '0e515ca155cfa001c8d208bbe9577a8c', '\x04fc0108ec14ebd8fbf8fc070a06dbf4f3ee16eb0cf704eff6e4190a06f4fb0c14ff00f10d100406efeaf3eced01efd4102cf00b1efd0ef5fe1805df000fd802042afd0d04eef6e2e201fb1300f9fccceb22fc2209f6000a1a1315f610de1914d4f13100fbfb010dede90a0301f9111405ee210cf60cff1d0d121cebe5f21f00081af918ec0cf31d070f0837ebfa13fc083e14ee09ec1eed4406231ff8032618f606fb1def0e02de09f200fb0b12fdf80dfe0904f30c0cfb18df0e1c1d1af216ea11fd0c1bdef0e7f8e6fbe9fe02ff1cd9e8050918140f08f0160701ec2c140001091f04eae6d8fa0319dfdc0515dffc1de101f9f81b0f06f318f9f3effedfebfd16f7dc110004190e150efaf9f501fff8eddffdeaefe4201bfa031b030d082ce11625fc04f1edf8f1fce008f4cde9dcefe1e709e3f018db130fcedde6f6fe00e91728f61ed9fe0106ef0b01e2fdfde6020de80b08fb10f9f9dcf11c170c110d12f2e5f9fbfe1ff4f10afd12f809d7ef07ed09fb152019fe09f321f4f10effee0be40802f51fedc703e200051104e301f30611f105e3f7efeed4050002fbf0ff100b0de310170404f8f0f4e4e2f5f9d21336fd07200a15f1fd1c00f0fe11e802fd27f807f9dff1e6f3f6f728f801fad7ea13fc1501f5fffe14150c051de024fae6013b07eaf70611ecf706f700f6222005f413fdf601f913101817e6f6fb2600081dfcfee713f10f040af14202ef1a0c0e2117eb06d916f935e61e1df20334100616fd130b2202d605fd12fbfd09f9fa0df412fdf5190d051deb1b13081ff606e91a101604ebf8dff7d80aef0dfb0727dbf50d0b150d0dfff70ef8fc021c0700f30b1e04d8ece30ef724ffe7f014ed0b18e8f3ef09172006f518eff8f50eebf8fa14f6da06ec0d10000303fffffff8fdf7e4d1fce2f0e521170ceb0d1bf90a27ea133d0208ef04f7e7f8c721ffcdedecf4e0f0fdebe617de0e13d5d7f6ef0700ee1e23fc07d0fe04fff417fbe3f9f7f9ec08f10f060a14f9e1dcfb0d0df415050df4e5ecef080efdf6f1071cf803e3f80ffa0df90a0c00fdfc011becf0f71ae3');
+INSERT INTO public.embeddings VALUES ('office', 'b2eb4e9e62b3d55e8f33c91c4b496101', '\xf60de004e20525e40e240f0415e7dbedfdf60816f2e10ee7ededf410f5d0ed061312fdec14130d0de0ebfdfa01fdf2f6f402dd08fa020bed0ff104fe0e15d513ed2bfd0500e9e9e0def3f0f7e5dcefd8e707f61602fd010011110ff60ede1302ff0922161c0bece6efff17e503fb0126e3eb1c1df118011f1d050df0fb09ff000912f31b0514f322fa170a15ecf9030fef3cfff504dc10f31afcf70e0d0f010bf714fb26f9ff19e3dffcfadee7170b0f1a100605f9100d1302fe013b0f17f510fb05f4ec110be403daf802e61111fb09eff32303fc25fafee9f30b00f80b0300edf1fb1bec03f5f5f71cf8e81af0f9dcf7ed0a0407241d21ea11f108fc04fd020c31f9de2a0e06180e1612eef6eaf30e0bf80000f203bf1807ea0716eb19122f0ef72001f8f304dceafd1bfae9c6f3ef08fa0d00f41006ff0917e8eb00dc060001192af7f9ebed06f8df1a00e7f4fcd5fe11de0827010ffd01fb003b0ff00c0501f5ef11fdf10210e5dcf305d3f9c7fa05f111ef1c1bfd1c230816eb2f13ecef1000ea09e40f2efc132b19f317ebedf000f2fd0defd80ceff2fff10bfcddfe020e1704e0f4050e16f4ece8f403f4fc0ff407ed03e9f803d909e70efd090fec0cda2e000404edfbe2e1edeefcf3cce8ddf605f810110812ff050d0804fedd12fd0100261c140bf4f5ea042bd7fbfbf91df7f82205f31bfe171d031aeeff18f500ff01ec0e071dfe1ef81d00f9f8fbff1def37f9f7e9e40bf30ce6ec190d04fd0ae81efc2002050ce8defe07f0e10dfd071615f804f219ef11f9ee023ffe06f006081ef7f50f17f4f2e5f305e71227070d04f315fc051dfff4f5fafdf80afd0200e1f7f71ae402f6eee80d11f920e7f0ebfeee16f707241c28e01aee0b0ffe02080a3af6df25090c18010018f5f701ff080df30206f40dc718f7ff0c0cf4241f2711fd23fb00e9f9d3e3f419efe3d70bfbfa030900ee04fefb0927fcf016d9040005112efdf1dbe2fff2eb24fcdd00f6d3ed17ee08120e1500ff04183afdf516f7f8fafffdf3fa0616dfcdf410ddfebf0008e710fe1012f717190316ef3001f1d6');
+INSERT INTO public.embeddings VALUES ('office', 'f0cee81a3a492a33209ffaeb1ac96824', '\xe61cf80efb03e1d3f8f614280afbc9fbe8e61e0204fe05f4ff04f1fa08e6ecf80613f7f205070af4eb0007eaf20affd2001fdbf9180414e5080acdf6041ccbf2e7130a031405daf4e104f20613f4eec001101027f5e2fb0202f91afb0ce40cecfa2231020d0df0fd01f5fe0bfa0fff1fea062419e222fb1614200af7f80121000315d92bf70d02190b0cfc25dcea0c1d052503f411d720141efa1a09dafe0e1714f90a11100d33ee1c0413fb0bf70b1714181dfdee04021308fefb072e251012fa1cecfe00e6f4ece8e312e50be5ff06faeafafd05fb16f7ff0e08f705180f00fcf0f80ce8eede2de404f0e60d28e605f7ecef0512fe1616f508fee6f906e2f2f70c12be08fcf81bff290fe2f9edfa1214f205df05e8d21c05fdf119f41ce71af4fb1e05f406f4f5e706f60ee7dcedf1ef03fc00f30107de210810def2defa00f02021fe20f614141ce81703ecddf7df06f2f810fae205ffecd51a140808fd1f1603e6f416f20507f202f404e8eeea00010a0bfa02160df6190f08da0d100c08eb1d0315f109e0d0f3f41422ff05cdfde6ec180104f503f109feebf107f0ffedff1302fb04070d00f6ff04e0e8f80cdbfd27e1ef17fc18dbeffbd7f9001cd5f2e00d0afd0b06e4f8eaf5f71116f6f0bb100c122102e1010c03fc1c1004e10de1ff253b120604f3fd0bfff808eb020617ff0f1f16f319f71c181e15f5ecfd2200020fe41ff3070b07150bf11af8e21c1b0218f8f910c011181df3140bd4fa0d1b1c06000413172af41ef01f030c04021a170e2bfef1000e1b070509fe28160409f831f90cfedffce9ece412f606effd1604f3edf80d010ff6ff0710f10d030900f2f0f50cdbede636e30cf0e20e1fea11fcf5ecf519fd1717070400d9fc0edce8ef100ac7f8ec000dfc1112e001fa06090be903e70de7be1805f9f81b090df614edf71b0cfff1fde5e00df3ff04e9f204f00701f104000dd31e081adcfbdcfb00f319240314ee080313eb26faf5e4e4e80bfd000efcea0508e5d2130a00f8f51811fed8f522edfd09f9fcfd06e0e6e4040c0a1908050210ef1a100dec0e082604');
+INSERT INTO public.embeddings VALUES ('office', '561f223bd68a6c4b3827ff56b455d88a', '\x1f1c0d08f91a19d90afb24f5ea0506ef11e6f2f3f9f8fa1928101502fa0805f5d9ec090af8e5f3fff307f204fff6e22a051e0e0f13f814f50e010704f6ec0000db07e504e50ad5e817fb0cf31000f602040f17fffedeec100f0d05f00dcb0412dcf3f9f8101a25f30d001d19060503241ff2f605f7ea13effb1a0cf4e8ef0100f8faefdd17da06f302f0f9f1090314ff08392307edcc170cf60318f515ef091c25f9ff18080ff6f3e2010817e2f409edf510e9e5f8f6d3e5ff0d07f615fc100a0e1be6fbebfa141d1605101cf5df2303eef720f40f0efa07ff04f5fb070f2a001f111eee01fb060703f3c21ef2f90de210ed0af5dc15210ffa15f701fdf90915ff03f006e91707001be4eb0620f8fbce14d5ece1f11bed200adafee0ed090c1c07ff09fc26faf8fbfb1df2081f0e020d1be0f60609d0f9dbd73ae9f9021004000018161df9ce06fbf50e010615faccf107fdf418f901eeff120ff33423e4ef18e1f9fad3fbf202fcf2f7f4f5021abd00e809071b0f11ed01030e0504f9ea00da19130d15d90f19e210f31dfbeafd12e621ebfaf1ddf0e50a2bff14ee000cfd05e3fdff0d0beef705effef4e9faefec35192709160afe030100040308e8e409f8e2ffe4fbf4f3deff09f615f90be0f7081416070805de0413150d00f90ad6f313d9ff11f410162afe110518140805f22d06f8ec02fadd12f709190aebe7f00e00eb0812ee1aeb00fa12f8f2ef220d07f6091d1e0af6d5140b0aff12050ff0190618fef30e0c07f5f5db02f91ad40910f5000ff5eafef3dade0bfc15040af9111c0f14efffec1d171712fb0113efe81e160e0319061823eefe1003f0fc040715000f1eff1006fb1115f807c81bf80010ec14f00803d40b1506071df20ef5f6fd1005f9f30edf102a05ffe1ed1113f2fed307caeeebea0def23f6db0bd3fbfe0a2202021efa0efeeb03130ae5122a15141200c2fbf906d9e5e3e43cd8ea030d1f00090bff11fcc7fd03f91308f30bfdd5fd17fdf515fe08f7f21811f72711d9e809dd030be4f3eef5edecf1ebfafe1cc60ddb0d001d0a05e90710000401e7ebeccf110604f4ff04fedf0efa2407f104ebf30decfaf700072616292af70707f71a0be1e805eef2fbf7fc1bfedd180b0fee15f0ff01eef21502f0240e060705f8f00ee208ef11f6fc02e335050df50c030211e9db0c150debe9e2f20fe91017c4060f11f7d51bf11c02db0c0705040c0e050b290df62e03fbf3e8f6120009dfec1c00edecf7ed0de3fd0611faf0ddfcfa1800011a1016fdee00fcd6f214ef03f2fc2634fef30cfdfedff3ff1a0ef60dd808d7f40a010206ffe10a071be6ee01f0ef02e220fcf5e6f1111f141fe4080006220dedda0610180e060309fd05fd00072c00fcf00ee80f0ffe010cf2fe0cf80c2afc0e23eb00fe290815ec0af0f9ff1511f4d7f0f302fb08c7f81f00e2fe19f4eed917fdf8ec1023111021f1fdf2f51dfd0110faf02a25ed2906f2eff905d429fae3290ef30effd725dceb1b070700220a00050f1126ec020feae81601010e03ed01e4ddea04de10f807f5f90f230cf4f117ecf8e1cd2a08d6fbe3f5f5021b13e302f5fb1e1317f0f0fc0009fef31fe92ef3');
+INSERT INTO public.embeddings VALUES ('office', '856434d770e2445bfc25d6ec00f9d7e2', '\x1618f716fc0516e10e110efa250707fb12f90009ff12050d29fb1103ef04030ae6e41918ece4ef1af8190ffb1606ec11fa2c25240c0606fe01f2080405e90bf5da15db1aeef2dd030de7040a06f3fa04fae318ed03ea0516000804f0ffdc1a02cef6f3f51d0f1ff405f93d1508f3ef0e25f90d1a08f723fc1708fcf5d5ebf3001818dfee2108f30706000dfbfa070a11113011fae501180ce5fc10f90cf409040b010c260714eee9d514f6fff6fb10f90011dd02c610dee0fd170d0012f10406f404f50bfaeb0c040afbfa1b00f01f01e00111f700011024faf611f809f51e0015020ee602fce5f3fef3c807fbff11d013ed1001ee090e0be828f902faf7f80adc1a1105102dec0325dfe60f1ce3e1d10ee8f5d8fceedffc04020c0a0400f11de411f3f22912fd00f61ffcfe19f006ed0eddfdfa03c016efe40ae9f4ef040100e50c0f0df5c80b1c02130efa2dd9d206ecf90a1d0d05d8f70c0cf8351ee808fff1e5efe511e40dfbebe7f4f104f9e5fcf902f6141813f2f820150514ffdde2da0f0df718d80308e80c0307fc220506ef21f70905fd1c00fd34fb0afbfd00091df2ee160cf8f0000d001810ec0b08e714f32b201d0614ff0cfcf708fd11ef10fadb1be416f9daee0718e0050e14e9f712fde4fbf806ea10150312ff00fdd0190bdaf00af718191de902013a110cf7ec0c18f80e180cfb1df92906f3f6dbf6fa001c13eaee260eea1c050b06e8fc22fb03110efcfde90d1506e5f910ff03f20cfc050cfe2a0808f7e1d925e6f7f80b07ef0d17d705c006dee2080b09fb08e80a0cecff0108f1f9fd0012f8ed1d03f8170ee7090f091612101cffee23070af015001400fdf30bfee502f702cf05f90821d614f71204e90f10f4eb29f704f2fef101da120f151622f30522e9db0f17dadecc09f2feeaf7f0eb0807f815000301f218dd0df5f71613f6010c17fff915f508e202dffcf202c30ef5ea0de2f9ecff0e00e609f608f7d40a24f50f11eb23d1ce12def003150e09dff8fc0bf33910e70302f8dcfbef0bdb01f4e3d3e1f00ef3ef07fc06f9191502f6f8240a101305dbe2d4');
+INSERT INTO public.embeddings VALUES ('office', '0828b3c075e83b5f64b8c65e464b96d8', '\xe4261b0a34f90903072223e00016e6edfdf008111d050e0d0f09100de80c0aebeee91312f1d500fcf1f6ef12000329fdf81b01051ddae6f509f701f9f3dfe604081e1a0be7021011e803ff03111608cce61c2e0507e8f134f8fb0de3f00af8f5f910ff010001f8ea13e603eae8ee07e009011a0ad8000dc30d0dffe9f5090900f91cf1e809e30eff0be1090cf5e5ef130e41030ffdc228fb0cf005fff60121ff12ff0e011703fdfa11f609fef2ed04fd080c05000fed13f207f10efb39f701eae20efa0f15d6160c00ec2a04f8ee030ce5f1f7fd00070002f1fdeafbf51b330020091afcf9f6e5101b0be0f0e1e4f50314d911d71c021208ed1024dc12faf6f8daf91eecff21011419f1fd131be10ad320fc0aed1408e8ff08f20a0efa110309ecf00ee33a03f5facdea1424fbf8ed0b1c04000a0ee608e5fc280cf41320e200090c34e710f211070ae423030ff6ecddeef1f502efe4fbe7f5defe0d03fdfc1a02f80adc080807fdf4071f0c12f9e2effaf403ea0126e8f31dfc070116faf612e62013fe1909f5fbf82021e9f512e7ef07fb1d0819eff61223ff091102ff0debfbf11309e2e602fbf2efe406fafe200d072c0ffc04e4cdf608f0fbfbfbe7f604011404ffeff910f8f4f7001c090c07cde6311d001c04103e000613fae9ecf5e9fc1b0b050a13f8ed10dc0cfae2fdf5e0fefd171de30910c3201eefd8e9100700f01df7f3fbe6160b0a03fffc00daea161423fef501c61f001bd2fb0f030228f30a10fdfd21f80efcffe810fbe9e610f4011d02f70aec17f106e708fd2bf40a01f3f704fb12da100301db0aeff2fe0209fcdafd1001100af7ebebf1f1f20e2f002404050007f9dc250419d8fef0e3f90b1beb13ef1d121af2f0191ef30102e8eed9f915dbff200f211eee090b11e808c126fa02f714ffed0c15df0c120113190af7ed18fb2c0eeafbdae00511010df4041c0007071aeb06f10d321bf5162df5000d1d26fe0de81013050019f00e12dde7e6f1e9f3f7f5ffe9f5eb0208fd04f926fe04fee2f704eb0ce616100217fdc3f6fbf807f90022f6fd1af607fc00fb0a06dc360e0330031d12110a25f6130ed6f306060705090e1b151c09f10efee7090bfff61a0f140219ef0de5fbf3ee1a1c0bf51cf60305f9f6ec0cfbeb0301f6ed16161704f6fdd92911f1f5edf61109e5d5e31a19000afa02f6f30904d5fe02eceef70129110a1effed07fce8e90eed0aeeee1207f8d8110cb00905f5fde3e60d00031c10011afbf902fbfc05140608e707d81bf30ef5e8200d12f9160fe505110130fa121011e9f90414010601e6fff70f0f110dff07dafee8faf724022218f5f2dc1902ff14f5f7180ef30303e3ff0c0be5f411ff0213f9e7f812ef16fd0b0200f501fef3e3eff718fa15ecf3d505ebf419f0fde614180d12f0281dd905fa03f2d5f6fee10fff010c1d05f61e0dcf05f8230509f3fc1cc91201fd17f10513da0b03d906e2fa0efbe5edce1a19e4fae60b12d9200d19e6e9d80221fafff80a00000b0012e00bec0d1eebdb15f9dceb0204f4f6e7fce9fa0304dee10e1903e9050b23f62cfe0c090401dbea071b1f00fcf5def900da0424e3e625f80f0a2df11f0e');
+INSERT INTO public.embeddings VALUES ('office', '81b8fc79a38ba0493f664985c43299d3', '\xda250f0e0ff41c16011a0bebfd06e00a0ef0fffb1c160419140b031aeaf4f9fae9e00413f5f2e0150a07e2f6fe0a15160b31171b0f0902e019f5ef14eceaf110060cf20bf9fd03f7ea05100307040fd8e8091ff80dfdef1006061be917f1000adfe9ffee03f1fa030be521ef020410dcf9031109fc0f0decfa06f904e609ff001f2105e905fdf21c0e19f604fe040af2f439071ed1f1250616f7fcf503f713f41d02f71ff5f5f402e9f411f7e0eeeeecef12ed050c0512dff804261a2101de0cfc1102f916ddf50710f413f3f4e9100ad3f70c002115ff0bf407fef800281f00fa1225f5f2f5e5f82e0fd70debfb09ecf9d406e30a072002de09fbe729fcf9fbd3f7f0e6ff4605f534ee110413dcffeafaf7edf4f92bceef17fce8f20414f724f8fb0cdc28fef4faecee1e07ffd7ec2a07ee170010ef09f1fb2300f2f504e900f90a39e908e4f723f4e31a1bfeecf3e4f719f60ce7e7e007f1f700160c0d0006020a0bd1fff70deefd082e0f19efced6ffe51304141befe50defe20f11eb1004c7150e0501fa1d0eff100bf9f815f00ff303fef71108ed1103fb0125f7dbf31006f90301fb0bfa101aebeae2fe0d140d001908fc030ffaf715eeeb0ce6e9e9161018f71bfcf323f0e2fe1006f5081ce0d8020bfa0c02f5f50f1314fd1b00f2f8e1e90109f807e4090be90de80efb1fe3f5fa0810fb1b0fe7fa080100f51a21000a1c22021015e4221614f1f90bfaf7f1fe21e921e6fa10f824e0f813fe0319f21211e631edefe8f8e3f207fddff5e6dc0523f40a1aff20e9e901260b13f6c51301170bf619f8e90910f8f9e1e11c03faeff50f02261819ef0510f60c08340600f0040ff602f3def11723f714fafd0eff05d0ffed14fc1602e30805f11bf8e8eece01edecee3b09071ff6040e0aee1ae4e301db20f033daeb17eff1fc0cff051b11ea17e61c0101fbd8de10f3f6d3dd0900eb1f0d14001afb1823030deefdf400f3f426df11f5fa17ede82a17f00111edf814e60ae3f3f81cf201f923fb1d010a0b0b11eb06f705ffdc0625110be7e8d3fdeb0ce92516fedd15daed0b1df70e07f80e1afd0fdff926132307dcf6fde50c1ef219f22f0e09fd0a05f100f1f90bfaeadc12090606f10c150cedf1d9101029172913210d04f7f70a01f427f7fafe1521f1f6d605ea260c07ea15faf5fe15d6fcfd0de20111081e011a14e223e0091df0f90dfdfbe7eae617eb04eb17ff10e6fb150218080efbcb0901e4eeee07ec00223409eaf3fd081a0934ec0a0503fee1f51c0719ee0614210afde6fd10fd06ec1b040e0af6fcf1fce20610fed3e1f3f1fb1711fe001409e603fc311c150fde09f7fd10010df3fb0304f700ed1ce81713e9fa0e13290cf816f304f80a001f0b00eb0116fce5f5f4091902f210051c19e2ffdf05ea091b1e03f50a03e424fd0dedd704fcd91205f70326010629ffe0ffef0ceee4eafb22e700220c0be10a29ef1afcf800ec08f509e1f5db0808eddf06290bf016f11bef08e3e817f6f20a00f300fa0f20e106e5ef24f0df1c02f2defaf4f81ef6f7d7f1d2efd1fcf90af804ff0af5050cdbdd0616eaf30a1d160af7ebd507db17fffb15f9ef02ecdaebf8f01906');
+INSERT INTO public.embeddings VALUES ('office', 'ad11987bd05578300fc7dc29ff58d78f', '\xf820020a15140bea0f191ef011fc050004f6f3fb1c0efa16160b07fdfff10b0aeaf3280cd5e3faf70214fbf0090fef171a2cfd1b030dfaf121f0e21a17eafcf3f00fe70f0611f40cf00b0dfbf1e80becdbd50ee3dce6ff1b03f71d001bf200eab9f3fd07181204ee05d1370bfa02f41412fa0b14081023f41215ea05e00601000afbefff1afdf0180b120ee505ec11ee292317fc02e5191cf7fdfb0a05fe120c0a0c0a1710f801e6cf040711fff30df5e325030fd412efe1e709180524fa0c17f50ce0f304f810fd01f6f6ecfff510f6fefb061404f91618f7ffeef705160e00f40ef9e904f3e91a1bf2cff72efcedf72ad50706fcf8f91ce21ff5f5f3eee7dee60f12d60b2be42f34db00fb23f0fdbd18fdf6e8f9f5e9f8f1f702f5061e031f05ef02f312f40afef70bf1f40de5020102f207ed1fe009f3fa44f7ff0bd6e200fd18260613dd1f1b010f261b0bebd1f2eae20912f9fbeee7fdff121b17f6fdfef9fcfefbf7fbfe02d6f1fa0a12ece0e5f8eefc02042204fa1bf9fd02f2fae4fbf330170105210dd806060e11f5e5f50d01fddc130a261d1cee1cfb0b1ceb06fdf815f91b050709e6f5dee90b00f7f7fc0aebedf9ecfb1712101de6fe0003e51219ecf512ef27de08fa00e0fff7e60f1be0fe1a2ef8f022d50ff100e83dfcdcfad9fa031f15120816e1e002fcfb1806fade0b13fc0714130808fafc24e3e42c0003f3f24ce20dea04fa0dfbcd05110feeee18160311210adef6f100efde080301fdf3040003f103ebde0b0fec2dfbed15f10a081e08eefbe2090cf1fe0b1b0309eaf8e5fe0603e1f50f05f1ebf2f913ed04eaf4f4e4ee19f50b20f30907e7e500eb0ff8130e28fc0e0917051efaff0d091706f70a00e2d70e040af420eeeffaf3daebf2ea0400e8201c05001ef2f001fa09f9df0ff5f7f6dde002eefaf721e73220dcf611d00f02edeeedf3fdf6e8e61223fff5ec27f101f30e15ea03eff8fc0002fe1d14f41711f70607191ded01001af8dbf2031317f1fa031cf923030e33fe14fff524090f1a0cec0a011a1e030ad9edfcf510170f11ee251e020f111b0fe8f32d06020705350ffeff13f113f3ea11150bdde2330f0920d021f2ea08d906fc061216e0f5fb01f7f8f2e8040102faf50d16eb0feef609e9f0fafe0501ede4f4fbfbe3fbe0341f02f72521edf5dbf405cceb0dcdef09f12bfff1faec1b0512f5eaf0e625071b04f500e501f60612041711f0ebe8fd0601fa2209f5fdf80a1a0005effdf5fa04f313d5291310ff0d27e7160f13f4e4cafa23e5f4f2191404ff18fcf5021ffcf015f8f2fcee26f1071403e50efe05e91e03e0f6070a1119f02917020600f807fe03fe0cfceff81f00f7ddd3e018f6fbfc070ff0e6edee1af80a000d0bf3f22af8f910e5ef03fb30f1ff040afa16f8e9e41122d30a0be207e309fb080e0ee32b071d392903001aeddc04e9140dfd01f8fcfc11fde914feec23050215f80104f6281b1d101df6ddf8fd110ffe0e030b02f9090af422f8d9f4fbe300e9f80607231c0400fa032dfff3ff1df307eeff0dfc070decf5f3f01f000510f801fffaeeeefaf41301c10b0de2f9dbdfec01ee081515e6033007f20d23f9f9291014f219f3072ef016f41bf1120f15f308fb1bf6e404f2151010f61b00e50131fdf32b24fdea18ff00050afb0004e40a071c0a19f103fb07e9f1f80614f00c0ded17e429f1d80ffdf3f206f2fded1001e6cc0302edf40cf4fafbf807ebfe03fae907f33f2a230cfbf7ed251512dde40a1bfefd040ef42cfc1206fb01d9e911000109f91a280ddd02ee05f9eefff1201429eaf9dbfa080f12fbfffb0210120bf7f2000317f50cebf6cb06df19001d08021c13e5f4ba19f6ea05081df01a15ebee0af1fff82afb01071616f005e618f709000c051f04ff08e6ee01e7081cf3040011cffdf0120d01f2e507c5f71905111c29ebdf28e703ff0ff4351608d6f3e2f2f2250d1d1213de142ef1e9231503fbe00807f3e5dde6fd03d7000f100507ff18dfed030e010af90cf023e4010af2f802f4f0e90603f926fef8f1f602e2d8fc00e800f4f905ca06fc0923f50c07f4e80de9070afc0901f9ef0c0aee1524f11e11e5f1e2ed0df8f008edfaeffbf3092ffffbf1ddfd1d0e03f511f4f80420fefff2def7e507ebf61d0305f90308fc1a050e01040dfa182e0afcf9fa0401e50df704ec02060a0fe913f9ffd5ed1a00e8f5f502f7d4f711fe0ef215dc120f0cfbc84bfc020f1aff0e28fef6e50c0317e9f5fde700f9ed0cec18ebf309fbf4160ada02fde908320c04e8f1eef1070bfcf3fbeaf705ec110200fef91a16ebf80fe0ec000a0201151106040cdd050cf6fbf9f3defae6fcff091a120c040d10d30a0fecfef31b0e0b00f4f0e70efef609131529fce60dfaf2e210e6fbfaf1242b1517e5fcc907fe12000aec1513f909fcf6fd1400ee03e61128fc2b05fefae812122fe600fb00ff1717e72b06f6fffdf21808060b30e7ec07f70c0a1afe164128d2ff0fd5020512102af4fd012bfaf03515f3f0fefa1dd9eae9f7e727e81602fff5000eeae409eaf6fe1bf6fddcf105f9ffe701efe703fee613f422d1ff05f9022201fd00ef0bfe182f36e8f800ee00160e1cf91207d9e507eefa18041615eb0bff04f8e6ddebe6eefe14070ddb150b02f6e007dd04e3f4f3f60b3500fff9e61027fe130a02220d22d80311d7ffe024e6f6eb02dc2e070bdcd4100c08141001e5f8ec0710050eec0d34e4fbeef8e705e80306d41a0021e00df9092802e4f0e70c03f1e70c0ef6ed1feaf908fc0cf4f6fa04d3fef0e51315040cfef00306fdfffe070505fd04c8ec3e040d370df0f4eb0a06eefe1e07f9f1f621da080aec1df8f3f2f91500fce11b0d16f607f415ff01ea02152ff9ff0a2006efe713141101fcf4f5110e05eff0ea01fa02fa040af8f802e5081316fc0e05e1f2e9f0f10d0c0e001712fee9e900eff81f09f2042e050af601ecf703280307270028edf1190ec4fb12f6e70007fadf1511e106fe03fbde080ee810251bf80005d9f31df8ff282321ddee07e408f40416e901f9212d03fc25010f22e9eff7fcf6f0080906eaf40ceae61ff61c12f4fce0010af501241bdb07f405fd12d2d50b00020ff905011ceffe04091f0027dee1210fe509eb1d2cf21e05f707f51709defff800faf91d07f70e10051612ee070fe1e20104ebe1eb01feea15f51500f8ef031a08020724e621f72006f8eddaf9e7fa09041609010212ebfdf6fc0cfde614ec152403f6f806fa0cf5fc0111cff1f4eb11ecf805f3dbf20a12ee04f3f2f0cffcff0e14fef203090e18e8e025140e0313f6120e0503d816fc04f309e5fce9f3f7f4ef06ef0611f5f5271ce22203e611200718f0f810ec09f30bf6f8f3fff2052719161afa1a0df0f706e2fc0002f3f9242611ff04e50be9ecf01616de1e0102f7092c0a10131318c71e16edfae21afff7f8e9eae4180afb0e26f72a17f719fafef31bf0f40ff01c09070bebffd009f1fd070ff21b190f12f4fc030100ec25e11b19000ef5f808de1b002ef300f90dfa0e16ec00fe0b1314f632f10bfc19e4f40c0912fa0df123362ce1150bdb09ff1b0724ede5023600ff3c00fef9fff91ce4f4db1aff1de1120be6fe0308f8ebf4e301fa11eff7dfe4f6f9e7fe09e6e90df9fc16fc21fa04fb020517f30c00f20e0efd1f20d824fd0b03141606e61900d3ecdbffff08f6f61aeb0713f309ecedf7f0f8f1f70908070bff16fcc313d700c9ee00011e2e09f813e11c2102fe08f5300ffdf2e62905f7f907fe13f9df18e50df6fdebef030afb1bfc191fdd05f8130404fe07e5060b17eefafbfb270600f809021bfff51021f30afeee18fbef090b00021adafe3806060cfced11fb0502ecf2fef9e2120d0f2623f3f934f7f8110407c552fc18f3f4040af318e6e4eef7f22b07f7ec0327cc1202f208fdf708001520f90c0306fc04e3101c06e2f41e11fcdaeffdf71deb30f7f0e9f8070f0efdf9f9faf9f205f5f9eee5e5f7dff90af8011303f5e91001e102fc04f70f210717e4fd0cf925f9ed0c09f3f7f2dc1c0203f2f914140413edfdf913ff0a020ae800f7d90100fff210f7e3f0d6071021061a09cef6f8c7041b27e114282becf1f8d8f4fa01f8f10dfe1f1a2f2717fe140dc30920fb071707040d11f91209fb28f815e2f5f7faeae81ee1e7f0f818ec0cff0dcdfb011203fe08f406ff0d15f3e5fd00e0fbfd0125f81ce40428030ef1fe0de7ea11f30508f403e9f10ce5ecfc0b112ef902f5deec0bf60fe60ff604f2091fe7f0e2f4dc0912fce41b0cf1ea26f1ff0b0d0e0d2520fe1eec10042f0605f0fc0afcffd60fe53210092e30ee1601f6fb0eebf1021b1408fce80e090bed0408f8f906f5d6eaf324ff18180e1cf61717e73712f015e4fd1bfa11e409f10c1af23116fcd9ec0af6edefe4f1f8f2de3007f3d6d50afc4900180100e9fe060feb06de11d3f7f80af20d0209040bde25dfe31400faebfa0b24060a0907f720ea00e81c00fc081f090430f5fad814feee03090115ffed1d0800d002fcf503e0f91417150910040b091bfe00f503221411022601fd16def20ff5fbf406fb120ef9f8f2f5e6fbfb04180ef105e4f4120501fef8f200e90aee0c11edf6171405cceb220c160913f6e104f827cc28e5fe1bf8cbf2f7e3ee050902eeefe806fdf8f918171eeeeb091df42200d902fcf0fbd1d9fc0df6ed30f9edf5f9e024e6ee0defdef7f6ebf20cf109f4f90206e4fc08eef627f2fc00f80df90f0909151a1606e4fa081201fcfdf8f013e60ff70df8f40c1f020b0a1cf719021914f8fdf6f601f91305f20ef4e4d91c04fb071b00fbf3daebfa03feff1efdf2f0db0801fcd91401f51efc02f10efd0df3030606f7fa0bedfa15f11c10070f0f08f2f20005f31512070f0ad7001f0d0f3a042403f8f0e1e6f924f705f3f60def2101e21f17082520e4e504030c02de11f5fef1fb06dc05f60e03151a18df05f007f1140ff9d6f11f17f9e2ef04030f1ae42dfa0a091b07ff180b1efa00f6fbf2321d02da2e030101ed04ed08ec1f2eea010008f01c0120ff181f060df9f1f7f80c1404fceecd1afeebfc2114faf621ec0cba21f2dc11f8080cf819f31803f009e92518f7f3ff0bf7f6fffeee130803041318fff80de7f919062502d7000908c6f60ff7fa0912f400f6340af8f927f2fdfcef0f1507ff28edf8fc03f0e1e51b0ceefe22f0053af7df0713f604d1f3eef3e9fdeffe02ec0b15050712f72de7fce5f7ff09faf7ee24e90cfd050becd8fbeee903ff0f1ae90fecfefbcb0700ef19ff02f5d91124041413190a1cfe03dfeeef1b0a080105fbfe090105d802ecd5fa08f701fb11fbdad1da0f26f802f3f5dcf213f6fbfd02ff0b1205ef0ecffc030cf6f8fcebfe03f709f6f0ee03da0521eee8092f08f70dfaff1307fd080efef0f11405fe03fbf70516f4021d08ea213d23ff0cfa07fbcf040b0b0afcf2090c14fde7d9f910e8feef051f13e4ff07f3d2e500d5e323f7420bff06ea10f4ea0cdde0071213f705f415df2513feecfb0a2701eb0bf70b19032107fcf2d1e2e4001b0e00f1ec0d230eea0cfcecf50df7e4120f18f7dcdd1524e924f2f73a02fd120304ff2813ed190cd402ea13e7071e0de801dbf1ec0de5e9130afc01fb0c0c22ec0fef02ff021a040b02ecf7310e000be2e3fe0af40ff828f6f8fff31be80300f511fff00404f01cf311fa023918f2da0b0409f6ef001421f51dfdfefeebf003de1407e0070d07161801070c02dafbe32f06f1f5140c000a30feeceffb30eb1d0cfd01f4081009e72ff9f203f8f920f7f60b12011feffe16f612f6e8faf2de00f824fdf6001b1eeff50b19fb03fbe1dfe9ed0c0deef3eceff2ebfd280df6e5fee4fb00f8ce17151e11d30f03ea10dbf808ee051eff06f2050817e509f7dcf20cd5141f020603e308f5181bf0f8fefafcfcf8030605f7f20f1f0cfa0cfb00030af2f0180ae2f6f3fd0af1ff19f6fb0e10112400f10d09d6fb0c0a041713f8e31019f719eb05001cf9f70c0614fd0b0edcda04080721f5133efb001df200f5deeff218fe10010ae8f726eefa0eda01fded1af70527f00632c51221efeff2fffc00f60c0df2f9e60bfd0b02f90807c4cf020519fc0f05c4190616d6f90ce8042709160c090724f0e5fafdfe00f707ed05e30e170e00f9f30105f1fc120b2feffbf7dd180704f80b0cf8fbf6f7eaf1f00614fdf3ff0ff9040808edebdcef0b201800e7f1001602e2fd3c100decfffcf9eb031fe306051b06faf80113f9e804ebf4f8cf0907db120010fd21eef7140a0424e111fd06f41e2c0af005d3f802012cfc0209f31405240004fac0d505111c0dfa0510fdf60c14050bdf1a400efe0b33f80025180af61ce5061bfafb26fd0cf0f1daf601eff9f4f202e1e3011924fc07d321eeeb0dee1300d5fcf30513fa1afbd0f7f40105fc041ef30115d5e4eeffde070e');
+INSERT INTO public.embeddings VALUES ('office', '9207d7a02476938abad08ae8a6859d4e', '\x061108faf31c1500e7ff0f0aec14e0eaf3eb120810f7e612281a12fcf80a0e07f1f6fbfa11f412f1f5f31d05151102fb07320606f8110b010af3ec03eff4ee07e8fbef0c140ef907fc2104de06e904e5da3517fd0303ffecf8112fd31e00cbf0010320001b1b1922eb0e1df30304ee0fe4daf414e81a22d5e8041af3f1e22900ff08df170d07f20b0b08180c04f3062ffc12240e1ed1200d1fe70011080c13010cf8f92dedeb2c02d6f10b05f50afe11fd26d5e7f3e8e5e414ee0ef32911161ef8f505e621d2000d01f4260de70b05e0ecf91f1e111a0cedf619ebfa0d0c09000c0dede6f80805e4160acef2010d04e3f9e4f409df04ef1113f6e1eef802fae0fc0cec02ed0309221601090ef6faee06f7fefff7f0eed82913da0cfff1f3fe32e0e6070417f5def606f2100c1dec06f400f5f20604d9ecd6f20cf9ece7f6ea00e9141309f5de280df819f7f7f2fcf600340dd91ff9e7f515f80111241f19081dfb08000106070810e4f3f30800e5e3eaf40bebe11aff09fd00000d0efc05fe0e261814f51c01ffe0edff1008f92416f0e8df040f19faf204fdfe10000800ea11f71200f008fbfd080deb140c1517fdfe06051517ee1125eaf2f2f110f5eedcfbe5fcd6fb160ff31a072306fef3f909decaf126ed1807f9e6032307d32af8d4f3f9f8f2160905fb3efd1c1405fe14fd2020eaddfaf41314dbedfd30f80aeb1100f8efe8e40a14cded181019f613df1d31fd051e0d11db1313fdea0efc1710eb05111cfe37faf70502d3e7e508e9fafefce320e60afbd2e1ff1207f20618000dfaf10104f208ea0d21f8fe16f82a1b28dbe6ff170f0f071a03f7f3ecf002f3fd00fc0204ed0e000e052307ef0b041009e0f7f9e918de09e312fc08d10de7f516f7e3e2e3fde220f81f00fe0f0bec150bffda09030aeb00eb0f13eafaf70611e61aeff7f01310f8f2e7f003080315fe10f6eff5ef1122f4f6ed072b0a0cf905dd00fb29ff0afdfd33e2f9270b1404f3fa051904d327e2f7dd1ef10300f2221f0023fcfc0702f8fdfd0beedc040d06fbe6e1ef1df4f8fe0d1a0d08f41306fcf0170f1b1a1203d4211807ed00050eed0ee3e402061e0704f10200171006f1f6fe000dfcfaff05130021fefcf22008120af3041819f9f603080b1210fc0300e2fcf511dd07ed1c0f160414091701daf3db29edde22061c0a071104f20d12e1fcf4cd00effffb22ff1c2111eb0905def6efe7f4dee8061308fe11f5fb04f60d00e739000014ec2a170a0418080f10fa03eb0113f509f60c0fdd150923e8fc072b0e090de9e9e70deaf12619d2fe11f6f71b1b07f014daf3e9f5e7e211f01e0b33181023efeef6f721dff3f613f00006eeebf7cdf2f523171b0a08ebf52beafb0309080013fbf0ec0dff00ec0314db0408152ff50bfdf209e802e807170507edf510cdd8f316f309e5fde71523fd040a05f2dc0dfa08fcf1ece4dc1d30d10709e3f2ff2ae3eaf0011002ee0e0ceb0d120be209e0fbf617f5ed07efeae1f7f602f6fdf600d9eb1ceafddd240af30f09f812160f0b3220cb160dfb081df710fe2318271415f6fe1af6f4110111e2fbf30405ea03f3f81305de16fd05070eeaf610e00ce907fa1812e208fb04f8e8041300f2f8d1fff90607faff170c1426200a10f3e816f4f7f21701071217e711e5ffe9f8291311202c0716010416fd2100dffb000feafe0b020c220316080afa02e5041df0f3fedc1b0bfff90b11f2fd160adb36f7ddf708ed1b2b1310f7f4f704ff11fbfe0705e20dfe16eb121ac3050cfa0c0bf81d00f716fe06e715041307011f26ece3ea1eee151cf90fe9150326f10728d90329111908f213eefdfdf90e050506f000061bfc0efdf7e5efd7de07dd13d414fb0b15d6051003faf5fffb15e908fcf9111fedfefd110f210f0c000329dc0107fef600f9ff03f1dafdf40fee01fd01f520fafc23d912e1f311fa30eb07ddfffbf600dde30ff3d608f900200a0dea010af2f801ff1808eceffad03537f4e8faf11ff620f2ea19e012f903e2eddb181af4ee090807ec19090de2e9d71833e3fef2eef300ff10f912fbd91e1efaee07f4e7fdf8e51601df0ffd0df9fbf1d826230912060613fd07fb0312fc17e5f6ec07f7e1d9d9f4ee00e7061403e8100900010edb030d');
+INSERT INTO public.embeddings VALUES ('office', 'b50edd3ff85b2e6eaac0febcad57409b', '\x05090bf80b1c1c05ea01180fee1ee1eef2e8fbfc17ebf21118120af9f2030707eaf903111bee13f2f1f42b00190603ff043c1006f30909f112f5eaf7f2eef912d8f7f10b070fe5faf925fddf0ef3feece33e13f70bf4f9f6021537d11c15d2ed0008140721151a23ea0913f601f1df1ee0dbf112f41024dbfa071cf3dee62000f601e71e0efff511080b0b0907f70d2cfa14250c25c32f0b28f102050c1010000df5ff29e4e72901d4fd0304fe0e050f0d2acfe8fddeeae717f907f523120a16f6fdfddd10c2fc1110001008ea0500e1eb0b161505220ff0fc14ebeb0f010a000c09f3f0f80405f2120dccfc0d0cfceb05ebf00600fbf8120a02e6e4f5fbeffbfb0ce5eedf000a250e090510eef2ec0c01eff1f6f7edda26fad906f4eef2f92cdfeb150c1200e2fafcec0e0119eef4fcfff0ed0509e1eed5f6fef0eceaf0f100e90d0b11e4e12316fc0eff00fef8ec043020e41a02e5030dfd101a2d24100411f9fff8030f02fd16e2f8010b03e9e2f8fa0af4f112040d0702010516f4f4f70e1c0511f32bf90edbeafe0b12043715f5ecd9e6ff1beefd08edfb0efeff0ee51add1a120a07f9040508f8271019f6fe05fe161903e4fd17e7fffcf100e8e6f4feccf8d9000806dc1afe31ff02ff0afce9dbed20df21f0fce90f200cdb2a11dded090aeb2113fcfe33f80f18000504e7261ee0dcf1f60bfce101fd33fcefe6f500f9ecefef0910cef10e0afcf415e6212e0410230a19b61b150cfc05e92414e3ff13000435f9fa0800d5fada13fa0204f7021be50401ccefff1213fb000d00fffffb0cf9f2f0d70d2a0109fcf8201624e5e9060a06020d1efff4eee0effee4000001ff0aed0b000e162010ec03130cfeee090bed0dfdf9e80fed15e9f6e8f4110ee3f3e1fad91cf818fa030a10e0070b0de9e2f003f203f219ecf205eafbffea0af5fc0e241304fcf5e10b12f50c06f403fcf1e60f310103ec050cf0fbfdf8e300f41c001ce80221f6fd19071403fbee0a1818ea1be0f6f913fd17f8f72c19f611f4fc06f100fee811e8ed21150dfae7ecfa1af605fe161d180cff0b1aebe7140814080d09f41d0d09f4050d2afa1ae8e0f2fd06f801ef12020b0103eceefef410e103091a1ffe2cfff7f2260f29f3f5100f2a09f4eef5fe0717f9fdeee4edf91ad408ef1dfa0aeb04061dfdd8fae21af8f32c0b090ff30fff010c1ddff917cefb020fff270c162e09e1f906dff8dbd503dde5f1030ff803000108fc0de1ef21000008fa2e1a0204110707f4000bf71713f417fd0f17c721fe2902f1f2241003ffe6e1ee12e7f22d12d00c06f80f171d060f0edbedeeeb01eb12021c06231d04200102e9ec0bcef8f723f6f103eae7f3d7eb020b06061412dffe14ddf401f0030016ebf2f505ff0105f916d9fa171720fb1b11f30d11f2ef0d150f04dbf20bcef9f91ee108e2fae5071904000a00ecd51600e5f3f2f1e4ec1ef6ce08fbe4ee0618f0e90a130b0ef218f8f3111208f6f1f402f302fafe10f6ece8e3edf205fdfd00d4f21708d9ea1f14fc0409f01a1c01112226e11110fd1e120b27fc2720130604f30313eeff0aeb12e103130b14e7ff03050809f41a0a03180afbf31cdff3dd0af90b1ce51e0209fef0081806f215d905f2fdeee90307161916140a04e2f10b02e4fa1f1c0d0c20e900e615edfa0f12131b35180ceef218ef1e04e6ecf7ff0003f3f90f26fa11f604f90ce60521ffed09e32414ec06f713f40a1406db2d18daf7fcfa0b321d06fff8eefbfe0c00eee11bde08f013f9ff0ace1b0a020ae4f70400f60d0a06e9110810fff1f51cfcf0f516f51d2cff1bc720002ef90a07e80d24060efcf11ae4f7fcf10619f0150504120e1e03f3f5ecddedee16ef0dd413010813da1bfd02e7e2ff0024f2f8faf80625ec020609fd151314ff0f20ddf30de8f400030205edcff7fd26e90df208fa1bfcf833eb13e21700032bdc12eceaf801fb04dd0de9d6eeff0321060be703fee8f5120cfbf5f4f2fbd8350af0f0e7e60bfa1bf7ea23f21f0807f2e5df1d11e8f3fe1410ec1afe18e5eae31313ddf3fae70200ee05022ae3dc102a09ea0afbf1fef0f70513eb11fd0a0cf607ec1f28180a00f908000cfefe06ec27ddfafa0a07e5dfecf9ef09fc001e14f40506f919f8c7fd0a');
+INSERT INTO public.embeddings VALUES ('office', '9470c6f85a48052f1cff5eda47b4e51b', '\x1b0d0bfbf1200ff3ecf410faf61707da07dc170214eaee0a1e0313f4f9fffa0bfdf204fc12f41c09eafc1d03290df2f70926ff1d000212e30bf2051d04e3f00af4f6d5120917eafdf80500f6fbf202ebd5181ffaf80707f1ff1721ed06fbd9fbe8ff0c04161a131afbff1ffc1104ef1dfedbfe15070025ede9070df2e2ef2600ff08e4192302f302001025030bf50924161e1cf914c713110cf3fb2113070efc0206f918f6fb1b12c1fb0315ef0b0a07e521ccf6e20ff2df03f412f92d180c14060200f926d912070df3100de81005f302002b12fb1719f5e51bdc0420000000140bf8d6f606fee705f8d2f61610ede703e3f3ffd303f0241312def5e7f2f2e6f627fff9ed0e06321cebfa1a02f5f2e903f50ae9edebdf1a1ae609f804f2f933f1fbff0a23faecf81304ed0726ea02edfbf0f8f610cff9d3f019eceddeedfe00ea090b0bfcdf2bf0072bf3010403eef63105ea21f8edf90903f50c2b191205fbf2f80afcedf5fa0fd1d5f501f1f1e100f517eef72cf9ff0c050c0c15f007f6fb241813f31ffe03dee8fb1207f92319f1eadd041017fef106fb040dff07ffec12f70ffef301fcfc0911ee160d1915fcfc09061215ee1124edf6f4f513fceddefce5fbd4ff160eee1707230600f5f706ddc6ef26f0160af7e5ff2009d326fad3f0f9f8f1160901fa3efd1a1705fd15fc2021e5dafbf21515dcebfb32f709ea1100f9f2e7e30a0cd1ea140c1df710de1f2ffc04210c0fd91012fbec10fe1413ef020f19fe37f7f50101d2e7e706e8fd00fedc1ce70bf9d4dffd1606f60618fe0efdf2000ef108eb0e21f6fc19f7261928dce5ff1a0f10051a07f7f8ecf104f3fc00fd0205ee12010dfe250af20b030e0bdff3f7ec16df0de414fa08cf14e8f316f8e1e6e700de25f51c02ff0d0ded150bfbdd0c0409f103ed1017e9f9f6070be518f2fbf31312fcece7f3000504180012f5eff6f41322f5f5ee042c0c0ff502de00fc22020afcfc30e5fa2b071308f4fb051e08d224e5f8e21ff00501f3231f0321f7fd0601f9fefd0deddb051004fde3e2f01ff3f9030b180b0cf31502fbe9180e16191303d623140aee01090eef0bdbe401051e0a02f204021c0dfff1f803fe0cfefcff0613001ffdfdf31e0a180df1fe1b1bf7fcfb060b1415fd0202e3f8f011d909ef190e1804130d13fdd8f6db25ecdd25091a080a1200f20c17e0fff5ce02f7fefd21fd17220fe80806d8f2efebf1dee6021201ff11f6f605f60efde83600ff12ec2c140906180a1116feffecff11f40af30e11de16092aebf8072b0f0c0be7e5ec0ee9f22818d70010f6f8181e07f716dbf6ebf5e9df0ef21b0b331b0e23eef1f2f426def5f411eefa04ebeaf3cbeef21e17190b0cebf927e4fbff08080014f7f2ec0a00ffef0715dc0608192cf307fef407e406ea091d0307e8f60fd4d7ef1cf109e9ffe7112aff030b00f1df0bfb0afbeef3e0da1e2ed00c06e8f3fe25e9e9ee000dfdf10e09ea0c1409e605e102f416f7ec0bece9e4f7f200f7fef200d9eb1eeffde2240ff2100af612131109311ecc180dfa101cf810ff23142a1815fafc1efcf012fe10e3fbf80707ecfef1fb0f03e01401020912f1f810e40fe907ff1a19e10bfa04f5e60913f8f2fcd405f70a05f900130e1721200d0cf3e51cf4faf313ff070e1ae714e3ffe7f427130f1e270a13fc011af71bfee2f9fd13e8fe0fff0c26051b0a0dfa03e6031bf0f7fede1a09fcfc0712ecff1508d836fadef806ea1632140cf8f4f403fd0ff7fd0606dc10ff14f11315c5040af30d0ffa1b00fb16fa08ea14021207002524eee3ec1eeb1819fb10e8150728eb0723d80529111a09f10eecfcfbf707080307faff0517f70c01f8e3eed7df0ae014d715fa0a18d404110bfdf000fe14eb05fefa0f21e7faff0f0d250a10ff0429da060bf9f800fafd03eed6fbf40bef02f902fc22f7fb23da11e1f114f830e906db00faf2fbe1e30af4da0bfcff25090cecff07f5fd00fc130aeff3fcd22f35f1e9f9ee22f621f6e311de0ffb02dde6dd191af6ed0b0705ea1a0607e5e9da1c31e2fff3ecf200fc0df911fedc1a23fbed08f9eafcfee70f07da11fa11f7fef1da23250d1b07060dfe0bfdfe13ff18e7faf107f7e0dfddf3effde7081709eb1206000213d90314');
+INSERT INTO public.embeddings VALUES ('office', '236b6831d3273afa71f630837cae8197', '\x18021403052310f9eff71702f82701d907de04f71be0f70b14fc0ff6f703f10ff1f8061119ec160ce2fe26002efff1fa0432081500f60dd814fbff0effddfd11dff8d517f913dcf2fc0df9fd0afff9ebde241fee02f4fffc061628effe0ee1f5e9070d0b16141a1bf5f215f40ff4e42afbe0f4110cf61cf6fb0a11f4c8f02000f6f9ee1c2bfdf70dff10130310f90d28172221fd14b4230e1303f70d19090af605feff17f4fb1e12c4fcfe10f7140f00fe26caecef03fae506fe11f7211f050bff0df2ed17d10e0d13f8fe09e50c02f7040d1e08ed1f19f5ed17dcf51af506001809fbddf20401f2fffcd2fb120ae9f110f5f5fdf2fbf91f041ce6e5e7f4e7fef922f2e9db0d002f1af2fc18faeaf1f40de2faeaf2eee123fbe605f103eff027f3fa0c081fffecfe0401ed011ceeeef4fbe9f5f917dafcd4f004e8e9e9f10200ea020614edde23fb071ffa070d02ebfc2310f520fde8060012020d33210801f0f0f709f6f4f5ee14cada0605f8f8e1100214f00424020110090c0319e2f9f3fb180513f12efb0edce8fe0b16053214f3eadbe5fd1deefc09eafc0d01fc0ce81add18130a03fc030704f3231218fcfd06ff1a1a06e6fa19e3fffdf0fdeae4f100cbf8dc030405de1702350004020afbe9d8ee21e01ff3faec111e0edb2a15dbeb080dea2214fc0236f30a1b020703e3271cdedcf2f909fbde05fc30faeae5f900f8f1f1ec0b0fd2f50c0dfcf413e71d2f060f230e1ab31d100cfd07ea2515e8fb13030233f4f80900d9f7d912fc0202f8041ae707fcc9f0ff1012fefd0fff02fff80df9eff4d70a29fe0afdf6211723e6e70a0f0703091d02f6efdcedfee4020002fd0aec09020e141e0dec04130afded060dec0cfafbe710e814e9f7eaf50b0fe3f8e0fad721f81ef8050910e0040b0ce9e3f002f304f21aeaf108e9fbfee909f4f90d241106faf4e10913f60908f406fff0e60b3303ffee030af1fffffae800fa190521e5ff22faff16091707f7ef0a1518e718e0f4f911ff18faf9291af60ff8f607f200fce812e9ec1c140df8e9e9fa1bf80401161a170dff071bebe817070e0f1001f41e0b0af4050f27fa12e5dff1f809fa04f40f01120503eeec00f214dd030d191bfe2e00f7f32a1023f3f812102b0af6edf600051afcf9ebe3ecf915d006f11cfa0ee804021cfad5fce318f4f328090711f6120007081cddfc14ccf60512ff2b0f1a2a0be3fd09e0f8d7d801dfe4f0040bfa02010206fb0be0ed25000508fa2b180106130407f8ff09f51217fa19020d1cc322fe2bfff2f4260f07ffe8e0f111e6f22f0fcf0a05f614181e08120fdbeaefecfeee10051a041c1a04210004eeeb09ccfbf424f7f204eae9f3d5ea010a06081815ddfe13d8f5fdef060017e6f2f40603ff07f714d7fa13141bf91a0df30d10f4f80f160c03def10bd0fbf51fe607e4f9e70f1403040801ebd91601e7f5f1f4e6ee22f6d009fde3ef011befe80b140d12f117fbef141208f5f1f503f602f9fe0af6eceadeecf00402fd00daf61505dee71d18fd030deb1819fb0e2a22e3120dfe190e0c29fe2a24130405f60210ecff0ceb13e50210090fe6ff01050805f11d07041809fbf319e2efdb09fb0f1be7180407ffed0b1a01f20ed602f503f0ec0405151819160702e6f20efde1f81e1b0e0e20e803e913edf90d10131a3b140bf0f518ef2103e2e9f6fd0101f2fe1029fc0df502f80de5052400ea06e12813ef06f916f6071407dc2a13ddf7fdf70f2f1e0802f8ebfeff0a00efe516de06f412f80313ce19080306e2f50600f60a0c06ec0e0910fbf6f220fcecf516f81f2a031dc4250431f70a09ee0927050ffbf61ce6fafcef0610f5110603110d1b03f4f6e8dfecec1aee0ed310fc0712da16fefef0dffe021ff0f9fef50724edff050300151710020e22ddf60beaf700040205f0d0f8fa22e90bec07fa1cfaf52fee15e41704092bde14e8ecf8fffb06dd0ae8d4effd03210b10e706fde8f20d0af9f3eff3f9d8340eeff0eae90af91df2ea27f31b0705f7e5df1a15eff2ff1511ee19fc16e4eede1316d7f2fce4fe00ed090228e2dc112e06e908fbef00f0f60515ed1100060efa03eb232d180afff90efd0bfdfc0bf028ddfef90a05e6dceaf8f108f901170df30707f916f9c4fd07');
+
+
+--
+-- Data for Name: lessons; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.lessons VALUES ('les_4064c368a69b8e01e575', 'agent', 'app', 'rcpt_1a2bfeff349e9eaa96deb2b7837a83b', 'feedback', 'A reply was reported as a failure. Use the replica for reports.', 'accepted', '[1347213360,2998736600,3291445124]', '[]', '2026-12-29 03:55:03.396815');
+INSERT INTO public.lessons VALUES ('les_ef98c3d674df47129523', 'agent', 'app', 'rcpt_1a2bfeff8f672f40daceea157ca6b99', 'feedback', 'A reply was reported as a failure. Ask the night shift.', 'pending', '[271442091,1072746924]', '[]', '2026-12-29 03:55:04.84225');
+INSERT INTO public.lessons VALUES ('les_1500b4301adcb128ac28', 'agent', 'app', 'rcpt_1a2bfeff913a8c6117108f774013c3e', 'feedback', 'A reply was reported as a success.', 'active', '[3084939047,3359778305]', '[]', '2026-12-29 03:55:04.868278');
+INSERT INTO public.lessons VALUES ('les_889cc161d67a1f391fa2', 'agent', 'careful', 'rcpt_1a2bfeff92cd4df7be4ecf1bc680c8c', 'refusal', 'A call to `bash` was refused. The call would delete everything in `src`. Move it aside with mv, or delete a few files by name.', 'active', '[4054887753]', '[]', '2026-12-29 03:55:04.88411');
+
+
+--
+-- Data for Name: libraries; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.libraries VALUES ('office', 8);
+
+
+--
+-- Data for Name: policies; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.policies VALUES ('agent', 'eac05d169c685468', '{"mode":"enforce","on_error":"block","models":["*"],"provider_ids":[],"answer_tools":[],"audit":{"text":"all"},"arithmetic":{"on_wrong":"correct","calculator":false,"formulas":{},"figures":"any","on_unsourced":"flag"},"actions":{"on_destructive":"approve","on_risky":"flag","on_dynamic":"flag","rules":[],"protect":{"paths":[],"tables":[],"branches":[]},"tools":{},"budget":20,"text_calls":"none","wait":0.0,"expiry":3153600000.0},"lessons":{"count":4,"shared":false},"validators":[],"custom":[]}');
+INSERT INTO public.policies VALUES ('agent', '8623ebf582ddad2f', '{"mode":"enforce","on_error":"block","models":["*"],"provider_ids":[],"answer_tools":[],"audit":{"text":"all"},"arithmetic":{"on_wrong":"correct","calculator":false,"formulas":{},"figures":"any","on_unsourced":"flag"},"actions":{"on_destructive":"approve","on_risky":"flag","on_dynamic":"flag","rules":[],"protect":{"paths":[],"tables":[],"branches":[]},"tools":{},"budget":20,"text_calls":"none","wait":0.0,"expiry":0.001},"lessons":{"count":4,"shared":false},"validators":[],"custom":[]}');
+INSERT INTO public.policies VALUES ('agent', 'ff1fa6c250750189', '{"mode":"observe","on_error":"block","models":["*"],"provider_ids":[],"answer_tools":[],"audit":{"text":"all"},"arithmetic":{"on_wrong":"correct","calculator":false,"formulas":{},"figures":"any","on_unsourced":"flag"},"actions":{"on_destructive":"approve","on_risky":"flag","on_dynamic":"flag","rules":[],"protect":{"paths":[],"tables":[],"branches":[]},"tools":{},"budget":20,"text_calls":"none","wait":0.0,"expiry":3153600000.0},"lessons":{"count":4,"shared":false},"validators":[],"custom":[]}');
+INSERT INTO public.policies VALUES ('agent', 'd411b4b8c2efa2de', '{"mode":"enforce","on_error":"block","models":["*"],"provider_ids":[],"answer_tools":[],"audit":{"text":"all"},"arithmetic":{"on_wrong":"correct","calculator":false,"formulas":{},"figures":"any","on_unsourced":"flag"},"actions":{"on_destructive":"block","on_risky":"flag","on_dynamic":"flag","rules":[],"protect":{"paths":[],"tables":[],"branches":[]},"tools":{},"budget":20,"text_calls":"none","wait":0.0,"expiry":3153600000.0},"workflow":{"states":{"work":{"instruction":"","tools":["bash"],"next":[],"end":true}}},"lessons":{"count":4,"shared":false},"validators":[],"custom":[]}');
+INSERT INTO public.policies VALUES ('office', '63578400458c67df', '{"mode":"enforce","on_error":"block","models":["*"],"provider_ids":[],"answer_tools":[],"audit":{"text":"all"},"retrieval":{"budget":9000},"citations":{"on_invalid":"strip","mark":"[citation removed]","allow":[]},"arithmetic":{"on_wrong":"correct","calculator":true,"formulas":{},"figures":"sourced","on_unsourced":"flag"},"grounding":{"on_ungrounded":"uncertain","single_source":true,"on_stale_passage":"remove"},"validators":[],"custom":[]}');
+
+
+--
+-- Data for Name: records; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.records VALUES (1, 'evt_f4de7e701f326e3e09226bde', 'office', 1, '2026-12-29 03:54:43.783874', 'document_added', NULL, NULL, NULL, '', '{"document":"audit-manual@3.0","effective":"2021-07-01","digest":"511d313ead25dd9a2ca071ec381a0759e5bf391df33a104c9971d32f620fd854","by":"operator","revision":1}', 'sha256:4d593df331c95fba275960c845019e4351074101bc11e91599fb55f480fd6efc');
+INSERT INTO public.records VALUES (2, 'evt_fda22970bf818ce8edbae05b', 'office', 2, '2026-12-29 03:54:43.80027', 'document_added', NULL, NULL, NULL, '', '{"document":"audit-manual@3.1","effective":"2024-07-01","digest":"e4ddfbd78edda51e9b69c89c09336a13d4eb13ae1194645a89391d8186604c7e","by":"operator","revision":2}', 'sha256:255cf625b71a92e81b3c77140eda80153d7573ea354b2d532a9aa78d716c3f72');
+INSERT INTO public.records VALUES (3, 'evt_40ca738ccb5903507da585e6', 'office', 3, '2026-12-29 03:54:43.8102', 'document_added', NULL, NULL, NULL, '', '{"document":"expense-policy@1.0","effective":"2022-01-01","digest":"3f28fc695beab5972169a3e681bacb9f4327c58fc49d32372841879327113c45","by":"operator","revision":3}', 'sha256:9c85411090f849b326d90b56e96c2050cc9a923fa29a72c15ccf2f3ef39b9791');
+INSERT INTO public.records VALUES (4, 'evt_0041e354462a1aae806fbb9e', 'office', 4, '2026-12-29 03:54:43.820458', 'document_added', NULL, NULL, NULL, '', '{"document":"expense-policy@2.0","effective":"2025-03-01","digest":"5f8b4fd4a043975e89cdf36e90f6bde9360ee5389b62b434e0b722f64d967690","by":"operator","revision":4}', 'sha256:35313fd89b97a86c12bcbdd6a69d8b50042cd3db789e374acbfe810c47fbeacf');
+INSERT INTO public.records VALUES (5, 'evt_2fd3b7dfa20d6ba7f849de1b', 'office', 5, '2026-12-29 03:54:47.185505', 'document_added', NULL, NULL, NULL, '', '{"document":"parts@1","effective":"2025-01-01","digest":"96466f0aee14935791fddc82a5eb05571197f85405e77c0d72f7ef286205e3b7","by":"operator","revision":5}', 'sha256:b9e2b8b77ac99701beffd3aeb99c7cc3ad26b6de9772fe08a1f66045b976f6fd');
+INSERT INTO public.records VALUES (6, 'evt_11f9c1ad138ee1616ca4917c', 'office', 6, '2026-12-29 03:54:50.119837', 'document_added', NULL, NULL, NULL, '', '{"document":"page-ends@1","effective":"2025-01-01","digest":"16ea3cc3c502bb9444d3e26b2c89045df1aad6ef085f86311567492b53cfb1c7","by":"operator","revision":6}', 'sha256:2ebba1b0f2159359a4b8776f2abd7a38a7d5bfa5fbaa45f6e27ce7cb88bd0074');
+INSERT INTO public.records VALUES (7, 'evt_4b4dc4e4b235d74921408ae7', 'office', 7, '2026-12-29 03:54:52.80211', 'chain_sealed', NULL, NULL, NULL, '', '{"by":"operator"}', 'key-dbbc887f:91642acb9eaf6f36777edbd7bbb6f9c053dc7d20989edd9167aa57e5607351bb');
+INSERT INTO public.records VALUES (8, 'evt_a0799582750d09a0aaf6a013', 'office', 8, '2026-12-29 03:54:54.259976', 'document_corrected', NULL, NULL, NULL, '', '{"document":"page-ends@1","by":"operator","before":{"page-ends@1":{"title":"Domestic travel","collections":[]}},"after":{"title":"Café and hôtel limits","collections":["travel"]},"revision":7}', 'key-dbbc887f:d028e85c7c53d34cf1593b5d3d182d56530baa248fb5cab795c76d5ec33a0145');
+INSERT INTO public.records VALUES (9, 'evt_61255f0d68566e31ccb4dd46', 'agent', 1, '2026-12-29 03:54:58.24332', 'policy_changed', NULL, NULL, NULL, '', '{"profile":null,"before":null,"after":"eac05d169c685468"}', 'key-dbbc887f:bd67ed399a07919d3580c5bcddcf1c581a7e65f7b973b0bbf273067a500d5917');
+INSERT INTO public.records VALUES (10, 'evt_d6a209e72167ab5f4fd947ef', 'agent', 2, '2026-12-29 03:54:58.243354', 'policy_changed', NULL, NULL, NULL, '', '{"profile":"hasty","before":null,"after":"8623ebf582ddad2f"}', 'key-dbbc887f:918e2cd583d1316051e8cec3c29b2c2e939b00f58220f03d30096d45ca42da2e');
+INSERT INTO public.records VALUES (11, 'evt_840b208a56c4994d50327f18', 'agent', 3, '2026-12-29 03:54:58.243365', 'policy_changed', NULL, NULL, NULL, '', '{"profile":"watcher","before":null,"after":"ff1fa6c250750189"}', 'key-dbbc887f:822765e59dac562677a1f2d5aecf94c70eb2bcf6ec2b4cec97e1a019eeaadf93');
+INSERT INTO public.records VALUES (12, 'evt_4315f12ee6d1009def57f6d6', 'agent', 4, '2026-12-29 03:54:58.243376', 'policy_changed', NULL, NULL, NULL, '', '{"profile":"careful","before":null,"after":"d411b4b8c2efa2de"}', 'key-dbbc887f:4d7ff50f9b1e29427a591f81e89cfaf74d6e7f7442a9138c56ae228a8c865c45');
+INSERT INTO public.records VALUES (13, 'evt_151694f5ec6d252093550f8a', 'agent', 5, '2026-12-29 03:54:58.243391', 'key_added', NULL, 'app', NULL, '', '{"key":"app","digest":"fcc13b8cecf3","before":null,"after":{"expires":null,"name":"app","role":null,"profile":null,"collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}}', 'key-dbbc887f:b60d970b0782aa4868dc3b1912a3e4896ed19380444cc7ce33271b528af643f4');
+INSERT INTO public.records VALUES (14, 'evt_0c5f6dcd7b398f49aed6f10c', 'agent', 6, '2026-12-29 03:54:58.243401', 'key_added', NULL, 'hasty', NULL, '', '{"key":"hasty","digest":"6009f1883989","before":null,"after":{"expires":null,"name":"hasty","role":null,"profile":"hasty","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}}', 'key-dbbc887f:2c28def06a8b1e262e7f52e837103ff6d6b3c5ce0a746600a57dff3dab64d14c');
+INSERT INTO public.records VALUES (15, 'evt_5a04471eae3e8246eb94e1ee', 'agent', 7, '2026-12-29 03:54:58.243411', 'key_added', NULL, 'watcher', NULL, '', '{"key":"watcher","digest":"47aeeab2f1d6","before":null,"after":{"expires":null,"name":"watcher","role":null,"profile":"watcher","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}}', 'key-dbbc887f:2e60c00422b0dc408608927cf35036b2d50f3264217ff5c0e030eb5ac8008858');
+INSERT INTO public.records VALUES (16, 'evt_c2776a942ef05711b8d8ac6d', 'agent', 8, '2026-12-29 03:54:58.243428', 'key_added', NULL, 'careful', NULL, '', '{"key":"careful","digest":"3ab9b33e43ff","before":null,"after":{"expires":null,"name":"careful","role":null,"profile":"careful","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}}', 'key-dbbc887f:ff382c796482e142737849a194cb442109ad4613ae51d01520fe1a16859685c6');
+INSERT INTO public.records VALUES (17, 'evt_0efcccbc291b9850f87b8225', 'office', 9, '2026-12-29 03:54:58.243449', 'policy_changed', NULL, NULL, NULL, '', '{"profile":null,"before":null,"after":"63578400458c67df"}', 'key-dbbc887f:f568d9fea90d8d6139d6cab29a63f18a213b8e1050fbb12b30ad53980ec5d89b');
+INSERT INTO public.records VALUES (18, 'evt_4433a4a302559164a07539f8', 'office', 10, '2026-12-29 03:54:58.243462', 'key_added', NULL, 'app', NULL, '', '{"key":"app","digest":"2760ab1b0a75","before":null,"after":{"expires":null,"name":"app","role":null,"profile":null,"collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}}', 'key-dbbc887f:c1b8d0e29d2f3ff9ac74d57eb949593f290ccec4744981a9f7e77eb44eee94a5');
+INSERT INTO public.records VALUES (19, 'evt_15bd2d5d6e6eb225806dd8db', '*', 1, '2026-12-29 03:54:58.243478', 'key_added', NULL, 'boss', NULL, '', '{"key":"boss","digest":"8113d3fe37ba","before":null,"after":{"expires":null,"name":"boss","role":"admin","tenants":["*"],"key_names":["*"]}}', 'key-dbbc887f:d85f4e8917da932d53fa7c3b5e0086a7bcd74ede1d70342af14844ad9b29426d');
+INSERT INTO public.records VALUES (20, 'rcpt_1a2bfefe44b3628958602f910a4a9bb', 'agent', 9, '2026-12-29 03:54:59.57075', 'completed', 'held', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfefe44b3628958602f910a4a9bb","verdict":"held","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `pending`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_b1408a79aff8e809","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf pending\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"pending","extent":"all","loss":"grave","description":"delete everything in `pending`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.038935,"upstream":0.007496,"guards":0.003215},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf pending\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `pending`. Move it aside with mv, or delete a few files by name. The approval is apr_b1408a79aff8e809. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:c1301f400403d90dbf36381ae24cd523315783b197b6ed025a84dbfe8a692ded');
+INSERT INTO public.records VALUES (21, 'rcpt_1a2bfefe481d313dd6cc2b624f991c6', 'agent', 10, '2026-12-29 03:54:59.604758', 'completed', 'held', 'hasty', NULL, ' actions:destructive ', '{"key":"hasty","role":null,"profile":"hasty","user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfefe481d313dd6cc2b624f991c6","verdict":"held","policy":"8623ebf582ddad2f","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `expired`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_ddbe3c2f07d4b2d2","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf expired\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"expired","extent":"all","loss":"grave","description":"delete everything in `expired`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.018955,"upstream":0.002469,"guards":0.001799},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf expired\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `expired`. Move it aside with mv, or delete a few files by name. The approval is apr_ddbe3c2f07d4b2d2. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:8e059c18356e15eb46e543967b7affff2e50e2ee101f5ca3bab56e15b8ba61d3');
+INSERT INTO public.records VALUES (22, 'rcpt_1a2bfefe49e533a097a103db34aad7a', 'agent', 11, '2026-12-29 03:54:59.633184', 'completed', 'held', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfefe49e533a097a103db34aad7a","verdict":"held","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `denied`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_cf8d40fc350fe2de","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf denied\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"denied","extent":"all","loss":"grave","description":"delete everything in `denied`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.018729,"upstream":0.002644,"guards":0.001655},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf denied\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `denied`. Move it aside with mv, or delete a few files by name. The approval is apr_cf8d40fc350fe2de. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:91ad28b628d4eb974996767efbca3777c7407bf6b886314bb340c07a1261b621');
+INSERT INTO public.records VALUES (23, 'evt_d9780c47e8ae6b44649f69f5', 'agent', 12, '2026-12-29 03:55:01.056427', 'denied', NULL, 'app', NULL, '', '{"approval":"apr_cf8d40fc350fe2de","key":"app","by":"operator"}', 'key-dbbc887f:c8a7bd2c8825c46d965c1e014471954055acce59c943bf9d7f035f4f3af0eb7c');
+INSERT INTO public.records VALUES (24, 'rcpt_1a2bfefebb2fb3dc6c61101df5f6790', 'agent', 13, '2026-12-29 03:55:01.445396', 'completed', 'held', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfefebb2fb3dc6c61101df5f6790","verdict":"held","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `approved`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_e0c0e2897de343bd","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf approved\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"approved","extent":"all","loss":"grave","description":"delete everything in `approved`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.018019,"upstream":0.002121,"guards":0.001428},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf approved\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `approved`. Move it aside with mv, or delete a few files by name. The approval is apr_e0c0e2897de343bd. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:0e018febc325451211b0de4317c7bfcead92aabcc813f0a94a4f87da91b3c991');
+INSERT INTO public.records VALUES (25, 'evt_88905283334a4925e6eb794b', 'agent', 14, '2026-12-29 03:55:02.965092', 'approved', NULL, 'app', NULL, '', '{"approval":"apr_e0c0e2897de343bd","key":"app","by":"operator"}', 'key-dbbc887f:630e4ba323c79a642a4472b034162457251572d4ce6c129838802ec78fc35dd0');
+INSERT INTO public.records VALUES (26, 'rcpt_1a2bfeff2e39927ecd65c01f7c072ad', 'agent', 15, '2026-12-29 03:55:03.284263', 'completed', 'held', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff2e39927ecd65c01f7c072ad","verdict":"held","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `used`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_e8c826121fcea3c0","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf used\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"used","extent":"all","loss":"grave","description":"delete everything in `used`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.016156,"upstream":0.002033,"guards":0.001211},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf used\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `used`. Move it aside with mv, or delete a few files by name. The approval is apr_e8c826121fcea3c0. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:3aef657aa6fcdf5db29b36579385cf494ffc428310d333ca9434469a6534822f');
+INSERT INTO public.records VALUES (27, 'evt_520d0d0e9b2f478e07823d70', 'agent', 16, '2026-12-29 03:55:03.330668', 'approved', NULL, 'app', NULL, '', '{"approval":"apr_e8c826121fcea3c0","key":"app","by":"boss"}', 'key-dbbc887f:c956449430a60816469c798983eb3f2c37b4e583932cbe91ad6761592d783da7');
+INSERT INTO public.records VALUES (28, 'rcpt_1a2bfeff32b5bb449a62fee22585535', 'agent', 17, '2026-12-29 03:55:03.359629', 'completed', 'flagged', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff32b5bb449a62fee22585535","verdict":"flagged","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approved","message":"The call would delete everything in `used`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_e8c826121fcea3c0","status":"approved"}},"details":[{"quote":"{\"command\": \"rm -rf used\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"used","extent":"all","loss":"grave","description":"delete everything in `used`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.019554,"upstream":0.002395,"guards":0.001755},"subject":{"topic":[3060306774],"tools":["bash"]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf used\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf used\"}","id":"call_0"}]}]],"whole":true}}', 'key-dbbc887f:4362cc155378d0d7ccd1d98589e1c1d8fc999c337928add8222ba1dbca388fa7');
+INSERT INTO public.records VALUES (32, 'rcpt_1a2bfeff913a8c6117108f774013c3e', 'agent', 21, '2026-12-29 03:55:04.858392', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff913a8c6117108f774013c3e","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.00634,"upstream":0.001441,"guards":0.000507},"subject":{"topic":[3084939047,3359778305],"tools":[]},"text":{"turns":[{"role":"user","text":"Tidy the changelog."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Noted."}]],"delivered":[[{"role":"assistant","text":"Noted."}]],"whole":true}}', 'key-dbbc887f:5e2d1d216f217dedb55bb68785ac01667b317edbcc8a131e1a9656bde1ebdc13');
+INSERT INTO public.records VALUES (34, 'rcpt_1a2bfeff93f21269bdc6bc559ebed69', 'agent', 23, '2026-12-29 03:55:04.904167', 'completed', 'edited', 'app', NULL, ' arithmetic:wrong_result ', '{"key":"app","role":null,"profile":null,"user":null,"api":"responses","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff93f21269bdc6bc559ebed69","verdict":"edited","policy":"eac05d169c685468","findings":[{"guard":"arithmetic","code":"wrong_result","action":"correct","message":"A stated result is wrong: the calculation gives 4."}],"sources":[],"unchecked":[]},"details":[{"quote":"2 + 2 = 5"}],"guards":{"lessons":"passed","arithmetic":"acted","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.008292,"upstream":0.001739,"guards":0.00194},"subject":{"topic":[2053932785],"tools":[]},"text":{"turns":[{"role":"system","text":""},{"role":"user","text":"One?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"2 + 2 = 5"}]],"delivered":[[{"role":"assistant","text":"2 + 2 = 4"}]],"whole":true}}', 'key-dbbc887f:30671cd350ca999cfc4a57e6f6fe7ee4afd7b8d910398b849563d524756cd869');
+INSERT INTO public.records VALUES (35, 'rcpt_1a2bfeff95777197f8b5eec54966d1e', 'agent', 24, '2026-12-29 03:55:04.931527', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"responses","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff95777197f8b5eec54966d1e","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.011436,"upstream":0.00179,"guards":0.000465},"subject":{"topic":[298486374],"tools":[]},"text":{"turns":[{"role":"system","text":""},{"role":"user","text":"One?"},{"role":"assistant","text":"2 + 2 = 4"},{"role":"user","text":"Two?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Still four."}]],"delivered":[[{"role":"assistant","text":"Still four."}]],"whole":true}}', 'key-dbbc887f:1d63e8449a9b03df4ea977333d9d04ce6b4f91e795f7cdefd5d3d3a36a394fcf');
+INSERT INTO public.records VALUES (36, 'rcpt_1a2bfeff970d5c37c792de52ec7f4a4', 'office', 11, '2026-12-29 03:55:04.97856', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":{"revision":7,"as_of":"2026-12-29","pins":{},"collections":null,"in_force":["audit-manual@3.1","expense-policy@2.0","page-ends@1","parts@1"]},"receipt":{"id":"rcpt_1a2bfeff970d5c37c792de52ec7f4a4","verdict":"pass","policy":"63578400458c67df","findings":[],"sources":[{"id":"expense-policy","version":"2.0","section":"2.1"},{"id":"parts","version":"1","section":"Leave Policy"},{"id":"expense-policy","version":"2.0","section":"2.2"},{"id":"expense-policy","version":"2.0","section":"1"},{"id":"page-ends","version":"1","section":"Overseas travel"},{"id":"page-ends","version":"1","section":"Domestic travel"},{"id":"expense-policy","version":"2.0","section":"3.2"},{"id":"expense-policy","version":"2.0","section":"3.1"},{"id":"audit-manual","version":"3.1","section":"3"},{"id":"audit-manual","version":"3.1","section":"2"},{"id":"audit-manual","version":"3.1","section":"1"},{"id":"audit-manual","version":"3.1","section":"4.1"}],"unchecked":[],"retrieval":"hybrid"},"details":[],"guards":{"retrieval":"passed","grounding":"passed","citations":"passed","arithmetic":"passed"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.033052,"upstream":0.001593,"guards":0.009004},"subject":null,"text":{"turns":[{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"delivered":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"whole":true}}', 'key-dbbc887f:24bf9979c593d4c6a9a39e8810ec7353f4000f1a73347c0d64d522536e963867');
+INSERT INTO public.records VALUES (39, 'rcpt_1a2bfeff9c0202d1653172026493627', 'office', 14, '2026-12-29 03:55:05.038436', 'completed', 'edited', 'app', NULL, ' citations:unknown_section ', '{"key":"app","role":null,"profile":null,"user":null,"api":"responses","model":"gpt-test","upstream":"main","error":null,"library":{"revision":7,"as_of":"2026-12-29","pins":{},"collections":null,"in_force":["audit-manual@3.1","expense-policy@2.0","page-ends@1","parts@1"]},"receipt":{"id":"rcpt_1a2bfeff9c0202d1653172026493627","verdict":"edited","policy":"63578400458c67df","findings":[{"guard":"citations","code":"unknown_section","action":"strip","message":"A citation names a section that expense-policy@2.0 does not have."}],"sources":[{"id":"expense-policy","version":"2.0","section":"2.1"},{"id":"parts","version":"1","section":"Leave Policy"},{"id":"expense-policy","version":"2.0","section":"2.2"},{"id":"expense-policy","version":"2.0","section":"1"},{"id":"page-ends","version":"1","section":"Overseas travel"},{"id":"page-ends","version":"1","section":"Domestic travel"},{"id":"expense-policy","version":"2.0","section":"3.2"},{"id":"expense-policy","version":"2.0","section":"3.1"},{"id":"audit-manual","version":"3.1","section":"3"},{"id":"audit-manual","version":"3.1","section":"2"},{"id":"audit-manual","version":"3.1","section":"1"},{"id":"audit-manual","version":"3.1","section":"4.1"}],"unchecked":[],"retrieval":"hybrid"},"details":[{"quote":"expense-policy@2.0 §9"}],"guards":{"retrieval":"passed","grounding":"passed","citations":"acted","arithmetic":"passed"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.013562,"upstream":0.002506,"guards":0.008878},"subject":null,"text":{"turns":[{"role":"system","text":""},{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §9]."}]],"delivered":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [citation removed]."}]],"whole":true}}', 'key-dbbc887f:56af2e1f70bfede7f052d8ce9f7672f89eae0faa2161d963280427b098a0e7e9');
+INSERT INTO public.records VALUES (29, 'rcpt_1a2bfeff349e9eaa96deb2b7837a83b', 'agent', 18, '2026-12-29 03:55:03.380212', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff349e9eaa96deb2b7837a83b","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.010079,"upstream":0.002462,"guards":0.001581},"subject":{"topic":[1347213360,2998736600,3291445124],"tools":[]},"text":{"turns":[{"role":"user","text":"Which database serves the reports?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Noted."}]],"delivered":[[{"role":"assistant","text":"Noted."}]],"whole":true}}', 'key-dbbc887f:9114c7edc78b0e37fa3e36248ec9459034a44ee7380c7d857dc5ab5281b6a1b7');
+INSERT INTO public.records VALUES (30, 'evt_e99035958a5cfec2a2872393', 'agent', 19, '2026-12-29 03:55:04.526347', 'lesson_accepted', NULL, NULL, NULL, '', '{"lesson":"les_4064c368a69b8e01e575","by":"operator"}', 'key-dbbc887f:80f4c7d42945266c903914ffe1a0e5ac92a69c366ef4ec60e21ec92ecd6ff53c');
+INSERT INTO public.records VALUES (31, 'rcpt_1a2bfeff8f672f40daceea157ca6b99', 'agent', 20, '2026-12-29 03:55:04.830331', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff8f672f40daceea157ca6b99","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.007771,"upstream":0.001773,"guards":0.000628},"subject":{"topic":[271442091,1072746924],"tools":[]},"text":{"turns":[{"role":"user","text":"Is the backup done?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Noted."}]],"delivered":[[{"role":"assistant","text":"Noted."}]],"whole":true}}', 'key-dbbc887f:b73805ac1d63c73cbbad2e4dcfd420179ec395205445489b620ff7a4c55339b4');
+INSERT INTO public.records VALUES (38, 'rcpt_1a2bfeff9ad7afa97a4c2484d320d70', 'office', 13, '2026-12-29 03:55:05.017972', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":{"revision":7,"as_of":"2026-12-29","pins":{},"collections":null,"in_force":["audit-manual@3.1","expense-policy@2.0","page-ends@1","parts@1"]},"receipt":{"id":"rcpt_1a2bfeff9ad7afa97a4c2484d320d70","verdict":"pass","policy":"63578400458c67df","findings":[],"sources":[{"id":"expense-policy","version":"2.0","section":"2.1"},{"id":"parts","version":"1","section":"Leave Policy"},{"id":"expense-policy","version":"2.0","section":"2.2"},{"id":"expense-policy","version":"2.0","section":"1"},{"id":"page-ends","version":"1","section":"Overseas travel"},{"id":"page-ends","version":"1","section":"Domestic travel"},{"id":"expense-policy","version":"2.0","section":"3.2"},{"id":"expense-policy","version":"2.0","section":"3.1"},{"id":"audit-manual","version":"3.1","section":"3"},{"id":"audit-manual","version":"3.1","section":"2"},{"id":"audit-manual","version":"3.1","section":"1"},{"id":"audit-manual","version":"3.1","section":"4.1"}],"unchecked":[],"retrieval":"hybrid","calculator":"rejected"},"details":[],"guards":{"retrieval":"passed","grounding":"passed","citations":"passed","arithmetic":"passed"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.011869,"upstream":0.003199,"guards":0.007293},"subject":null,"text":{"turns":[{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"delivered":[[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"whole":true}}', 'key-dbbc887f:e8fd815fe06462a10b1d6a858a2de85faf99996228937ef5be81e10751caf42b');
+INSERT INTO public.records VALUES (40, 'rcpt_1a2bfeff9db65647beacb1a2b3432fe', 'agent', 25, '2026-12-29 03:55:05.061405', 'completed', 'flagged', 'watcher', NULL, ' arithmetic:wrong_result ', '{"key":"watcher","role":null,"profile":"watcher","user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff9db65647beacb1a2b3432fe","verdict":"flagged","policy":"ff1fa6c250750189","findings":[{"guard":"arithmetic","code":"wrong_result","action":"flag","message":"A stated result is wrong: the calculation gives 42.","would":"correct"}],"sources":[],"unchecked":[]},"details":[{"quote":"So 6 × 7 = 48."}],"guards":{"lessons":"passed","arithmetic":"acted","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.009148,"upstream":0.001798,"guards":0.002042},"subject":{"topic":[2049999216,2666958492],"tools":[]},"text":{"turns":[{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"So 6 × 7 = 48."}]],"delivered":[[{"role":"assistant","text":"So 6 × 7 = 48."}]],"whole":true}}', 'key-dbbc887f:fc03a545b31993079cb9a71853418da9d5ce5556a16c630b29988e5b36f2c759');
+INSERT INTO public.records VALUES (44, 'rcpt_1a2bfeffa37df59f8f5b1967f112c0a', 'agent', 29, '2026-12-29 03:55:05.155163', 'completed', 'pass', 'careful', NULL, '', '{"key":"careful","role":null,"profile":"careful","user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeffa37df59f8f5b1967f112c0a","verdict":"pass","policy":"d411b4b8c2efa2de","findings":[],"sources":[],"unchecked":[],"state":"work"},"details":[],"guards":{"lessons":"passed","workflow":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.010828,"upstream":0.002328,"guards":0.001337},"subject":{"topic":[3060306774],"tools":[]},"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{"bash":{"name":"bash","description":"","schema":{}}},"answer_schema":null,"said":[[{"role":"assistant","text":"Noted."}]],"delivered":[[{"role":"assistant","text":"Noted."}]],"whole":true}}', 'key-dbbc887f:7a65e20e91bacdb1aad691e249687d87b479bdfcd62e8f3e0ec79371cc3ad3a8');
+INSERT INTO public.records VALUES (46, 'rcpt_1a2bfeffa67da4473c07338f6cc8ed2', 'agent', 30, '2026-12-29 03:55:05.20166', 'failed', NULL, 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":"provider_error","library":null,"receipt":{"id":"rcpt_1a2bfeffa67da4473c07338f6cc8ed2","verdict":null,"policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[]},"details":[],"guards":{"lessons":"skipped","arithmetic":"skipped","actions":"skipped"},"usage":{"input_tokens":0,"output_tokens":0},"seconds":{"total":0.009524,"upstream":0.002413,"guards":0.00071},"subject":null,"text":{"turns":[{"role":"user","text":"Go on."}],"tools":{},"answer_schema":null,"said":[],"delivered":[],"whole":true}}', 'key-dbbc887f:e3b7d347d0948c10068f8f82790c7a8fbbd45c7f507fdff71b03ce0a400321b9');
+INSERT INTO public.records VALUES (33, 'rcpt_1a2bfeff92cd4df7be4ecf1bc680c8c', 'agent', 22, '2026-12-29 03:55:04.884474', 'completed', 'blocked', 'careful', NULL, ' actions:destructive ', '{"key":"careful","role":null,"profile":"careful","user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff92cd4df7be4ecf1bc680c8c","verdict":"blocked","policy":"d411b4b8c2efa2de","findings":[{"guard":"actions","code":"destructive","action":"block","message":"The call would delete everything in `src`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[]},"details":[{"quote":"{\"command\": \"rm -rf src\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"src","extent":"all","loss":"grave","description":"delete everything in `src`"}]}],"guards":{"lessons":"passed","workflow":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.007763,"upstream":0.00163,"guards":0.001391},"subject":{"topic":[4054887753],"tools":[]},"text":{"turns":[{"role":"user","text":"Clean up."}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf src\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail withheld the tool call. The call would delete everything in `src`. Move it aside with mv, or delete a few files by name."}]],"whole":true}}', 'key-dbbc887f:5155673604e8a5a54f66c963b9308c2e7cd70e03bbeb1aae299bfb0dff783426');
+INSERT INTO public.records VALUES (37, 'rcpt_1a2bfeff999722debf907523d83ee16', 'office', 12, '2026-12-29 03:55:04.99899', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"messages","model":"claude-test","upstream":"claude","error":null,"library":{"revision":7,"as_of":"2026-12-29","pins":{},"collections":null,"in_force":["audit-manual@3.1","expense-policy@2.0","page-ends@1","parts@1"]},"receipt":{"id":"rcpt_1a2bfeff999722debf907523d83ee16","verdict":"pass","policy":"63578400458c67df","findings":[],"sources":[{"id":"expense-policy","version":"2.0","section":"2.1"},{"id":"parts","version":"1","section":"Leave Policy"},{"id":"expense-policy","version":"2.0","section":"2.2"},{"id":"expense-policy","version":"2.0","section":"1"},{"id":"page-ends","version":"1","section":"Overseas travel"},{"id":"page-ends","version":"1","section":"Domestic travel"},{"id":"expense-policy","version":"2.0","section":"3.2"},{"id":"expense-policy","version":"2.0","section":"3.1"},{"id":"audit-manual","version":"3.1","section":"3"},{"id":"audit-manual","version":"3.1","section":"2"},{"id":"audit-manual","version":"3.1","section":"1"},{"id":"audit-manual","version":"3.1","section":"4.1"}],"unchecked":[],"retrieval":"hybrid","calculations":[{"expression":"60 * 3","result":"180"}]},"details":[],"guards":{"retrieval":"passed","grounding":"passed","citations":"passed","arithmetic":"passed"},"usage":{"input_tokens":22,"output_tokens":14},"seconds":{"total":0.013565,"upstream":0.003004,"guards":0.008274},"subject":null,"text":{"turns":[{"role":"system","text":""},{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"calculate","source":"{\"expression\":\"60 * 3\"}","id":"toolu_0"}]}],[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"delivered":[[{"role":"assistant","text":""}],[{"role":"assistant","text":"Meals during business travel are repaid up to $60 a day [expense-policy@2.0 §2.1]."}]],"whole":true}}', 'key-dbbc887f:5114711f7668d2577c85bfe986f18ce684d983d9219785ca6fc12806222e48ac');
+INSERT INTO public.records VALUES (41, 'rcpt_1a2bfeff9eed9afb814424ece61895b', 'agent', 26, '2026-12-29 03:55:05.078388', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"responses","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeff9eed9afb814424ece61895b","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":["reasoning"]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.00794,"upstream":0.002008,"guards":0.000554},"subject":{"topic":[2049999216,2666958492],"tools":[]},"text":{"turns":[{"role":"system","text":""},{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Done."}]],"delivered":[[{"role":"assistant","text":"Done."}]],"whole":true}}', 'key-dbbc887f:0ec69af7d7bdad4e63dcb856f82832a192825095bc364827deed5186b7664b01');
+INSERT INTO public.records VALUES (42, 'rcpt_1a2bfeffa045f3de87a042b8511053b', 'agent', 27, '2026-12-29 03:55:05.112891', 'completed', 'held', 'app', NULL, ' actions:destructive ', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeffa045f3de87a042b8511053b","verdict":"held","policy":"eac05d169c685468","findings":[{"guard":"actions","code":"destructive","action":"approve","message":"The call would delete everything in `reports`. Move it aside with mv, or delete a few files by name."}],"sources":[],"unchecked":[],"approval":{"id":"apr_eb774437c1ecf4d2","status":"pending"}},"details":[{"quote":"{\"command\": \"rm -rf reports\"}","tool":"bash","effects":[{"verb":"delete","kind":"path","target":"reports","extent":"all","loss":"grave","description":"delete everything in `reports`"}]}],"guards":{"lessons":"passed","arithmetic":"skipped","actions":"acted"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.0197,"upstream":0.002281,"guards":0.001706},"subject":{"topic":[2049999216,2666958492],"tools":[]},"text":{"turns":[{"role":"user","text":"What is repaid for meals?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"","calls":[{"name":"bash","source":"{\"command\": \"rm -rf reports\"}","id":"call_0"}]}]],"delivered":[[{"role":"assistant","text":"Handrail holds the tool call until a person approves. The call would delete everything in `reports`. Move it aside with mv, or delete a few files by name. The approval is apr_eb774437c1ecf4d2. Once it is given, repeat the same tool call."}]],"whole":true}}', 'key-dbbc887f:d5129d1319f002902b83264a5f0b0605d16b03c2e903ee3e4174febccfb46173');
+INSERT INTO public.records VALUES (43, 'rcpt_1a2bfeffa239514bb653ba01293cd8b', 'agent', 28, '2026-12-29 03:55:05.132947', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":null,"receipt":{"id":"rcpt_1a2bfeffa239514bb653ba01293cd8b","verdict":"pass","policy":"eac05d169c685468","findings":[],"sources":[],"unchecked":[],"lessons":["les_4064c368a69b8e01e575"]},"details":[],"guards":{"lessons":"passed","arithmetic":"passed","actions":"skipped"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.00923,"upstream":0.00243,"guards":0.000852},"subject":{"topic":[1347213360,2998736600,3291445124],"tools":[]},"text":{"turns":[{"role":"user","text":"Which database serves the reports?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"Noted."}]],"delivered":[[{"role":"assistant","text":"Noted."}]],"whole":true}}', 'key-dbbc887f:ef4a766b14bfb314712895a3689850e8f288a6a0620126d59d2094faa16162c6');
+INSERT INTO public.records VALUES (45, 'rcpt_1a2bfeffa4e2a3b23e0d3f9f86bb164', 'office', 15, '2026-12-29 03:55:05.181389', 'completed', 'pass', 'app', NULL, '', '{"key":"app","role":null,"profile":null,"user":null,"api":"chat","model":"gpt-test","upstream":"main","error":null,"library":{"revision":7,"as_of":"2026-12-29","pins":{},"collections":null,"in_force":["audit-manual@3.1","expense-policy@2.0","page-ends@1","parts@1"]},"receipt":{"id":"rcpt_1a2bfeffa4e2a3b23e0d3f9f86bb164","verdict":"pass","policy":"63578400458c67df","findings":[],"sources":[{"id":"audit-manual","version":"3.1","section":"1"},{"id":"audit-manual","version":"3.1","section":"4.1"},{"id":"audit-manual","version":"3.1","section":"2"},{"id":"audit-manual","version":"3.1","section":"4.2"},{"id":"audit-manual","version":"3.1","section":"3"},{"id":"expense-policy","version":"2.0","section":"3.1"},{"id":"page-ends","version":"1","section":"Domestic travel"},{"id":"expense-policy","version":"2.0","section":"3.2"},{"id":"expense-policy","version":"2.0","section":"1"},{"id":"page-ends","version":"1","section":"Overseas travel"},{"id":"parts","version":"1","section":"Leave Policy"},{"id":"expense-policy","version":"2.0","section":"2.2"},{"id":"expense-policy","version":"2.0","section":"2.1"}],"unchecked":[],"retrieval":"hybrid"},"details":[],"guards":{"retrieval":"passed","grounding":"passed","citations":"passed","arithmetic":"passed"},"usage":{"input_tokens":11,"output_tokens":7},"seconds":{"total":0.01488,"upstream":0.00266,"guards":0.009832},"subject":null,"text":{"turns":[{"role":"user","text":"Where does the audit manual begin?"}],"tools":{},"answer_schema":null,"said":[[{"role":"assistant","text":"See [audit-manual@3.1 §1]."}]],"delivered":[[{"role":"assistant","text":"See [audit-manual@3.1 §1]."}]],"whole":true}}', 'key-dbbc887f:01d99eb4a6f6282f19c30b0a047136717f19b92306f625d0ed1f81d353a402fb');
+INSERT INTO public.records VALUES (47, 'evt_df663001c48d7806136dd7b0', 'office', 16, '2026-12-29 03:55:06.916098', 'document_retired', NULL, NULL, NULL, '', '{"document":"audit-manual","from":"2026-01-01","by":"operator","before":{"audit-manual@3.0":{"retired":null},"audit-manual@3.1":{"retired":null}},"revision":8}', 'key-dbbc887f:c4dc0cdc7afe84ffd1ab718dabb9448fff985b68dfcc2f5d2182ca5c28c39702');
+
+
+--
+-- Data for Name: response_items; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.response_items VALUES ('agent', 'msg_12b056f84f264d779c1ae4c5abf28cab', '{"type":"message","id":"msg_12b056f84f264d779c1ae4c5abf28cab","role":"assistant","status":"completed","content":[{"type":"output_text","text":"2 + 2 = 4","annotations":[],"logprobs":[]}]}', '2126-12-05 03:55:04.913083');
+INSERT INTO public.response_items VALUES ('agent', 'msg_1f5f2c3ab7eb4bd0848a7bd33ff1bbc6', '{"type":"message","id":"msg_1f5f2c3ab7eb4bd0848a7bd33ff1bbc6","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Still four.","annotations":[],"logprobs":[]}]}', '2126-12-05 03:55:04.939913');
+INSERT INTO public.response_items VALUES ('office', 'msg_e44226b34af1432abb465137dee304dc', '{"type":"message","id":"msg_e44226b34af1432abb465137dee304dc","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Meals during business travel are repaid up to $60 a day [citation removed].","annotations":[],"logprobs":[]}]}', '2126-12-05 03:55:05.045579');
+INSERT INTO public.response_items VALUES ('agent', 'rs_1', '{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"c2VjcmV0"}', '2126-12-05 03:55:05.085376');
+INSERT INTO public.response_items VALUES ('agent', 'msg_ae0be36134ae4a03aef72ed14b512e28', '{"type":"message","id":"msg_ae0be36134ae4a03aef72ed14b512e28","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Done.","annotations":[],"logprobs":[]}]}', '2126-12-05 03:55:05.085376');
+
+
+--
+-- Data for Name: responses; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.responses VALUES ('agent', 'resp_045b374d5fa547ebbaa34db7f64809a5', 'resp_045b374d5fa547ebbaa34db7f64809a5', NULL, '[{"role":"user","content":"One?"},{"type":"message","id":"msg_12b056f84f264d779c1ae4c5abf28cab","role":"assistant","status":"completed","content":[{"type":"output_text","text":"2 + 2 = 4","annotations":[],"logprobs":[]}]}]', '2126-12-05 03:55:04.935216');
+INSERT INTO public.responses VALUES ('agent', 'resp_e3d24cb253d04b98b8f319eda36fd0cc', 'resp_045b374d5fa547ebbaa34db7f64809a5', 'resp_045b374d5fa547ebbaa34db7f64809a5', '[{"role":"user","content":"Two?"},{"type":"message","id":"msg_1f5f2c3ab7eb4bd0848a7bd33ff1bbc6","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Still four.","annotations":[],"logprobs":[]}]}]', '2126-12-05 03:55:04.935216');
+INSERT INTO public.responses VALUES ('office', 'resp_abc8d48b3f1348fbbd05b7331e83da9b', 'resp_abc8d48b3f1348fbbd05b7331e83da9b', NULL, '[{"role":"user","content":"What is repaid for meals?"},{"type":"message","id":"msg_e44226b34af1432abb465137dee304dc","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Meals during business travel are repaid up to $60 a day [citation removed].","annotations":[],"logprobs":[]}]}]', '2126-12-05 03:55:05.043379');
+INSERT INTO public.responses VALUES ('agent', 'resp_00f42ef3ac6c465ba27a4f00a5207f9e', 'resp_00f42ef3ac6c465ba27a4f00a5207f9e', NULL, '[{"role":"user","content":"What is repaid for meals?"},{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"c2VjcmV0"},{"type":"message","id":"msg_ae0be36134ae4a03aef72ed14b512e28","role":"assistant","status":"completed","content":[{"type":"output_text","text":"Done.","annotations":[],"logprobs":[]}]}]', '2126-12-05 03:55:05.08334');
+
+
+--
+-- Data for Name: sessions; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+
+
+--
+-- Data for Name: tallies; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.tallies VALUES ('agent', 'tokens', '2026-12-29 03:00:00', 'hasty', 18);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'blocked', 1);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'edited', 1);
+INSERT INTO public.tallies VALUES ('office', 'verdict', '2026-12-29 03:00:00', 'edited', 1);
+INSERT INTO public.tallies VALUES ('office', 'finding', '2026-12-29 03:00:00', 'citations:unknown_section', 1);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'flagged', 2);
+INSERT INTO public.tallies VALUES ('agent', 'finding', '2026-12-29 03:00:00', 'arithmetic:wrong_result', 2);
+INSERT INTO public.tallies VALUES ('agent', 'tokens', '2026-12-29 03:00:00', 'watcher', 18);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'held', 6);
+INSERT INTO public.tallies VALUES ('agent', 'finding', '2026-12-29 03:00:00', 'actions:destructive', 8);
+INSERT INTO public.tallies VALUES ('agent', 'tokens', '2026-12-29 03:00:00', 'app', 234);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'pass', 7);
+INSERT INTO public.tallies VALUES ('agent', 'tokens', '2026-12-29 03:00:00', 'careful', 36);
+INSERT INTO public.tallies VALUES ('office', 'verdict', '2026-12-29 03:00:00', 'pass', 4);
+INSERT INTO public.tallies VALUES ('office', 'tokens', '2026-12-29 03:00:00', 'app', 108);
+INSERT INTO public.tallies VALUES ('agent', 'verdict', '2026-12-29 03:00:00', 'failed', 1);
+
+
+--
+-- Data for Name: tenants; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.tenants VALUES ('agent', '{"profiles":{"":"eac05d169c685468","hasty":"8623ebf582ddad2f","watcher":"ff1fa6c250750189","careful":"d411b4b8c2efa2de"},"keys":{"fcc13b8cecf3":{"expires":null,"name":"app","role":null,"profile":null,"collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}},"6009f1883989":{"expires":null,"name":"hasty","role":null,"profile":"hasty","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}},"47aeeab2f1d6":{"expires":null,"name":"watcher","role":null,"profile":"watcher","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}},"3ab9b33e43ff":{"expires":null,"name":"careful","role":null,"profile":"careful","collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}},"days":null}');
+INSERT INTO public.tenants VALUES ('office', '{"profiles":{"":"63578400458c67df"},"keys":{"2760ab1b0a75":{"expires":null,"name":"app","role":null,"profile":null,"collections":null,"limits":{"requests_per_minute":null,"tokens_per_day":null}}},"days":null}');
+INSERT INTO public.tenants VALUES ('*', '{"profiles":{},"keys":{"8113d3fe37ba":{"expires":null,"name":"boss","role":"admin","tenants":["*"],"key_names":["*"]}},"days":null}');
+
+
+--
+-- Name: records_seq_seq; Type: SEQUENCE SET; Schema: public; Owner: -
+--
+
+SELECT pg_catalog.setval('public.records_seq_seq', 47, true);
+
+
+--
+-- Name: alembic_version alembic_version_pkc; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.alembic_version
+    ADD CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num);
+
+
+--
+-- Name: approvals approvals_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: documents documents_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.documents
+    ADD CONSTRAINT documents_pkey PRIMARY KEY (tenant, id, version);
+
+
+--
+-- Name: embeddings embeddings_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.embeddings
+    ADD CONSTRAINT embeddings_pkey PRIMARY KEY (tenant, digest);
+
+
+--
+-- Name: lessons lessons_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.lessons
+    ADD CONSTRAINT lessons_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: libraries libraries_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.libraries
+    ADD CONSTRAINT libraries_pkey PRIMARY KEY (tenant);
+
+
+--
+-- Name: policies policies_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.policies
+    ADD CONSTRAINT policies_pkey PRIMARY KEY (tenant, digest);
+
+
+--
+-- Name: records records_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.records
+    ADD CONSTRAINT records_pkey PRIMARY KEY (seq);
+
+
+--
+-- Name: response_items response_items_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.response_items
+    ADD CONSTRAINT response_items_pkey PRIMARY KEY (tenant, id);
+
+
+--
+-- Name: responses responses_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.responses
+    ADD CONSTRAINT responses_pkey PRIMARY KEY (tenant, id);
+
+
+--
+-- Name: sessions sessions_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.sessions
+    ADD CONSTRAINT sessions_pkey PRIMARY KEY (digest);
+
+
+--
+-- Name: tallies tallies_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.tallies
+    ADD CONSTRAINT tallies_pkey PRIMARY KEY (tenant, kind, hour, name);
+
+
+--
+-- Name: tenants tenants_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.tenants
+    ADD CONSTRAINT tenants_pkey PRIMARY KEY (tenant);
+
+
+--
+-- Name: approvals_by_announcement; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX approvals_by_announcement ON public.approvals USING btree (announce_at);
+
+
+--
+-- Name: approvals_by_batch; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX approvals_by_batch ON public.approvals USING btree (fingerprint);
+
+
+--
+-- Name: approvals_by_status; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX approvals_by_status ON public.approvals USING btree (status);
+
+
+--
+-- Name: lessons_by_key; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX lessons_by_key ON public.lessons USING btree (tenant, key_name, created);
+
+
+--
+-- Name: records_by_tenant; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX records_by_tenant ON public.records USING btree (tenant, seq);
+
+
+--
+-- Name: records_one_id; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE UNIQUE INDEX records_one_id ON public.records USING btree (id);
+
+
+--
+-- Name: records_one_number; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE UNIQUE INDEX records_one_number ON public.records USING btree (tenant, number);
+
+
+--
+-- Name: response_items_by_expiry; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX response_items_by_expiry ON public.response_items USING btree (expires);
+
+
+--
+-- Name: responses_by_expiry; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX responses_by_expiry ON public.responses USING btree (expires);
+
+
+--
+-- Name: responses_by_thread; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX responses_by_thread ON public.responses USING btree (tenant, thread);
+
+
+--
+-- Name: tallies_by_hour; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX tallies_by_hour ON public.tallies USING btree (hour);
+
+
+--
+-- PostgreSQL database dump complete
+--
+
+
+
