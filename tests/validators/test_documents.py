@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from handrail_validators import Library
-from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations import cited_in
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.outline import read_outline
 from handrail_validators.documents.search import search
@@ -66,6 +66,7 @@ def test_search_goes_by_keywords_until_the_first_passage_is_embedded():
 )
 def test_a_clause_is_real_however_its_publisher_numbers_it(markdown, real, invented):
     document = Document("terms", "Terms", "1", date(2020, 1, 1), markdown)
-    catalogue = Catalogue(Library([document]).scope())
-    found = [n for n in f"{real} {invented}".split() if catalogue.section(document, n)]
+    scope = Library([document]).scope()
+    numbers = f"{real} {invented}".split()
+    found = [n for n in numbers if cited_in(f"[terms §{n}]", scope)[0].places]
     assert found == real.split()

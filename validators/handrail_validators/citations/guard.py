@@ -3,157 +3,165 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from handrail_validators.citations.forms import Citation, find_citations
-from handrail_validators.citations.markers import markers
-from handrail_validators.citations.quotations import quotations, stands_in
-from handrail_validators.citations.references import Reference, Span
-from handrail_validators.citations.resolve import Resolution, Resolver
-from handrail_validators.findings import Edit, Finding, Source
+from handrail_validators.citations.judgement import Judgement
+from handrail_validators.citations.links import false_links
+from handrail_validators.citations.markers import Marker
+from handrail_validators.citations.model import Citation, Resolution
+from handrail_validators.citations.quoting import Quoting, Speaker
+from handrail_validators.citations.reader import find_citations, without_code
+from handrail_validators.citations.remedies import Remedies
+from handrail_validators.findings import Finding, Source, Unchecked
 from handrail_validators.guards import Context
-from handrail_validators.text.segment import Segment
+from handrail_validators.text.segment import MASK, Segment
 
 MARK = "[citation removed]"
 
-_MAY_CITE = re.compile(r'[A-Z0-9\[(§"“:]')
-_SOURCES_HEADING = re.compile(r"(?i)[\s#*_]*(?:sources?|references?|citations?)[\s*_:]*")
-_LEAD_IN = re.compile(
-    r"(?i)[,;]?\s*\b(?:according to|as (?:\w+ ){1,2}(?:in|by|under)|(?:as )?per|under|see"
-    r"|pursuant to) $"
+_MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`]| '")
+_SOURCES_HEADING = re.compile(
+    r"(?i)[\s#*_]*(?:sources?|references?|citations?|bibliography|works cited)"
+    r"(?: used| cited| consulted)?[\s*_:]*"
 )
-_FALSE_QUOTATION = "A quotation is not in the text that it is attributed to."
-_ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
-_INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|[—–] .{0,100}$")
-_ASIDE = re.compile(r"(?i)[\s>*_\[!]*(?:note|tip|warning|important|example|summary|in short)\b")
-_LIST_MARKER = re.compile(r"[\s>]*(?:[-*+]\s+|\d{1,3}[.)]\s+)?")
+_MAY_BE_MARKER = re.compile(r"\d[\])】†<,]|(?:Source|Document|Passage) \d")
+_UNKNOWN_SOURCE = "unknown_source"
+_Report = Finding | Source | Unchecked
 
 
 class CitationGuard:
     """Offers `strip`, which puts `mark` in the reference's place, and `drop_sentence`."""
 
     def __init__(self, context: Context, mark: str = MARK, allow: Sequence[str] = ()) -> None:
-        self._resolver = Resolver(context, allow)
-        self._mark = mark
+        self._judgement = Judgement(context, allow)
+        self._remedies = Remedies(mark)
+        self._quoting = Quoting(self._judgement, self._remedies)
         self._listed = False
-        self._block: list[Segment] = []
-        """A block quotation, which waits for the attribution that may follow it."""
-        self._introduced: list[Source] = []
+        """Under a heading such as "Sources"."""
+        self._opens_line = True
+        self._undecided: list[tuple[Segment, Citation]] = []
+        """Bare references that no document has. They wait for the answer to say what it cites."""
 
     @property
     def held_from(self) -> int | None:
-        return self._block[0].start if self._block else None
+        if self._undecided:
+            start = self._undecided[0][0].start
+            return min(start, self._quoting.held_from or start)
+        return self._quoting.held_from
 
-    def feed(self, segment: Segment) -> Iterable[Finding | Source]:
-        text, waiting = segment.text, self._block or self._introduced or self._listed
-        plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
-        return () if text.isspace() or (plain and not waiting) else self._read(segment)
+    def feed(self, segment: Segment) -> Iterable[_Report]:
+        text, opens_line = segment.text, self._opens_line
+        self._opens_line = text.endswith("\n")
+        self._judgement.hear(text)
+        is_plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
+        if text.isspace() or (is_plain and not (self._quoting.is_waiting or self._listed)):
+            return ()
+        return list(self._read(segment, opens_line=opens_line))
 
-    def _read(self, segment: Segment) -> Iterator[Finding | Source]:
-        sentence, sources = segment.prose, []
-        if _SOURCES_HEADING.fullmatch(sentence):
+    def flush(self) -> Iterator[_Report]:
+        yield from self._decide()
+        yield from self._quoting.flush()
+
+    def _read(self, segment: Segment, *, opens_line: bool) -> Iterator[_Report]:
+        if segment.code:
+            yield from self._quoting.read(segment, "", [], None)
+            return
+        if _SOURCES_HEADING.fullmatch(segment.text):
             self._listed = True
-        elif not segment.code:
-            self._listed &= sentence.lstrip()[0] in "-*+•[0123456789"
-            citations = find_citations(sentence, self._resolver.catalogue, listed=self._listed)
-            for citation in citations:
-                for report in self._check(segment, citation):
-                    sources += [report] if isinstance(report, Source) else []
-                    yield report
-            yield from self._check_markers(segment) if "[" in sentence else ()
-            if sources and ('"' in sentence or "“" in sentence):
-                yield from self._check_quotations(segment, citations, sources)
-        if sources or self._block or self._introduced or ">" in segment.text:
-            yield from self._follow_block(segment, sources)
-
-    def flush(self) -> Iterator[Finding]:
-        return self._close_block(self._introduced)
-
-    def _check(self, segment: Segment, citation: Citation) -> Iterator[Finding | Source]:
-        written = [
-            segment.text[reference.start : reference.end] for reference in citation.references
-        ]
-        resolutions = list(map(self._resolver.resolve, citation.references, written))
-        keeps_some = any(found.sources or not found.code for found in resolutions)
-        for reference, found, quote in zip(citation.references, resolutions, written, strict=True):
-            yield from found.sources
-            if found.code and keeps_some:
-                strip = self._strip_part(segment, reference, found)
-                yield self._finding(found.code, found.message, [segment], strip, quote)
-            elif found.code:
-                strip = [self._strip_whole(segment, citation)]
-                yield self._finding(found.code, found.message, [segment], strip, quote)
-
-    def _check_markers(self, segment: Segment) -> Iterator[Finding | Source]:
-        for found, numbers in markers(segment.prose):
-            known = self._resolver.numbered
-            real = [number for number in numbers if number in known]
-            yield from (Source(f"[{number}]", None) for number in real)
-            if known and real != numbers:
-                kept = f"[{', '.join(map(str, real))}]" if real else self._mark
-                message = "A marker names a source that the request does not have."
-                strip = [segment.edit(*found.span(), kept)]
-                yield self._finding("unknown_source", message, [segment], strip, found[0])
-
-    def _check_quotations(
-        self, segment: Segment, citations: list[Citation], sources: list[Source]
-    ) -> Iterator[Finding]:
-        for found in quotations(segment.prose, [citation.start for citation in citations]):
-            inside = any(c.start <= found.start() < c.end for c in citations)  # A long heading.
-            if not inside and not self._is_quoted(found[0], sources):
-                strip = [segment.edit(*found.span(), self._mark)]
-                yield self._finding("false_quotation", _FALSE_QUOTATION, [segment], strip, found[0])
-
-    def _follow_block(self, segment: Segment, sources: list[Source]) -> Iterator[Finding]:
-        text = segment.text
-        runs_on = self._block and not self._block[-1].text.endswith("\n")
-        if not segment.code and (runs_on or text.lstrip().startswith(">")):
-            if sources and _ATTRIBUTION.match(text):
-                yield from self._close_block(sources)
+            return
+        if opens_line and _ends_list(segment.text):
+            self._listed = False
+        catalogue, listed = self._judgement.catalogue, self._listed and opens_line
+        sentence = without_code(segment.text, catalogue, listed=listed)
+        markers = list(self._check_markers(segment, sentence))
+        sentence = self._without_markers(sentence)
+        citations = find_citations(sentence, catalogue, listed=listed)
+        resolutions = self._resolve(segment, citations)
+        yield from markers
+        for citation, found in zip(citations, resolutions, strict=True):
+            if any(map(self._judgement.may_yet_be_false, citation.references)):
+                self._undecided.append((segment, citation))
             else:
-                self._block.append(segment)
-                self._introduced = sources or self._introduced
-            return
-        attributes = sources and _ATTRIBUTION.match(text)
-        yield from self._close_block(sources if attributes else self._introduced)
-        self._introduced = sources if text.rstrip("*_ \n").endswith(":") else []
+                yield from self._report(segment, citation, found)
+        if self._undecided and self._judgement.knows_what_is_cited:
+            yield from self._decide()
+        if "://" in sentence:
+            yield from self._check_links(segment, sentence)
+        speaker = _speaker([found for row in resolutions for found in row], markers)
+        yield from self._quoting.read(segment, sentence, citations, speaker)
 
-    def _close_block(self, sources: list[Source]) -> Iterator[Finding]:
-        block, self._block = self._block, []
-        if not (sources and block):
-            return
-        quotation = _INLINE_CITATION.sub("…", " ".join(segment.text for segment in block))
-        if not _ASIDE.match(quotation) and not self._is_quoted(quotation, sources):
-            marks = [f"> {self._mark}", *[""] * (len(block) - 1)]
-            strip = [
-                s.edit(0, len(s.text.rstrip()), mark) for s, mark in zip(block, marks, strict=True)
+    def _resolve(self, segment: Segment, citations: list[Citation]) -> list[list[Resolution]]:
+        """Names first, since they say what the sentence's bare references belong to."""
+        judgement = self._judgement
+        named = [[judgement.named(r, c.form) for r in c.references] for c in citations]
+        return [
+            [
+                found or judgement.unnamed(r, citation.form, segment.text[r.start : r.end])
+                for r, found in zip(citation.references, row, strict=True)
             ]
-            yield self._finding("false_quotation", _FALSE_QUOTATION, [], strip, quotation)
+            for citation, row in zip(citations, named, strict=True)
+        ]
 
-    def _is_quoted(self, quotation: str, sources: list[Source]) -> bool:
-        """The user's own words, quoted back, are nobody's false quotation."""
-        texts = (self._resolver.text_of(source) for source in sources)
-        return any(stands_in(quotation, text) for text in (*texts, self._resolver.evidence))
+    def _decide(self) -> Iterator[_Report]:
+        undecided, self._undecided = self._undecided, []
+        for segment, citation in undecided:
+            yield from self._report(segment, citation, self._resolve(segment, [citation])[0])
 
-    def _finding(
-        self, code: str, message: str, sentences: list[Segment], strip: list[Edit], quote: str
-    ) -> Finding:
-        dropped = list(map(self._drop, sentences)) or strip
-        return Finding(code, message, {"strip": strip, "drop_sentence": dropped}, quote)
+    def _report(
+        self, segment: Segment, citation: Citation, resolutions: list[Resolution]
+    ) -> Iterator[_Report]:
+        keeps_some = any(found.places or not found.code for found in resolutions)
+        for reference, found in zip(citation.references, resolutions, strict=True):
+            yield from found.sources
+            if found.unchecked:
+                yield Unchecked("citations")
+            if not found.code:
+                continue
+            if keeps_some:
+                strip = self._remedies.strip_part(segment, reference, found)
+            else:
+                strip = [self._remedies.strip_whole(segment, citation)]
+            quote = segment.text[reference.start : reference.end]
+            yield self._remedies.finding(found.code, found.message, quote, strip, [segment])
 
-    def _strip_part(self, segment: Segment, reference: Reference, found: Resolution) -> list[Edit]:
-        whole = Span("", reference.start, reference.end)
-        spans = found.false_numbers if found.sources else [whole]
-        return [segment.edit(span.start, span.end, self._mark.strip("[]")) for span in spans]
+    def _check_markers(self, segment: Segment, sentence: str) -> Iterator[Finding | Source]:
+        for marker in self._markers(sentence):
+            for written, is_real in marker.items:
+                if is_real:
+                    yield Source(f"[{re.findall(r'[0-9]+', written)[0]}]", None)
+            if not all(is_real for _, is_real in marker.items):
+                message = "A marker names a source that the request does not have."
+                strip = [self._remedies.strip_marker(segment, marker)]
+                quote = sentence[marker.start : marker.end]
+                yield self._remedies.finding(_UNKNOWN_SOURCE, message, quote, strip, [segment])
 
-    def _strip_whole(self, segment: Segment, citation: Citation) -> Edit:
-        """A phrase that only introduces the reference goes with it: ", according to X"."""
-        text, start, end = segment.text, citation.start, citation.end
-        lead = _LEAD_IN.search(text, max(0, start - 40), start) if citation.in_prose else None
-        if lead and text[: lead.start()].strip() and not text[end : end + 2].strip().isalpha():
-            return segment.edit(lead.start(), end, f" {self._mark}".rstrip())
-        if not self._mark and text[:start].endswith(" ") and not citation.in_prose:
-            start -= 1
-        return segment.edit(start, end, self._mark)
+    def _markers(self, sentence: str) -> list[Marker]:
+        if not _MAY_BE_MARKER.search(sentence):
+            return []
+        scheme = self._judgement.supplied.scheme
+        return list(scheme.markers(sentence)) if scheme.numbers else []
 
-    def _drop(self, segment: Segment) -> Edit:
-        marker = _LIST_MARKER.match(segment.text)
-        return segment.edit(marker.end() if marker else 0, len(segment.text.rstrip()), self._mark)
+    def _without_markers(self, sentence: str) -> str:
+        for start, end, *_ in self._markers(sentence):
+            sentence = sentence[:start] + MASK * (end - start) + sentence[end:]
+        return sentence
+
+    def _check_links(self, segment: Segment, sentence: str) -> Iterator[Finding]:
+        for link in false_links(sentence, self._judgement, listed=self._listed):
+            message = "A link leads to no source that the request or a document gives."
+            kept = f"{link.text} {self._remedies.mark}".strip()
+            strip = [segment.edit(link.start, link.end, kept)]
+            yield self._remedies.finding(_UNKNOWN_SOURCE, message, link.url, strip, [segment])
+
+
+def _ends_list(line: str) -> bool:
+    """Entries need no bullets, but a heading or a whole sentence is something else."""
+    line = line.strip()
+    if re.match(r"[-*+•] |\[|\d{1,3}[.)] ", line):
+        return False
+    return line.startswith("#") or line.rstrip("*_").endswith((".", "?", "!", ":"))
+
+
+def _speaker(resolutions: list[Resolution], markers: list[Finding | Source]) -> Speaker | None:
+    places = [place for found in resolutions for place in found.places]
+    in_request = any(found.sources for found in resolutions)
+    if places or in_request or any(isinstance(report, Source) for report in markers):
+        return Speaker(places)
+    return None

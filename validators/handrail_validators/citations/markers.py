@@ -1,30 +1,109 @@
-"""Markers such as [2], which mean something only against the numbered sources of a request."""
+"""Markers such as [2] and [doc3], which mean something only against a request's own numbering."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-_LISTED = re.compile(
-    r"""(?mi)(?:^|\\n|>)[ \t]*
-    (?:(?:source|document|doc|passage|context)[ ]?\[?(?:doc)?(\d{1,3})\]?[ ]?[:(]
-    |\[(?:doc|source[ ])?(\d{1,3})\])
-    |<(?:source|document|doc|passage)\b[^<>]{0,200}\b(?:id|index)=\\?["']?(\d{1,3})\b""",
-    re.VERBOSE,
+_SOURCE_WORDS = frozenset(
+    """source document doc passage context chunk snippet excerpt extract result reference ref
+    citation cite id""".split()
 )
-_MARKER = re.compile(
-    r"(?i)(?<![\w\\])(?<!\bin )\[((?:(?:doc|source )?\d{1,3}(?:, ?|[-–])?){1,12})\](?![(:])"
+_ENTRY = re.compile(
+    r"(?m)(?:^|\\n|>)[ \t#*=-]{0,12}(?P<open>[\[【(]\^?)?(?:Search )?(?P<word>[A-Za-z]{0,12})"
+    r"(?: ID)?[ _:#-]{0,2}(?P<inner>\[(?:doc)?)?(?P<number>\d{1,4})"
+    r"(?P<close>[\]】)]|\**[:(]| [-–=(]|$)"
 )
-_CLOSES_CLAIM = re.compile(r"\s*(?:[.,;:!?\[]|$|and\b|but\b)")
+_ATTRIBUTE = re.compile(
+    r"(?i)(?:<(?:source|doc|passage|result|chunk|context)\w*\b[^<>]{0,200}\b(?:id|index)="
+    r"|\"(?:(?:source|doc|document|ref|citation)_?)?(?:id|index|number)\\?\": ?)"
+    r"\\?[\"']?(?P<word>[A-Za-z]{0,12})[_-]?(?P<number>\d{1,4})(?![\w-])"
+)
+_LIST = re.compile(r"(?im)^\W*(?:sources|documents|search results|passages)\W*\n+(?=1[.)] )")
+_LIST_ITEM = re.compile(r"(?m)^(\d{1,3})[.)] ")
+_ITEM = re.compile(r"(?P<word>[A-Za-z]{0,12})[ _:#^-]{0,2}(?P<number>\d{1,4})(?:†[^,;]*)?")
+_JOINT = re.compile(r" ?[,;&] ?(?:and )?| and |(?P<range> ?[-–] ?)")
+_ENCLOSED = re.compile(
+    r"\[\[(?P<double>[^\[\]]{1,80})\]\]|(?<!\\)\[(?P<square>[^\[\]]{1,80})\](?!:)"
+    r"|【(?P<lens>[^【】]{1,80})】|\((?P<round>[^()]{2,80})\)|<sup>(?P<raised>[^<>\[\]]{1,40})</sup>"
+    r"|\b(?P<bare>(?:Source|Document|Passage) \d{1,3})\b(?![.,]\d)"
+)
+_CLOSES_CLAIM = re.compile(r"[\s*_]*(?:[.,;:!?\[(|)<]|$|(?:and|but|while|so|which)\b)")
+_INDEXES = re.compile(r"(?:\w(?:\[\d+\])*|[=+(] ?|\b(?:in|is|of|to|returns|as) )$")
 
 
-def numbered_sources(evidence: str) -> set[int]:
-    numbers = {int("".join(groups)) for groups in _LISTED.findall(evidence)}
-    return numbers if numbers & {0, 1} else set()
+class Marker(NamedTuple):
+    start: int
+    end: int
+    inside: tuple[int, int]
+    items: list[tuple[str, bool]]
+    """Each source as it was written, and whether the request has it."""
 
 
-def markers(sentence: str) -> Iterator[tuple[re.Match[str], list[int]]]:
-    """Not an index, an interval, or the label that opens an entry of a source list."""
-    for found in _MARKER.finditer(sentence):
-        before = sentence[: found.start()].rstrip()
-        indexes = re.search(r"(?:\w(?:\[\d+\])+|[=+*(])$", before[-24:])
-        if " " in before and not indexes and _CLOSES_CLAIM.match(sentence, found.end()):
-            yield found, [int(number) for number in re.findall(r"\d+", found[1])]
+class Scheme:
+    """How a request numbers its sources, in whatever spelling."""
+
+    def __init__(self, evidence: str) -> None:
+        found: defaultdict[str, set[int]] = defaultdict(set)
+        for entry in _ENTRY.finditer(evidence):
+            word = entry["word"].lower()
+            is_bracketed = (entry["open"] or "(")[0] != "(" and entry["close"] in "]】"
+            if word in _SOURCE_WORDS or is_bracketed:
+                found[word].add(int(entry["number"]))
+        for entry in _ATTRIBUTE.finditer(evidence):
+            found[entry["word"].lower() or "source"].add(int(entry["number"]))
+        if heading := _LIST.search(evidence):
+            found[""].update(map(int, _LIST_ITEM.findall(evidence, heading.end())))
+        self._words = {word for word, numbers in found.items() if _is_a_list(word, numbers)}
+        self.numbers = {number for word in self._words for number in found[word]}
+
+    def markers(self, sentence: str) -> Iterator[Marker]:
+        """Not an index, an interval, or the label that opens an entry of a source list."""
+        for found in _ENCLOSED.finditer(sentence):
+            form = found.lastgroup or ""
+            items = list(self._items(found[form]))
+            if not items:
+                continue
+            has_word = found[form][0].isalpha()
+            if has_word or (form != "round" and _stands_as_marker(sentence, found)):
+                yield Marker(*found.span(), found.span(form), items)
+
+    def _items(self, inside: str) -> list[tuple[str, bool]]:
+        items, at = [], 0
+        while item := _ITEM.match(inside, at):
+            word = item["word"].lower()
+            if word and not {word, word.removesuffix("s")} & (self._words | _SOURCE_WORDS):
+                return []
+            items.append((item[0], int(item["number"]) in self.numbers))
+            joint = _JOINT.match(inside, item.end())
+            if item.end() == len(inside) or inside.startswith((", p", ": "), item.end()):
+                return items
+            if joint is None:
+                break
+            at = joint.end()
+        return []
+
+
+def _is_a_list(word: str, numbers: set[int]) -> bool:
+    """A line that opens with [2019] or [ERR42] numbers no source."""
+    return (
+        word in _SOURCE_WORDS - {"id"}
+        or bool(numbers & {0, 1})
+        or (bool(word) and len(numbers) > 1)
+    )
+
+
+def _stands_as_marker(sentence: str, found: re.Match[str]) -> bool:
+    before = sentence[: found.start()]
+    if found.lastgroup == "lens" or "^" in found[0]:
+        return True
+    if found.lastgroup == "raised":
+        return before[-1:] in '.,;”"' or before[-4:].isalpha()  # Not m² or 10³.
+    if " " not in before.strip() or re.search(r"\d{4}", found[0]):
+        return False
+    is_attached_to_word = re.search(r"\b[a-z]{4,}(?:\[\d+\])*$", before[-40:]) and sentence[
+        found.end() :
+    ].strip() in (".", "")
+    if _INDEXES.search(before[-24:]) and not is_attached_to_word:
+        return False
+    return bool(_CLOSES_CLAIM.match(sentence, found.end()))

@@ -1,98 +1,69 @@
-"""Decides whether a reference is real."""
+"""Decides which documents of the library a reference means, and whether they have its parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import cached_property
+from dataclasses import replace
 
+from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
-from handrail_validators.citations.markers import numbered_sources
-from handrail_validators.citations.references import Reference, Span
+from handrail_validators.citations.locate import locate, locate_address
+from handrail_validators.citations.model import Firmness, Heading, Reference, Resolution
 from handrail_validators.documents.document import Document
-from handrail_validators.documents.words import plain
-from handrail_validators.findings import Source
-from handrail_validators.guards import Context
+
+MOST_SEARCHED = 200
+"""Among more documents than this, a reference that names none of them could mean anything."""
 
 
-@dataclass(frozen=True, slots=True)
-class Resolution:
-    """What resolved, and the code of the fault if not all of it did."""
+def resolve_named(reference: Reference, catalogue: Catalogue) -> Resolution | None:
+    """None if its name is no document's. A version out of force resolves like any other."""
+    if address := reference.address:
+        versions = catalogue.versions(address.id)
+        document = next(version for version in versions if version.version == address.version)
+        return locate_address(address, document, catalogue)
+    candidates = catalogue.documents(reference.name)[:MOST_SEARCHED] if reference.name else []
+    if not candidates or (reference.tentative and not catalogue.named(reference.name)):
+        return None
+    return _best([_in_version(reference, document, catalogue) for document in candidates])
 
-    sources: list[Source] = field(default_factory=list)
-    code: str = ""
-    message: str = ""
-    false_numbers: list[Span] = field(default_factory=list)
+
+def resolve_bare(
+    reference: Reference, about: Sequence[Document], catalogue: Catalogue
+) -> Resolution:
+    """Within the documents that the answer is `about`, or else within all that are in force."""
+    if not about and len(catalogue.in_force) > MOST_SEARCHED:
+        return Resolution(unchecked=True)
+    documents = about or catalogue.in_force
+    if reference.name:
+        # What looked like a document's name may be a heading: (Lodging, p. 14).
+        firmness = Firmness.CAPITALISED if names.is_capitalised(reference.name) else Firmness.LOOSE
+        headings = [Heading(reference.name, firmness), *reference.headings]
+        reference = replace(reference, name="", headings=headings)
+    if not (documents and (reference.labels or reference.headings)):
+        return Resolution()
+    return _best([locate(reference, document, catalogue) for document in documents])
 
 
-class Resolver:
-    """Real are the documents in force, what they refer to, and what the request itself names."""
-
-    def __init__(self, context: Context, allow: Sequence[str]) -> None:
-        self.catalogue = context.scope.derived(Catalogue)
-        self._context, self._allow = context, [pattern.casefold() for pattern in allow]
-
-    def resolve(self, reference: Reference, written: str) -> Resolution:
-        candidates = self.catalogue.documents(reference.name)
-        if not candidates:
-            if self._is_in_request(reference):
-                return Resolution([Source(reference.name, None)])
-            if self._is_outside_source(reference.name, written):
-                return Resolution()
-            return Resolution([], "unknown_document", "A citation names no document in force.")
-        resolutions = [self._resolve_in(document, reference) for document in candidates]
-        if len(resolutions) == 1:
-            return resolutions[0]
-        return min(resolutions, key=lambda found: (bool(found.code), -len(found.sources)))
-
-    def _resolve_in(self, document: Document, reference: Reference) -> Resolution:
-        if reference.version and reference.version.casefold() != document.version.casefold():
-            if self.catalogue.has_version(document, reference.version):
-                message = f"A citation names a version of {document.id} that is not in force."
-                return Resolution([], "version_not_in_force", message)
+def _in_version(reference: Reference, document: Document, catalogue: Catalogue) -> Resolution:
+    version = catalogue.dated(document, reference.date) if reference.date else document
+    if reference.version:
+        named = catalogue.version(document, reference.version)
+        if named is None and not _calls_itself(document, reference.version):
             message = f"A citation names a version that {document.id} does not have."
-            return Resolution([], "unknown_version", message)
-        pages = (p.page or 0 for s in document.sections[-2:] for p in s.paragraphs)
-        if reference.page and reference.page > max(pages, default=0) > 0:
-            return Resolution(
-                [], "unknown_page", f"A citation names a page that {document} does not have."
-            )
-        numbers = [
-            self.catalogue.section(document, span.text)
-            if not reference.annexed or self.catalogue.has_annex(document, span.text)
-            else None
-            for span in reference.numbers
-        ]
-        headings = [self.catalogue.heading(document, text) for text in reference.headings]
-        labels = numbers or headings
-        sources = [Source(document.id, document.version, label) for label in labels if label]
-        if all(labels):
-            return Resolution(sources or [Source(document.id, document.version)])
-        false = [span for span, label in zip(reference.numbers, numbers, strict=True) if not label]
-        message = f"A citation names a section that {document} does not have."
-        return Resolution([] if reference.ranged else sources, "unknown_section", message, false)
+            return Resolution(code="unknown_version", message=message)
+        version = named or document
+    return locate(reference, version, catalogue)
 
-    def text_of(self, source: Source) -> str:
-        document = self.catalogue.by_id(source.id) if source.version else None
-        if document is None:
-            return self.evidence
-        return self.catalogue.text_of(document, source.section)
 
-    def _is_in_request(self, reference: Reference) -> bool:
-        parts = [reference.name, *(span.text for span in reference.numbers)]
-        return all(plain(part) in self.evidence for part in parts)
+def _calls_itself(document: Document, version: str) -> bool:
+    """The version on its cover need not be the one that it was filed under."""
+    cover = document.text[:2000].casefold()
+    return any(f"{word}{version.casefold()}" in cover for word in ("version ", "version: ", " v"))
 
-    def _is_outside_source(self, name: str, written: str) -> bool:
-        allowed = (
-            fnmatchcase(t.casefold(), pattern) for pattern in self._allow for t in (name, written)
-        )
-        # A document may cite NIST SP 800-53 as just SP 800-53.
-        short = name.split(" ", 1)[-1] if name.count(" ") > 1 and name[-1].isdigit() else name
-        return any(allowed) or self.catalogue.mentions(short)
 
-    @cached_property
-    def evidence(self) -> str:
-        return plain(self._context.evidence)
-
-    @cached_property
-    def numbered(self) -> set[int]:
-        return numbered_sources(self._context.evidence)
+def _best(resolutions: list[Resolution]) -> Resolution:
+    """All that have it, or else those that may, or else the nearest miss."""
+    sound = [found for found in resolutions if not found.code]
+    sure = [found for found in sound if not found.unchecked] or sound
+    if not sure:
+        return max(resolutions, key=lambda found: len(found.sources))
+    places = tuple(place for found in sure for place in found.places)
+    return replace(sure[0], places=places)

@@ -14,7 +14,7 @@ ROMAN = {roman(number).lower(): number for number in range(1, 90)}
 
 _DOTTED = re.compile(
     r"(?P<number>(?:\d{1,3}[A-Za-z]?|[A-Z]|[IVX]{1,5})(?:\.\d{1,3}[A-Za-z]?)+|[IVX]{1,5}\.[A-Z]"
-    r"|[A-Z]-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)(?=[ (]|$)"
+    r"|(?:[A-Z]|\d{1,2}(?=-\d{3}\b))-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)(?=[ (]|$)"
 )
 _SIMPLE = re.compile(
     r"(?P<open>\(?)(?P<number>\d{1,4}[A-Za-z]?|[A-Za-z]{1,7})(?P<stop>\)\.?|[.:]|)"

@@ -89,10 +89,9 @@ class Label:
     """Its numbers include the ends of a range."""
 
 
-def labels(text: str) -> list[Label]:
+def labels(text: str, at: int = 0) -> list[Label]:
     """In order: "paragraphs 7.3 and 7.4", "§5.5.1", "pp. 20–21", "Table A-1", "Stage 2"."""
     found: list[Label] = []
-    at = 0
     while opening := _WORD_BEFORE_NUMBER.search(text, at):
         label = _read_label(text, opening)
         if label:

@@ -1,0 +1,75 @@
+"""Reads the words around a document's name: its version, and whether a claim rests on it."""
+
+import re
+
+from handrail_validators.citations import names
+from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.mentions import Mention
+from handrail_validators.citations.model import Reference
+from handrail_validators.citations.pieces import DATE, VERSION
+
+_VERSION_AFTER = re.compile(rf"[*_]*,? (?P<open>\()?(?:{VERSION}|(?P<date>{DATE}))(?(open)\))")
+_VERSION_BEFORE = re.compile(rf"(?:{VERSION} of (?:the )?|(?P<date>{DATE}) (?:\w+ of the )?)[*_]*$")
+_ATTRIBUTES = re.compile(
+    r"(?i)\b(?:according to|per|(?:\w+ed|set out|laid out|forth|found|given) (?:in|by))"
+    r" (?:the |our )?[*_\"“\[]*$"
+)
+_POINTS = re.compile(
+    r"(?i)(?:\b(?:under|see|based on|pursuant to|accordance with|line with|refer to)|^in)"
+    r" (?:the |our )?[*_\"“\[]*$"
+)
+_REPORTS = re.compile(
+    r"[*_\"”]*(?: \([^()]{1,40}\))?,?(?: also| \w+ly)? (?:(?!is |was |has |as |does )[a-z]+s\b"
+    r"|(?:say|state|require|specify|provide|allow|prohibit|set)\b|[a-z ]{3,30}[:,] [\"“])"
+)
+_DENIES = re.compile(
+    r"(?i)(?:\bno|(?:\bnot|n['’]t) (?:\w+ )?(?:have|find|see|contain|include|locate|an?|any)"
+    r"(?: an?| any| the)?) [*_\"“]*$"
+)
+_IS_ABSENT = re.compile(r"(?i)[^.;,]{0,60}?(?:not|n['’]t|no longer) (?:exist|appear|among|avail)")
+_ACCORDING_TO = re.compile(r"(?i)\b(?:according to|per) [*_]*$")
+_OPENS_CLAUSE = re.compile(r"(?i)(?:^[*_ -]*|\b(?:the|our) [*_\"“]*)$")
+_LOOK_BACK = 40
+
+
+def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Reference | None:
+    """A known name always counts. An unknown one does if a claim is made to rest on it."""
+    name, before = mention.name, sentence[max(0, mention.start - _LOOK_BACK) : mention.start]
+    reference = Reference(with_article(sentence, mention.start), mention.end, name)
+    is_subject = _OPENS_CLAUSE.search(before) and _REPORTS.match(sentence, mention.end)
+    is_attributed = bool(is_subject or _ATTRIBUTES.search(before))
+    is_acronym = is_attributed and name.isupper() and len(catalogue.documents(name)) == 1
+    if catalogue.named(name) or is_acronym:
+        add_version(reference, sentence, mention)
+        return reference
+    if names.is_generic(name) or is_denied(reference, sentence):
+        return None
+    if names.is_file(name):
+        return reference if _ACCORDING_TO.search(before) else None
+    if not names.is_title(name):
+        return None
+    # "Under" and "see" lead to laws too, which are not the library's business.
+    is_ours = catalogue.shares_publisher(name) or (catalogue.in_force and not names.is_law(name))
+    return reference if is_attributed or (is_ours and _POINTS.search(before)) else None
+
+
+def is_denied(reference: Reference, sentence: str) -> bool:
+    """To say that there is no section 14 is not to cite it."""
+    before = sentence[max(0, reference.start - _LOOK_BACK) : reference.start]
+    return bool(_DENIES.search(before) or _IS_ABSENT.match(sentence, reference.end))
+
+
+def with_article(sentence: str, start: int) -> int:
+    return start - 4 if sentence[max(0, start - 4) : start].lower() == "the " else start
+
+
+def add_version(reference: Reference, sentence: str, mention: Mention) -> None:
+    after = _VERSION_AFTER.match(sentence, mention.end)
+    found = after or _VERSION_BEFORE.search(
+        sentence, max(0, mention.start - _LOOK_BACK), mention.start
+    )
+    if found:
+        reference.version, reference.date = found["version"] or "", found["date"] or ""
+        if found["version"]:
+            reference.start = min(reference.start, found.start())
+            reference.end = max(reference.end, found.end())

@@ -1,0 +1,184 @@
+"""Finds the parts of one document by number and by heading, and knows where it may be wrong."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from handrail_validators.citations.names import JOINTS
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.numbering import ROMAN
+from handrail_validators.documents.parts import Key, Part
+from handrail_validators.documents.words import plain, stem, words
+from handrail_validators.text.labels import NUMBER, Family, Label, labels, steps
+from handrail_validators.text.number_words import roman
+
+_PAGE_MARKER = re.compile(r"^<!-- page (\d{1,6}) -->", re.MULTILINE)
+_LIKE_A_MARKER = re.compile(
+    r"(?:(?<=[.:;] )|(?<= )(?=\S+$))(?P<after>\d{1,3})\*?(?= [A-Z]|$)"
+    rf"|(?<![^\s|])(?P<before>{NUMBER})(?P<stop>[.)]?) ?(?=[A-Z(“\"|])"
+)
+"""Before a clause's first word, or after its last as a margin number."""
+_LEAD_IN = re.compile(r"(?:\(?\w{1,4}(?:\.\d+)*[.)]? )??[\"“]?([A-Z][^.:|–—\"”]{2,80})")
+_PARAGRAPH_KINDS = ("paragraph", "margin", "subparagraph", "recital")
+
+
+def keys_of(name: str) -> list[str]:
+    """The words by which names and headings are compared."""
+    return [stem(word) for word in words(name) if word not in JOINTS and word not in ("s", "our")]
+
+
+class Contents:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.parts = document.outline.parts
+        self._by_key: defaultdict[Key, list[Part]] = defaultdict(list)
+        self._by_label: defaultdict[str, list[Part]] = defaultdict(list)
+        for part in self.parts:
+            self._by_label[part.label].append(part)
+            for key in part.keys:
+                self._by_key[key].append(part)
+
+    def labelled(self, label: str) -> list[Part]:
+        """Those that Handrail itself calls so."""
+        return self._by_label.get(label, []) if label else []
+
+    def numbered(self, label: Label, number: str) -> list[Part]:
+        """B(5) and b.5 are B.5, and Article 4 is Article IV."""
+        spellings = _spellings(steps(number))
+        if not any((label.family, (two,)) in self._by_key for two in ("2", "ii")):
+            spellings = spellings[:1]  # Its I and V are letters.
+        for path in spellings:
+            if found := self._by_key.get((label.family, path)):
+                # A document may have both a section 5 and a paragraph 5.
+                wants_section = label.kind not in _PARAGRAPH_KINDS
+                liked = [part for part in found if part.is_section == wants_section]
+                return found if label.kind == "section" or not liked else liked
+        return []
+
+    def numbered_within(self, outer: Sequence[Part], number: str) -> list[Part]:
+        """As in "Annex 2, paragraph 3(a)", where the numbers start again."""
+        path, within = steps(number), set(outer)
+        return [
+            part
+            for part in self.parts
+            if part.number[-1:] == path[-1:]
+            and _printed_path(part)[-len(path) :] == path
+            and not within.isdisjoint(part.lineage[1:])
+        ]
+
+    def headed(self, heading: str) -> list[Part]:
+        """Those with this heading, or else with the shortest one that has all of its words."""
+        keys = set(keys_of(heading)) - {"section"}
+        fits = [(own, part) for own, part in self._headings if keys and keys <= own]
+        shortest = min((len(own) for own, _ in fits), default=0)
+        return [part for own, part in fits if len(own) == shortest]
+
+    def has_heading(self, heading: str) -> bool:
+        """Exactly, but for case and endings."""
+        keys = set(keys_of(heading))
+        return any(keys == set(keys_of(part.heading)) for part in self.headed(heading))
+
+    def has_lead_in(self, heading: str) -> bool:
+        """Whether a paragraph or a row opens with it, as with a heading that was not marked."""
+        return tuple(keys_of(heading)) in self._lead_ins
+
+    def has_words(self, phrase: str, *, in_any_case: bool) -> bool:
+        if in_any_case:
+            return plain(phrase) in self.document.plain_text
+        return phrase in self._text
+
+    def mentions(self, label: Label, number: str) -> bool:
+        """Whether its text speaks of it, be it a part of this document or of a statute."""
+        return steps(number) in self.mentioned(label)
+
+    def mentioned(self, label: Label) -> set[tuple[str, ...]]:
+        """The numbers that its text gives to labels of this sort."""
+        return self._mentioned.get(_sort_of(label), set())
+
+    def may_have_missed(self, number: str) -> bool:
+        """Whether the number stands in the text like a clause's, though the outline lacks it."""
+        path = steps(number)
+        inner = self._by_key.get((Family.PART, path[1:]), []) if len(path) == 2 else []
+        if not path[0].isdigit() and any(_printed_path(part) == path[1:] for part in inner):
+            return self._is_known(path[:1])  # Both headings were found, but not how they nest.
+        if path not in self._loose_numbers or (Family.PART, path) in self._by_key:
+            return False
+        if len(path) > 1 or not path[0].isdigit():
+            return True
+        count = int(path[0])
+        return any(self._is_known((str(count + step),)) for step in (-2, -1, 1, 2))
+
+    @cached_property
+    def highest_number(self) -> int:
+        firsts = (path[0] for _, path in self._by_key if path)
+        return max((int(first) for first in firsts if first.isdecimal()), default=0)
+
+    @cached_property
+    def last_page(self) -> int:
+        """0 for a document without pages."""
+        return max(map(int, _PAGE_MARKER.findall(self.document.text)), default=0)
+
+    def _is_known(self, path: tuple[str, ...]) -> bool:
+        return path in self._loose_numbers or (Family.PART, path) in self._by_key
+
+    @cached_property
+    def _headings(self) -> list[tuple[set[str], Part]]:
+        return [
+            ({*keys_of(part.heading), *keys_of(part.label if part.keys else "")}, part)
+            for part in self.parts
+            if part.heading
+        ]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        lines = []
+        for section in self.document.sections:
+            lines += [section.heading, *(paragraph.text for paragraph in section.paragraphs)]
+        return lines
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self._lines)
+
+    @cached_property
+    def _lead_ins(self) -> set[tuple[str, ...]]:
+        cells = (cell.strip() for line in self._lines for cell in line.split("|"))
+        return {tuple(keys_of(found[1])) for cell in cells if (found := _LEAD_IN.match(cell))}
+
+    @cached_property
+    def _mentioned(self) -> dict[object, set[tuple[str, ...]]]:
+        found: defaultdict[object, set[tuple[str, ...]]] = defaultdict(set)
+        for label in labels(self._text):
+            found[_sort_of(label)].update(steps(number.text) for number in label.numbers)
+        return found
+
+    @cached_property
+    def _loose_numbers(self) -> set[tuple[str, ...]]:
+        found = {part.number for part in self.parts if not part.label}
+        for line in self._lines:
+            cited = {number.start for label in labels(line) for number in label.numbers}
+            for marker in _LIKE_A_MARKER.finditer(line):
+                path = steps(marker["before"] or marker["after"])
+                if marker.start() in cited or (marker.start() == 0 and marker["stop"]):
+                    continue  # A cross-reference, or an item that the outline has placed.
+                if marker["after"] or marker["stop"] or len(path) > 1 or marker.start() == 0:
+                    found.add(path)
+        return found
+
+
+def _sort_of(label: Label) -> object:
+    return label.kind if label.family in (Family.THING, Family.DISPLAY) else label.family
+
+
+def _spellings(path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    first, rest = path[0], path[1:]
+    if first in ROMAN:
+        return [path, (str(ROMAN[first]), *rest)]
+    if first.isdecimal() and int(first) < 40:
+        return [path, (roman(int(first)).lower(), *rest)]
+    return [path]
+
+
+def _printed_path(part: Part) -> tuple[str, ...]:
+    return tuple(step for outer in reversed(part.lineage) for step in outer.number)

@@ -1,0 +1,195 @@
+"""Judges the references of one answer, remembering which documents it has been about."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from handrail_validators.citations import names
+from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.model import Form, Reference, Resolution
+from handrail_validators.citations.resolve import resolve_bare, resolve_named
+from handrail_validators.citations.supplied import Supplied
+from handrail_validators.documents.document import Document
+from handrail_validators.findings import Source
+from handrail_validators.guards import Context
+from handrail_validators.text.labels import Family, steps
+
+_COMPARES_VERSIONS = re.compile(
+    r"(?i)\b(?:(?:previous|earlier|older|old|prior|former|both|two) (?:\S+ ){0,3}?"
+    r"(?:version|edition|revision|terms|policy|agreement|rule|wording|guide)s?"
+    r"|previously|formerly|superseded|used to|(?:what|has|have|was|this) changed"
+    r"|compared? (?:to|with)|differences? between)\b"
+)
+_UNKNOWN_DOCUMENT = Resolution(
+    code="unknown_document", message="A citation names no document in force."
+)
+_UNCHECKED = Resolution(unchecked=True)
+
+
+class Judgement:
+    """Real are the documents in force, what they refer to, and what the request itself names."""
+
+    def __init__(self, context: Context, allow: Sequence[str]) -> None:
+        self.catalogue = context.scope.derived(Catalogue)
+        self.supplied = Supplied(context)
+        self._context, self._allow = context, [pattern.casefold() for pattern in allow]
+        self._named: dict[Document, None] = {}
+        self._cites_by_number = False
+        """A bare number of the answer has resolved, so it is citing from the library."""
+        self._outside = False
+        """It has named a text that Handrail does not have, which a bare label may belong to."""
+        self._said: list[str] = []
+        self._compares = False
+
+    @property
+    def about(self) -> list[Document]:
+        """The documents that the answer has named, or the only one that there is."""
+        if self._named or len(self.catalogue.in_force) != 1:
+            return list(self._named)
+        return self.catalogue.in_force
+
+    @property
+    def knows_what_is_cited(self) -> bool:
+        return bool(self.about) or self._cites_by_number
+
+    def hear(self, sentence: str) -> None:
+        if self._context.scope.out_of_force and not self._compares:
+            self._said.append(sentence)
+
+    def compares_versions(self) -> bool:
+        """Whether the question or the answer so far speaks openly of another version."""
+        said, self._said = self._said, []
+        self._compares = self._compares or any(map(_COMPARES_VERSIONS.search, said))
+        return self._compares or self._is_asked_to_compare
+
+    def is_allowed(self, *spellings: str) -> bool:
+        return any(fnmatchcase(s.casefold(), pattern) for pattern in self._allow for s in spellings)
+
+    def named(self, reference: Reference, form: Form) -> Resolution | None:
+        """None unless it names a document of the library."""
+        found = resolve_named(reference, self.catalogue)
+        if found is None:
+            return None
+        self._named.update(dict.fromkeys(self.catalogue.documents(reference.name)))
+        old = [
+            place.document for place in found.places if place.document not in self._context.scope
+        ]
+        if old and len(old) == len(found.places):
+            is_asked_for = (
+                reference.version or reference.date
+            ) in self._context.conversation.question
+            if form is not Form.PROSE and not (is_asked_for or self.compares_versions()):
+                message = f"A citation names a version of {old[0].id} that is not in force."
+                return Resolution(code="version_not_in_force", message=message)
+            self._named.update(dict.fromkeys(old))
+            self._compares = True
+        if found.code and (reference.tentative or self._is_in_another_version(reference)):
+            return _UNCHECKED
+        return found
+
+    def unnamed(self, reference: Reference, form: Form, written: str) -> Resolution:
+        """For a name that no document of the library has, and for no name at all."""
+        if not reference.name:
+            return self._bare(reference, form)
+        if not reference.tentative and self.supplied.has(reference):
+            self._outside = True
+            return Resolution(sources=(Source(reference.name, None),))
+        if form is not Form.PROSE or names.is_title(reference.name):
+            as_heading = resolve_bare(replace(reference, labels=[]), self.about, self.catalogue)
+            if any(place.paragraphs for place in as_heading.places) and self._is_heading(reference):
+                return self._bare(reference, form)
+        if reference.tentative:
+            return self._perhaps_heading(reference, form)
+        if self.is_allowed(reference.name, written) or self._is_mentioned(reference.name):
+            self._outside = self._outside or names.is_law(reference.name) or reference.located
+            return Resolution()
+        return _UNKNOWN_DOCUMENT
+
+    def may_yet_be_false(self, reference: Reference) -> bool:
+        """Whether no document has this bare part, and it only remains to learn what is cited."""
+        if reference.name or reference.tentative or self.knows_what_is_cited:
+            return False
+        return bool(resolve_bare(reference, [], self.catalogue).code)
+
+    def _is_heading(self, reference: Reference) -> bool:
+        """A title's words may all be in some heading by chance, so it must match one exactly."""
+        if reference.tentative:
+            return True
+        documents = self.about or self.catalogue.in_force
+        return any(self.catalogue.contents(d).has_heading(reference.name) for d in documents)
+
+    def _perhaps_heading(self, reference: Reference, form: Form) -> Resolution:
+        """(Pet Travel, p. 14) is a false heading, but (GDPR, Article 5) is beyond the library."""
+        families = {label.family for label in reference.labels}
+        if form is not Form.PROSE and families == {Family.PAGE} and self.about:
+            return self._bare(replace(reference, tentative=False), form)
+        self._outside = self._outside or Family.PART in families
+        return Resolution()
+
+    def _bare(self, reference: Reference, form: Form) -> Resolution:
+        found = resolve_bare(reference, self.about, self.catalogue)
+        is_number = _is_only_a_number(reference)
+        if not found.code:
+            is_found = any(place.paragraphs for place in found.places)
+            self._cites_by_number = self._cites_by_number or (is_found and _is_compound(reference))
+            if len(found.places) == 1 and self.about and (is_found or not reference.tentative):
+                return found
+            return replace(found, sources=(), unchecked=not reference.tentative and not is_found)
+        if reference.tentative or (is_number and not self._cites_by_number):
+            return Resolution()
+        is_clear = self.knows_what_is_cited or reference.of_a_document
+        if not is_clear or self._may_be_outside(reference, form):
+            return _UNCHECKED
+        if self._is_in_another_version(reference):
+            return _UNCHECKED
+        if self.about:
+            return found
+        return replace(found, message="A citation names a part that no document in force has.")
+
+    def _may_be_outside(self, reference: Reference, form: Form) -> bool:
+        if self.supplied.has_bare(reference):
+            return True
+        if reference.of_a_document or _is_compound(reference):
+            return False
+        if self._outside and not reference.headings:
+            return True
+        # "Section 230" is a statute's, in a text about a policy that has nine.
+        highest = max((self.catalogue.contents(d).highest_number for d in self.about), default=0)
+        parts = (label for label in reference.labels if label.family is Family.PART)
+        counts = (re.match(r"\d*", label.numbers[0].text) for label in parts)
+        return form is Form.PROSE and any(c and int(c[0] or 0) > 2 * highest + 20 for c in counts)
+
+    def _is_in_another_version(self, reference: Reference) -> bool:
+        """In an open comparison, "the old section 7" is no invention."""
+        if reference.version or reference.address or not self.compares_versions():
+            return False
+        documents = self.catalogue.documents(reference.name) if reference.name else self.about
+        versions = [v for document in documents for v in self.catalogue.versions(document.id)]
+        bare = replace(reference, name="")
+        return bool(versions) and not resolve_bare(bare, versions, self.catalogue).code
+
+    def _is_mentioned(self, name: str) -> bool:
+        # A document may cite NIST SP 800-53 as just SP 800-53, and an Act without its year.
+        spellings = [name, re.sub(r",? (?:19|20)\d\d$", "", name), re.sub(r"^.*['’]s ", "", name)]
+        if name.count(" ") > 1 and name[-1].isdigit():
+            spellings.append(name.split(" ", 1)[1])
+        return any(self.catalogue.mentions(s) for s in spellings if s == name or " " in s)
+
+    @cached_property
+    def _is_asked_to_compare(self) -> bool:
+        return bool(_COMPARES_VERSIONS.search(self._context.conversation.question))
+
+
+def _is_only_a_number(reference: Reference) -> bool:
+    """(7.50) may be a clause or a price."""
+    return bool(reference.labels) and all(
+        label.start == label.numbers[0].start for label in reference.labels
+    )
+
+
+def _is_compound(reference: Reference) -> bool:
+    """Like 5.5.7, which few statutes have and few documents share."""
+    parts = (label for label in reference.labels if label.family is Family.PART)
+    return any(len(steps(label.numbers[0].text.partition("(")[0])) > 1 for label in parts)

@@ -1,0 +1,212 @@
+"""Finds what a reference names within one document, or shows that it is not there."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.model import (
+    Firmness,
+    Heading,
+    Place,
+    Reference,
+    Resolution,
+    Span,
+)
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.parts import Part
+from handrail_validators.documents.references import Address
+from handrail_validators.findings import Source
+from handrail_validators.text.labels import Family, Label, Number, steps
+
+_COUNTED_BY_EYE = frozenset(
+    "row column line item point step note number option example paragraph".split()
+)
+"""A reader may count these where the document prints no number."""
+_MOST_PAGES = 50
+
+
+def locate(reference: Reference, document: Document, catalogue: Catalogue) -> Resolution:
+    search = _Search(reference, document, catalogue)
+    search.run()
+    parts = search.on_its_pages()
+    labels = dict.fromkeys(_cited_as(part) for part in parts) or {None: None}
+    sources = tuple(Source(document.id, document.version, label) for label in labels)
+    paragraphs = dict.fromkeys(p for part in (*parts, *search.between) for p in part.paragraphs)
+    place = Place(document, tuple(paragraphs), frozenset(search.pages))
+    if search.lacks_page:
+        return _no_such_page(document)
+    if not search.false:
+        return Resolution((place,), sources, unchecked=search.unchecked)
+    message = f"A citation names a section that {document} does not have."
+    if not parts or any(label.ranged for label in reference.labels):
+        return Resolution(code="unknown_section", message=message)
+    return Resolution((place,), sources, "unknown_section", message, tuple(search.false))
+
+
+def locate_address(address: Address, document: Document, catalogue: Catalogue) -> Resolution:
+    """Of a label in the form that retrieval writes."""
+    contents = catalogue.contents(document)
+    if (address.page or 0) > contents.last_page > 0:
+        return _no_such_page(document)
+    parts = contents.labelled(address.label or "")
+    parts = [part for part in parts if address.page in part.pages] or parts
+    paragraphs = dict.fromkeys(paragraph for part in parts for paragraph in part.paragraphs)
+    pages = frozenset([address.page] if address.page and contents.last_page else [])
+    source = Source(document.id, document.version, address.label)
+    return Resolution((Place(document, tuple(paragraphs), pages),), (source,))
+
+
+def _no_such_page(document: Document) -> Resolution:
+    message = f"A citation names a page that {document} does not have."
+    return Resolution(code="unknown_page", message=message)
+
+
+def _cited_as(part: Part) -> str | None:
+    return next((outer.label for outer in part.lineage if outer.label), None)
+
+
+@dataclass(slots=True)
+class _Search:
+    reference: Reference
+    document: Document
+    catalogue: Catalogue
+    parts: list[Part] = field(default_factory=list)
+    between: list[Part] = field(default_factory=list)
+    """The parts inside a range."""
+    pages: set[int] = field(default_factory=set)
+    false: list[Span] = field(default_factory=list)
+    lacks_page: bool = False
+    unchecked: bool = False
+
+    def run(self) -> None:
+        labels = [label for label in self.reference.labels if label.family is not Family.PAGE]
+        for label in self.reference.labels:
+            if label.family is Family.PAGE:
+                self._add_pages(label)
+        is_numbered = any(label.family is not Family.THING for label in labels)
+        for heading in self.reference.headings:
+            self._add_heading(heading, is_gloss=is_numbered)
+        outer, self.parts = self.parts, [] if is_numbered else self.parts
+        previous = None
+        for label in sorted(labels, key=_breadth):
+            # "Section 2, paragraph 3" is one place, and "section 2, section 3" is two.
+            is_inner = previous is None or previous.kind != label.kind
+            found = self._find_all(label, outer if is_inner else [])
+            self.parts = [part for part in self.parts if not _holds_any(part, found)] + found
+            outer, previous = found or outer, label
+
+    def on_its_pages(self) -> list[Part]:
+        """Where several parts share a label, the page tells them apart."""
+        labels = [part.label for part in self.parts]
+        on_page = [p for p in self.parts if p.pages & self.pages or labels.count(p.label) == 1]
+        return on_page or self.parts
+
+    def _add_pages(self, label: Label) -> None:
+        pages = [int(number.text) for number in label.numbers if number.text.isdecimal()]
+        if label.ranged and pages and max(pages) - min(pages) < _MOST_PAGES:
+            pages = list(range(min(pages), max(pages) + 1))
+        last = self.catalogue.contents(self.document).last_page
+        if last:
+            self.pages.update(pages)
+            self.lacks_page = self.lacks_page or max(pages, default=0) > last
+        else:
+            self.unchecked = True
+
+    def _add_heading(self, heading: Heading, *, is_gloss: bool) -> None:
+        """Beside a number, words only gloss it. A later heading is sought below an earlier."""
+        contents = self.catalogue.contents(self.document)
+        found = contents.headed(heading.text)
+        inner = [part for part in found if set(self.parts) & set(part.lineage)]
+        if found:
+            self.parts = inner or self.parts + found
+        elif is_gloss or self._may_be_heading(heading):
+            self.unchecked = self.unchecked or not is_gloss
+        else:
+            self.parts = []
+            self.false.append(Span(self.reference.start, self.reference.end))
+
+    def _may_be_heading(self, heading: Heading) -> bool:
+        contents = self.catalogue.contents(self.document)
+        if contents.has_lead_in(heading.text):
+            return True
+        others = (d for d in self.catalogue.versions(self.document.id) if d is not self.document)
+        if any(self.catalogue.contents(other).has_heading(heading.text) for other in others):
+            return False
+        pieces = re.split(r" (?:and|&) | ?/ ?|: | [-–—›>] ", heading.text)
+        if heading.firmness is Firmness.LOOSE or all(map(contents.headed, pieces)):
+            return True
+        return contents.has_words(heading.text, in_any_case=heading.firmness is not Firmness.STATED)
+
+    def _find_all(self, label: Label, outer: list[Part]) -> list[Part]:
+        contents = self.catalogue.contents(self.document)
+        if label.ranged and len(label.numbers) == 2:
+            joined = "-".join(number.text for number in label.numbers)
+            if whole := contents.labelled(joined):
+                return whole  # Section 2-101 is no range.
+        found = [self._find(label, number, outer) for number in label.numbers]
+        if label.ranged and found[0] and found[-1]:
+            first, last = (contents.parts.index(parts[0]) for parts in (found[0], found[-1]))
+            self.between += contents.parts[first:last]
+        return [part for parts in found for part in parts]
+
+    def _find(self, label: Label, number: Number, outer: list[Part]) -> list[Part]:
+        contents = self.catalogue.contents(self.document)
+        if label.family is Family.THING:
+            found = contents.headed(f"{label.kind} {number.text}")
+        else:
+            inner = contents.numbered_within(outer, number.text) if outer else []
+            is_part = label.family is Family.PART
+            found = (is_part and inner) or contents.numbered(label, number.text)
+        found = found or self._holder_of_item(label, number.text)
+        if not found and self._may_exist(label, number.text, outer):
+            self.unchecked = self.unchecked or label.family is not Family.THING
+        elif not found:
+            self.false.append(Span(number.start, number.end))
+        return found
+
+    def _holder_of_item(self, label: Label, number: str) -> list[Part]:
+        """For 3(a)(iv), a clause whose text has the items, in a line or nested in another way."""
+        contents, items = self.catalogue.contents(self.document), list[str]()
+        while "(" in number[1:]:
+            number, _, item = number.rpartition("(")
+            items.append(re.escape(item.rstrip(").")))
+            holders = contents.numbered(label, number)
+            if holders:
+                return [part for part in holders if all(_has_item(part, item) for item in items)]
+        return []
+
+    def _may_exist(self, label: Label, number: str, outer: list[Part]) -> bool:
+        contents = self.catalogue.contents(self.document)
+        is_mentioned = contents.mentions(label, number)
+        if label.family is Family.THING:
+            is_a_series = label.kind not in _COUNTED_BY_EYE and len(contents.mentioned(label)) > 2
+            return is_mentioned or not is_a_series
+        if label.family is Family.NOTE:
+            return not any(paragraph.note for paragraph in contents.parts[0].paragraphs)
+        if label.family is not Family.PART:
+            return is_mentioned
+        if number.startswith("(") or (outer and label.kind in _COUNTED_BY_EYE and number.isdigit()):
+            return True
+        if is_mentioned and not self.reference.name:
+            return True  # It may be a statute's.
+        return contents.may_have_missed(number.partition("(")[0]) or (
+            is_mentioned and len(steps(number)) > 1 and not contents.highest_number
+        )
+
+
+def _breadth(label: Label) -> int:
+    """Outer places first, however the reference orders them."""
+    if label.family is Family.ANNEX:
+        return 0
+    order = ["part", "chapter", "article", "section"]
+    return 1 + order.index(label.kind) if label.kind in order else 1 + len(order)
+
+
+def _holds_any(part: Part, others: Sequence[Part]) -> bool:
+    return any(part in other.lineage for other in others)
+
+
+def _has_item(part: Part, item: str) -> bool:
+    marker = re.compile(rf"(?i)(?:^|[\s(]){item}\)|(?:^|\s){item}\. ")
+    return any(marker.search(paragraph.text) for paragraph in part.paragraphs)

@@ -1,0 +1,94 @@
+"""Finds where a sentence may name a document, and where each such name starts and ends."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from handrail_validators.citations import names
+from handrail_validators.citations.catalogue import Catalogue
+
+_CAPITALISED = r"[A-Z][\w&@-]*+(?:[./]\w++)*+(?:['’]s)?"
+_WORD = rf"(?:{_CAPITALISED}|\d[\w-]*+(?:[./]\w++)*+|\([A-Z]{{2,6}}\)(?= [A-Z\d]))"
+_JOINT = r" (?:(?:of|and|for|on|&)(?: the)?|[-–]) "
+_RUN = re.compile(rf"(?<![\w'’-]){_CAPITALISED}(?:(?:{_JOINT}(?=[A-Z])| ){_WORD}){{0,15}}")
+_JOINTS = re.compile(_JOINT)
+_OPENER = re.compile(
+    r"(?:The|Per|See|Under|In|From|As|By|Both|Also|Our|Your|This|An?|If|And|But|For|Check|Read) "
+)
+_KIND = re.compile(
+    rf"\b(?:{'|'.join(sorted(names.DOCUMENT_NOUNS, key=len, reverse=True))})\b"
+    r"(?: of (?:service|use)| and conditions| documents?| wording)?"
+)
+_DESCRIPTION = re.compile(
+    r"(?i)(?:^|\b(?:the|our|your|this|that|of|in|per|under) )[*_]*"
+    r"((?:(?!(?:is|are|was|says?|that|which|and|or|the|of|in|to|for|you|we|our|your|this|under)\b)"
+    r"[\w'’-]+ ){0,5})$"
+)
+_IDENTIFIER = re.compile(r"(?<![\w./:@-])[^\W\d]\w*+(?:[-_./]\w++)+")
+
+
+class Mention(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
+    """In order. Where two readings overlap, a known name wins, and then the longer."""
+    found = [
+        m
+        for run in _RUN.finditer(sentence)
+        for m in _fitted(Mention(run[0], *run.span()), catalogue)
+    ]
+    found += _described(sentence)
+    for word in _IDENTIFIER.finditer(sentence):
+        if names.is_file(word[0]) or catalogue.by_id(word[0]):
+            found.append(Mention(word[0], *word.span()))
+    if len(found) < 2:
+        return found
+    found.sort(key=lambda mention: (not catalogue.named(mention.name), -len(mention.name)))
+    kept: list[Mention] = []
+    for mention in found:
+        if all(mention.end <= other.start or other.end <= mention.start for other in kept):
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.start)
+
+
+def _described(sentence: str) -> Iterator[Mention]:
+    """Names that end in a lower-case kind of document: "the ASU travel policy"."""
+    if names.DOCUMENT_NOUNS.isdisjoint(re.findall(r"[a-z]+", sentence)):
+        return
+    for kind in _KIND.finditer(sentence):
+        window = max(0, kind.start() - 80)
+        if words := _DESCRIPTION.search(sentence, window, kind.start()):
+            yield Mention(sentence[words.start(1) : kind.end()], words.start(1), kind.end())
+
+
+def _fitted(run: Mention, catalogue: Catalogue) -> Iterator[Mention]:
+    """Capitals alone cannot show where a title starts and ends, so try its likely edges."""
+    if opener := _OPENER.match(run.name):
+        run = _slice(run, opener.end(), len(run.name))
+    run = _slice(run, 0, len(re.sub(r"['’]s$| (?:Version|Rev|Revision) \d.*", "", run.name)))
+    if " " not in run.name or catalogue.named(run.name):
+        yield run
+        return
+    joints = list(_JOINTS.finditer(run.name))
+    starts = [0, *(joint.end() for joint in joints)]
+    ends = [*(joint.start() for joint in joints), len(run.name)]
+    stretches = [(starts[a], ends[b - 1]) for a, b in combinations(range(len(starts) + 1), 2)]
+    for start, end in sorted(stretches, key=lambda stretch: stretch[0] - stretch[1]):
+        if catalogue.named(run.name[start:end]):
+            if start:
+                yield from _fitted(_slice(run, 0, ends[starts.index(start) - 1]), catalogue)
+            yield _slice(run, start, end)
+            if end < len(run.name):
+                yield from _fitted(
+                    _slice(run, starts[ends.index(end) + 1], len(run.name)), catalogue
+                )
+            return
+    yield run
+
+
+def _slice(mention: Mention, start: int, end: int) -> Mention:
+    return Mention(mention.name[start:end], mention.start + start, mention.start + end)

@@ -1,0 +1,99 @@
+"""What the readers find in a sentence, and what it turns out to mean."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.parts import Paragraph
+from handrail_validators.documents.references import Address
+from handrail_validators.findings import Source
+from handrail_validators.text.labels import Label
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Firmness(Enum):
+    """How surely some words are meant as a heading."""
+
+    STATED = auto()
+    """In quotation marks, after §, or called a section."""
+    CAPITALISED = auto()
+    LOOSE = auto()
+    """They may only describe the place: (Travel Policy, hotel limits)."""
+
+
+class Heading(NamedTuple):
+    text: str
+    firmness: Firmness
+
+
+@dataclass(slots=True)
+class Reference:
+    """To one document. With no name it is bare, and means the one that the answer is about."""
+
+    start: int
+    end: int
+    name: str = ""
+    version: str = ""
+    date: str = ""
+    """Which may stand for a version: "January 2025"."""
+    labels: list[Label] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    url: str = ""
+    address: Address | None = None
+    """If it has the form of a label that retrieval wrote."""
+    tentative: bool = False
+    """It may be no reference at all, so it counts only if it resolves."""
+    of_a_document: bool = False
+    """It is bare, but says "of the guide" or the like."""
+
+    @property
+    def located(self) -> bool:
+        return bool(self.labels or self.headings or self.version)
+
+
+class Form(Enum):
+    DELIMITED = auto()
+    """In brackets or parentheses."""
+    ENTRY = auto()
+    """Of a list of sources, or after "Source:"."""
+    PROSE = auto()
+
+
+@dataclass(slots=True)
+class Citation:
+    """A span of a sentence that does nothing but cite."""
+
+    start: int
+    end: int
+    references: list[Reference]
+    form: Form
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """What a reference names in one document."""
+
+    document: Document
+    paragraphs: tuple[Paragraph, ...] = ()
+    """A section with all below it, or a clause with its items. Empty for the whole document."""
+    pages: frozenset[int] = frozenset()
+    """Those that the reference itself gives."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """What resolved, and the code of the fault if not all of it did."""
+
+    places: tuple[Place, ...] = ()
+    sources: tuple[Source, ...] = ()
+    code: str = ""
+    message: str = ""
+    false_parts: tuple[Span, ...] = ()
+    """Where some of a list's numbers are real, the others."""
+    unchecked: bool = False
+    """Some of it could be neither found nor shown to be false."""

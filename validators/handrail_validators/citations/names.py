@@ -1,0 +1,71 @@
+"""Tells from its look alone whether some words are the name of a document."""
+
+import re
+
+DOCUMENT_NOUNS = frozenset(
+    """act addendum agreement bulletin bylaws charter checklist circular conditions contract
+    direction directive doc document documentation faq framework guidance guide guideline
+    guidelines handbook licence license manual memo memorandum notice playbook policies policy
+    procedure procedures protocol regulation regulations report requirements rulebook rules
+    runbook schedule sla sop specification standard standards statement terms tos whitepaper
+    wording""".split()
+)
+JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
+"""The words that a title leaves in lower case."""
+EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?|pptx?|xlsx?|csv|rst)$")
+
+_SLUG = re.compile(r"[^\W\d][\w.]*+(?:[-_/][\w.]++)+")
+_KIND_FIRST = re.compile(
+    r"\b(?:(?:Policy|Guid(?:e|ance|elines?)|Handbook|Manual|Directive|Procedures?) (?:of|for|on|to)"
+    r"|Terms of (?:Service|Use|Sale)|Code of (?:\w+ )?(?:Conduct|Ethics|Practice))\b"
+)
+_SERIAL = re.compile(r"\d[/-]\d|[A-Z]-\d")
+_LAW = re.compile(r"\b(?:Act|Code(?! of)|Regulations?|Directive|Law|Statute|Convention)\b")
+_PLACEHOLDER = re.compile(r"(?i)(?:your|insert|enter|add|name|link|my|company|optional)[-_ ]")
+_VAGUE_WORDS = frozenset("above attached current full latest note official provided same".split())
+
+
+def is_slug(name: str) -> bool:
+    return bool(_SLUG.fullmatch(name))
+
+
+def is_file(name: str) -> bool:
+    return bool(EXTENSION.search(name)) and name.count(" ") < 8
+
+
+def is_capitalised(name: str) -> bool:
+    words = name.split()
+    return bool(words) and all(not word[0].islower() or word in JOINTS for word in words)
+
+
+def is_title(name: str) -> bool:
+    """Capitalised words that name a kind of document: Travel Policy, Regulation 2022/907."""
+    return " " in name and is_capitalised(name) and names_a_kind(name)
+
+
+def names_a_kind(name: str) -> bool:
+    first, *others = name.lower().split() or [""]
+    if first in DOCUMENT_NOUNS and _SERIAL.search(name):
+        return True
+    return not DOCUMENT_NOUNS.isdisjoint(others) or bool(_KIND_FIRST.search(name))
+
+
+def is_described(name: str) -> bool:
+    """In lower case perhaps, but ending in a kind of document: the audit manual."""
+    words = name.lower().split()
+    return 1 < len(words) < 7 and words[-1] in DOCUMENT_NOUNS
+
+
+def is_generic(name: str) -> bool:
+    """It says only that some document is meant: the guide, the current policy wording."""
+    words = set(name.lower().split()) - JOINTS - _VAGUE_WORDS
+    kinds = {word.removesuffix("s") if word not in DOCUMENT_NOUNS else word for word in words}
+    return bool(kinds) and kinds <= DOCUMENT_NOUNS and not is_law(name)
+
+
+def is_law(name: str) -> bool:
+    return bool(_LAW.search(name))
+
+
+def is_placeholder(name: str) -> bool:
+    return bool(_PLACEHOLDER.match(name))

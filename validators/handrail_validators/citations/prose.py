@@ -1,0 +1,166 @@
+"""Finds the references that are part of a sentence: "section 4 of the Travel Policy says"."""
+
+import re
+from collections.abc import Iterator
+
+from handrail_validators.citations import names
+from handrail_validators.citations.attribution import (
+    add_version,
+    is_denied,
+    whole_document,
+    with_article,
+)
+from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.mentions import Mention, mentions_in
+from handrail_validators.citations.model import Firmness, Heading, Reference
+from handrail_validators.citations.pieces import places_in
+from handrail_validators.text.labels import Family, Label
+from handrail_validators.text.segment import MASK
+
+_BETWEEN_LABELS = re.compile(r"[*_]*(?:,| of| in| on| at)? [*_]*")
+_GLOSS = r"(?: \([^()]{2,60}\)|,? [\"“][^\"“”]{2,60}[\"”],?)?"
+_OWNER_FOLLOWS = re.compile(
+    rf"[*_]*{_GLOSS} (?P<word>of|in|to|from) (?P<article>(?:the|our|this|that|your) )?[*_\"“]*"
+)
+_OWNER_PRECEDES = re.compile(r"[*_\"”]*(?:['’]s|,)? [*_]*")
+_QUOTED_HEADING = r"[*_]*[\"“](?P<heading>[^\"“”]{2,100}?)[,.]?[\"”][*_]*"
+_TITLED = r"[*_]*(?P<heading>[A-Z][\w’'-]*(?:,? (?:(?:of|and|for|on|&) )?[A-Z][\w’'-]*){0,7})[*_]*"
+_HEADINGS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?:\b[Tt]he )?{_QUOTED_HEADING} (?:section|chapter|clause|heading)\b",
+        rf"(?:\b[Tt]he )?\b(?:[Ss]ection|heading)(?: titled| headed| called)? {_QUOTED_HEADING}",
+        rf"\b[Tt]he {_TITLED} (?:section|chapter)\b",
+        rf"(?:(?<=[Ss]ee )|(?<=[Uu]nder )){_QUOTED_HEADING}(?P<needs_owner>)",
+    )
+]
+_OWN_STRUCTURE = re.compile(r"[*_]* (?:above|below)\b")
+_CITED_BARE = frozenset(
+    """section subsection paragraph subparagraph clause subclause article margin exclusion
+    appendix annex table page""".split()
+)
+"""Others, such as "Part B" and "Chapter 11", are too often the names of things."""
+
+
+def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
+    located = [*_labelled(sentence), *_headed(sentence)]
+    masked = sentence
+    for reference in located:
+        length = reference.end - reference.start
+        masked = masked[: reference.start] + MASK * length + masked[reference.end :]
+    mentions = mentions_in(masked, catalogue)
+    unused = dict.fromkeys(mentions)
+    for reference in located:
+        owner = _owner_after(reference, sentence, mentions, catalogue)
+        if not (owner or reference.name):
+            owner = _owner_before(reference, sentence, mentions, catalogue)
+        if owner:
+            unused.pop(owner, None)
+            add_version(reference, sentence, owner)
+        if is_denied(reference, sentence) or (not owner and _is_the_answers(reference, sentence)):
+            reference.tentative = True
+        yield reference
+    for mention in unused:
+        if reference_to_whole := whole_document(sentence, mention, catalogue):
+            yield reference_to_whole
+
+
+def _labelled(sentence: str) -> Iterator[Reference]:
+    """Labels that follow each other name one place: "paragraph 3 of Annex 2"."""
+    chain: list[Label] = []
+    for label in places_in(sentence, 0, len(sentence)):
+        if chain and not _BETWEEN_LABELS.fullmatch(sentence, chain[-1].end, label.start):
+            yield from _chained(chain)
+            chain = []
+        chain.append(label)
+    yield from _chained(chain)
+
+
+def _chained(chain: list[Label]) -> Iterator[Reference]:
+    if any(label.family is not Family.THING or label.kind == "principle" for label in chain):
+        is_usual = any(label.kind in _CITED_BARE for label in chain)
+        yield Reference(chain[0].start, chain[-1].end, labels=chain, tentative=not is_usual)
+
+
+def _headed(sentence: str) -> Iterator[Reference]:
+    if not any(sign in sentence for sign in ('"', "“", " section", " chapter")):
+        return
+    taken: set[int] = set()
+    for pattern in _HEADINGS:
+        for found in pattern.finditer(sentence):
+            if found.start("heading") in taken or places_in(found["heading"], 0, 100):
+                continue
+            taken.add(found.start("heading"))
+            is_quoted = '"' in found[0] or "“" in found[0]
+            heading = Heading(
+                found["heading"], Firmness.STATED if is_quoted else Firmness.CAPITALISED
+            )
+            is_weak = "needs_owner" in found.groupdict() or not is_quoted
+            yield Reference(*found.span(), headings=[heading], tentative=is_weak)
+
+
+def _owner_after(
+    reference: Reference, sentence: str, mentions: list[Mention], catalogue: Catalogue
+) -> Mention | None:
+    """Give it the name that stands after it, and widen it to take that in."""
+    link = _OWNER_FOLLOWS.match(sentence, reference.end)
+    is_annex = any(label.family is Family.ANNEX for label in reference.labels)
+    if link and (link["word"] != "to" or is_annex):
+        owner = next((m for m in mentions if m.start == link.end()), None)
+        if owner and _take_name(reference, owner, catalogue):
+            reference.tentative = link["article"] == "your " and not catalogue.named(owner.name)
+            reference.end = owner.end
+            _take_emphasis(reference, sentence)
+            return owner
+        if link["word"] == "of":  # Of the form, of my answer, of the GDPR.
+            reference.name, reference.tentative = owner.name if owner else MASK, True
+    return None
+
+
+def _owner_before(
+    reference: Reference, sentence: str, mentions: list[Mention], catalogue: Catalogue
+) -> Mention | None:
+    owner = next((m for m in reversed(mentions) if m.end < reference.start), None)
+    link = _OWNER_PRECEDES.fullmatch(sentence, owner.end, reference.start) if owner else None
+    if owner is None or link is None or names.is_generic(owner.name):
+        return None
+    if "," in link[0] and not (catalogue.named(owner.name) or names.is_title(owner.name)):
+        return None  # "In London, section 4 applies."
+    if _take_name(reference, owner, catalogue):
+        reference.start, reference.tentative = with_article(sentence, owner.start), False
+        return owner
+    if owner.start > 0 or owner.name.isupper():  # IRS Section 179
+        reference.name, reference.tentative = owner.name, True
+    return None
+
+
+def _is_the_answers(reference: Reference, sentence: str) -> bool:
+    """An answer may have a "Table 1: Costs" and a "section 2 below" of its own."""
+    opens_line = not sentence[: reference.start].strip(" #*_>")
+    is_caption = opens_line and sentence[reference.end :].strip("*_ \n")[:1] in ("", ":", ".")
+    is_heading = sentence.startswith("#") and opens_line
+    return is_caption or is_heading or bool(_OWN_STRUCTURE.match(sentence, reference.end))
+
+
+def _take_name(reference: Reference, mention: Mention, catalogue: Catalogue) -> bool:
+    name = mention.name
+    if names.is_generic(name):
+        reference.of_a_document = True
+        return True
+    is_known = catalogue.named(name) or (name.isupper() and catalogue.documents(name))
+    is_like_one = names.is_title(name) or names.is_described(name) or names.is_file(name)
+    if is_known or is_like_one or catalogue.by_id(name) or catalogue.resembles(name):
+        reference.name = name
+        return True
+    return False
+
+
+def _take_emphasis(reference: Reference, sentence: str) -> None:
+    """So that what is left has no half of a pair of asterisks or quotation marks."""
+    inside = sentence[reference.start : reference.end]
+    if not re.search(r"[*_\"“]", inside):
+        return
+    if re.match(r"[^*_\"“]*[^\s*_\"“][*_]", inside):
+        reference.start = len(sentence[: reference.start].rstrip("*_"))
+    if re.search(r"\s[*_\"“]+[^*_\"”]*$", inside):
+        reference.end = len(sentence) - len(sentence[reference.end :].lstrip('*_"”'))

@@ -1,0 +1,112 @@
+"""Follows an answer's quotations, whose source may be given before, beside or after them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from handrail_validators.citations import quotations
+from handrail_validators.citations.judgement import Judgement
+from handrail_validators.citations.model import Citation, Place
+from handrail_validators.citations.remedies import Remedies
+from handrail_validators.citations.resolve import MOST_SEARCHED
+from handrail_validators.findings import Edit, Finding
+from handrail_validators.text.segment import Segment
+
+_MESSAGE = "A quotation is not in the text that it is attributed to."
+_ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
+_INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|(?<=[.\"”] )[—–] ?.{0,100}$")
+_ASIDE = re.compile(r"(?i)[\s>*_\[!]*(?:note|tip|warning|important|example|summary|in short)\b")
+_QUOTE_MARK = re.compile(r"[\"“«‘]|(?<!\w)'")
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """Whom a sentence attributes words to. With no places, that is a source in the request."""
+
+    places: Sequence[Place] = ()
+
+
+class Quoting:
+    def __init__(self, judgement: Judgement, remedies: Remedies) -> None:
+        self._judgement, self._remedies = judgement, remedies
+        self._block: list[Segment] = []
+        """A block quotation, which waits for the attribution that may follow it."""
+        self._introduced: Speaker | None = None
+
+    @property
+    def held_from(self) -> int | None:
+        return self._block[0].start if self._block else None
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._block or self._introduced)
+
+    def read(
+        self, segment: Segment, sentence: str, citations: list[Citation], speaker: Speaker | None
+    ) -> Iterator[Finding]:
+        text = segment.text
+        is_attribution = speaker is not None and bool(_ATTRIBUTION.match(text))
+        runs_on = self._block and not self._block[-1].text.endswith("\n")
+        if not segment.code and (runs_on or text.lstrip().startswith(">")):
+            if is_attribution:
+                yield from self._close_block(speaker)
+            else:
+                self._block.append(segment)
+                self._introduced = speaker or self._introduced
+            return
+        follows_lead = self._introduced if not self._block else None
+        yield from self._close_block(speaker if is_attribution else self._introduced)
+        has_quote, leads = _QUOTE_MARK.search(sentence), text.rstrip("*_ \n").endswith(":")
+        if (has_quote or leads) and speaker is None and quotations.a_document_speaks(sentence):
+            speaker = self._unnamed_speaker()
+        if speaker is None and _QUOTE_MARK.match(sentence.lstrip("-*_ ")):
+            speaker = follows_lead
+        if has_quote and speaker:
+            yield from self._check_inline(segment, sentence, citations, speaker)
+        self._introduced = speaker if leads and not quotations.suggests_wording(text) else None
+
+    def flush(self) -> Iterator[Finding]:
+        return self._close_block(self._introduced)
+
+    def _unnamed_speaker(self) -> Speaker | None:
+        judgement = self._judgement
+        documents = judgement.catalogue.in_force
+        if len(documents) > MOST_SEARCHED:
+            documents = judgement.about
+        if documents or judgement.supplied.gives_sources:
+            return Speaker([Place(document) for document in documents])
+        return None
+
+    def _check_inline(
+        self, segment: Segment, sentence: str, citations: list[Citation], speaker: Speaker
+    ) -> Iterator[Finding]:
+        for found in quotations.quotations(sentence):
+            is_heading = any(c.start <= found.start() + 1 < c.end for c in citations)
+            if not is_heading and not self._is_quoted(segment.text[slice(*found.span())], speaker):
+                strip = [segment.edit(*found.span(), self._remedies.mark)]
+                yield self._finding(found[0], strip, [segment])
+
+    def _close_block(self, speaker: Speaker | None) -> Iterator[Finding]:
+        block, self._block = self._block, []
+        if not (speaker and block):
+            return
+        text = " ".join(segment.text.lstrip("> ").rstrip() for segment in block)
+        quotation = _INLINE_CITATION.sub("…", text)
+        inner = [found[0] for found in quotations.quotations(quotation)]
+        if _ASIDE.match(quotation) or self._is_quoted(quotation, speaker):
+            return
+        if not (inner and all(self._is_quoted(words, speaker) for words in inner)):
+            yield self._finding(quotation, self._remedies.strip_block(block), [])
+
+    def _is_quoted(self, quotation: str, speaker: Speaker) -> bool:
+        """The user's own words, quoted back, are nobody's false quotation."""
+        places = list(speaker.places)
+        if self._judgement.compares_versions():
+            versions = self._judgement.catalogue.versions
+            places += [Place(v) for place in speaker.places for v in versions(place.document.id)]
+        texts = (text for place in places for text in quotations.texts_of(place))
+        in_request = quotations.stands_in(quotation, [self._judgement.supplied.words])
+        return in_request or quotations.stands_in(quotation, texts)
+
+    def _finding(self, quote: str, strip: list[Edit], sentences: list[Segment]) -> Finding:
+        return self._remedies.finding("false_quotation", _MESSAGE, quote, strip, sentences)

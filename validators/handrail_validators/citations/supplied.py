@@ -1,0 +1,81 @@
+"""The sources that a request brings itself: names, files, addresses and numbers."""
+
+import re
+from functools import cached_property
+from urllib.parse import unquote
+
+from handrail_validators.citations import names
+from handrail_validators.citations.markers import Scheme
+from handrail_validators.citations.model import Reference
+from handrail_validators.citations.pieces import URL
+from handrail_validators.documents.words import plain
+from handrail_validators.guards import Context
+from handrail_validators.text.labels import Family
+
+_URL = re.compile(URL)
+_LISTS_SOURCES = re.compile(
+    r"(?im)(?:^|\\n|[{,] ?)\W{0,4}(?:sources?|url|link|uri|search results|references)\W{0,3}[:=]"
+    r"|<(?:source|document|doc|context|result)s?\b"
+)
+_SAME_PAGE = re.compile(r"^https?://(?:www\.)?|[?&]utm_\w+=[^&#]*|#.*")
+
+
+def page_of(url: str) -> str:
+    """Without what differs between two addresses of one page."""
+    return _SAME_PAGE.sub("", unquote(url).casefold()).rstrip("/")
+
+
+def pages_in(text: str) -> set[str]:
+    """A tool's result is often JSON, with its escapes."""
+    return {page_of(url) for url in _URL.findall(text.replace("\\/", "/").replace("\\", " "))}
+
+
+class Supplied:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @cached_property
+    def words(self) -> str:
+        return plain(self._context.evidence.replace("\\n", " "))
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return Scheme(self._context.evidence)
+
+    @cached_property
+    def gives_sources(self) -> bool:
+        return bool(self.scheme.numbers or _LISTS_SOURCES.search(self._context.evidence))
+
+    @cached_property
+    def urls(self) -> set[str]:
+        return pages_in(self._context.evidence)
+
+    def has(self, reference: Reference) -> bool:
+        """Whether the request has its name, and each of its numbers."""
+        if names.is_file(reference.name) and not self._has_file(reference):
+            return False
+        name = names.EXTENSION.sub("", reference.name)
+        places = (label for label in reference.labels if label.family is not Family.PAGE)
+        numbers = [number.text for label in places for number in label.numbers]
+        return all(plain(part) in self.words for part in (name, *numbers) if part)
+
+    def has_bare(self, reference: Reference) -> bool:
+        """Whether it may be a part of a text in the request, or the user asked about it."""
+        wanted = [heading.text for heading in reference.headings]
+        wanted += [reference.name] if reference.name else []
+        for label in reference.labels:
+            if label.family is Family.PAGE and self.gives_sources:
+                return True
+            for number in label.numbers:
+                is_telling = self.gives_sources or not number.text.isalnum()
+                wanted.append(number.text if is_telling else f"{label.kind} {number.text}")
+        return any(plain(part) in self.words for part in wanted)
+
+    def _has_file(self, reference: Reference) -> bool:
+        """guide.pdf is not staff_guide.pdf. Where the request gives pages, the page counts too."""
+        stem = re.escape(names.EXTENSION.sub("", reference.name))
+        given = re.compile(rf"(?i)(?:(?<![\w-])|(?<=\\n)){stem}(?![\w-])(?:\.\w+#page=(\d+))?")
+        pages = set(given.findall(self._context.evidence))
+        cited = (label for label in reference.labels if label.family is Family.PAGE)
+        wanted = {number.text for label in cited for number in label.numbers}
+        return bool(pages) and (pages == {""} or wanted <= pages)
