@@ -2,11 +2,16 @@
 
 import re
 import shutil
+from contextlib import closing
+from datetime import date
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from handrail.store.database import Database
+from handrail.store.documents import DocumentStore
+from handrail_validators import Document
 from rig.home import Home, eventually, hashed, key_of
 from rig.replies import Said, bash, receipt_of
 
@@ -123,7 +128,7 @@ def test_an_admin_uploads_a_version_and_sees_what_changed(visit):
     for version, days in (("1", 10), ("2", 20)):
         text = f"# Leave\n\n## 1 Notice\n\nGive {days} days of notice before leave.\n"
         page.set_input_files(
-            "[type=file]", {"name": "a.md", "mimeType": "text/plain", "buffer": text.encode()}
+            "[name=files]", {"name": "a.md", "mimeType": "text/plain", "buffer": text.encode()}
         )
         for label, value in {
             "Id": "leave",
@@ -137,6 +142,51 @@ def test_an_admin_uploads_a_version_and_sees_what_changed(visit):
     page.get_by_role("link", name=MARKUP).click()
     expect(page.locator(".timeline .badge")).to_have_text(["superseded", "in force"])
     expect(page.locator("del, ins")).to_have_text(["10", "20"])
+
+
+def test_an_admin_rereads_a_version_and_an_old_record_keeps_its_text(server, provider, visit):
+    file = {"name": "<b>.md", "mimeType": "text/plain", "buffer": b"## 7 Pets\n\nCats are welcome."}
+    with closing(Database(f"sqlite:///{server.home.folder}/handrail.db")) as database:
+        misread = Document("pets", "Pets", "1", date(2020, 1, 1), "## 7 Pets\n\nBats are welcome.")
+        DocumentStore(database).add("acme", misread, "root")
+    provider.will(Said("They are welcome [pets §7]."))
+    receipt = eventually(lambda: (found := receipt_of(server.chat("acme")))["sources"] and found)
+    page = visit("boss", "/console/documents/acme/pets", PHONE)
+    page.get_by_label("Its file").set_input_files(file)
+    page.get_by_role("button", name="Reread").click()
+    for chosen in (file | {"buffer": b"Dogs."}, file):  # Each differs from the one just shown.
+        page.get_by_label("choose it again").set_input_files(chosen)
+        page.get_by_role("button", name="Keep").click()
+        expect(page.locator("main")).to_contain_text("not the file whose differences")
+    expect(page.locator("del, ins")).to_have_text(["Bats", "Cats"])
+    assert fits(page)
+    page.get_by_label("choose it again").set_input_files(file)
+    page.get_by_role("button", name="Keep").click()
+    expect(page.get_by_role("status")).to_contain_text("pets@1: reread")
+    page.get_by_role("link", name="pets@1").click()
+    expect(page.locator(".outline")).to_contain_text("7 Pets")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the original").click()
+    assert download.value.path().read_bytes() == file["buffer"]
+    page.goto(f"/console/records/{receipt['id']}")
+    expect(page.locator(".passage")).to_contain_text("Bats are welcome")
+    page.get_by_role("link", name="pets@1").click()
+    expect(page.locator("main")).to_contain_text(re.compile("reread since.*Bats", re.S))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the text").click()
+    assert download.value.path().read_text() == misread.text
+
+
+def test_an_upload_can_be_checked_first_and_shows_its_warnings(visit):
+    page = visit("boss", "/console/documents?tenant=acme")
+    sheet = f"file,id,version,effective\na.md,checked,1,2024-01-01\n{MARKUP},b"
+    for field, name, text in [("files", "a.md", "Text."), ("manifest", "m.csv", sheet)]:
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        page.set_input_files(f"[name={field}]", file)
+    page.get_by_role("button", name="Only check").click()
+    expect(page.get_by_role("status")).to_contain_text("new. checked@1")
+    expect(page.locator(".warnings")).to_contain_text(f"line 3 names {MARKUP}")
+    expect(page.locator("tbody")).not_to_contain_text("checked")
 
 
 def test_the_playground_tries_a_text_or_a_call(visit):
@@ -220,18 +270,23 @@ def test_roles_tenants_and_form_tokens_are_enforced(server, provider):
             auditor.get(f"/console{path}").status_code,
             approver.get(f"/console{path}").status_code,
         ) == (404, 200)
+    for kind in ("originals", "texts"):
+        path = f"/console/{kind}/acme/expense-policy@1.0"
+        assert (auditor.get(path).status_code, approver.get(path).status_code) == (200, 404)
     assert "agents" not in "".join(
         auditor.get(f"/console{path}").text for path in ("", "/records", "/export")
     )
     refused = [
         auditor.post(approve, data=theirs),
         approver.post(approve),
+        approver.post("/console/reread?tenant=agents", data=own),
+        session(server, "boss")[0].post("/console/reread?tenant=agents", data={"keep": ""}),
         approver.post(approve, data=theirs),
         approver.post(approve, data=own, headers={"Sec-Fetch-Site": "same-site"}),
         approver.post(
             "/console/documents?tenant=agents", data=own, files={"files": ("a.md", b"a")}
         ),
     ]
-    assert [response.status_code for response in refused] == [403] * 5
+    assert [response.status_code for response in refused] == [403] * 7
     assert approver.post(approve, data=own).status_code == 303
     eventually(lambda: receipt_of(server.chat("agents"))["verdict"] == "flagged")

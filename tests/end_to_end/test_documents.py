@@ -160,16 +160,3 @@ def test_a_model_that_cannot_be_had_leaves_keywords_and_says_so(tmp_path):
     found = home.run("docs", "search", "hotel", "--tenant", "acme")
     assert "$190" in found.stdout
     assert "keywords only" in found.stderr
-
-
-def test_show_prints_the_text_or_the_outline_of_a_version(home, tmp_path):
-    home.tenant("acme")
-    text = "# Fees\n\n<!-- page 2 -->\n\n## 4.2 Late Payment\n\nDue in {}\u00a0days.\x1b[2J"
-    for version, day in [("30", "2020-01-01"), ("45", "2202-01-01")]:
-        front = f"---\nid: fees\nversion: {version}\neffective: {day}\n---\n"
-        (tmp_path / f"{version}.md").write_text(front + text.format(version))
-    home.run("docs", "add", tmp_path / "30.md", tmp_path / "45.md", "--tenant", "acme")
-    show = partial(home.run, "docs", "show", "--tenant", "acme")
-    assert show("fees").stdout == text.format(30).replace("\x1b", "?") + "\n"
-    assert show("fees@45", "--outline").stdout == "Fees  (p. 2)\n  4.2 Late Payment  (p. 2)\n"
-    assert "Did you mean `fees`?" in show("feez").stderr

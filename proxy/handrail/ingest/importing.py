@@ -1,16 +1,21 @@
 """Adds files to a tenant's library, one transaction each, so that a second run resumes."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from handrail.errors import HandrailError
+from handrail.ingest.manifest import Manifest
 from handrail.ingest.metadata import Metadata
 from handrail.ingest.reading import convert, make_document
+from handrail.store.columns import storable
 from handrail.store.database import StoreError
-from handrail.store.documents import DocumentStore, is_new
+from handrail.store.documents import DocumentStore, another_text, is_new
+from handrail.store.originals import Original
 from handrail_validators.documents.document import Document
+
+_STORED_AS_WRITTEN = (".md", ".markdown")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +24,18 @@ class Outcome:
     status: str
     """added, unchanged, refused, or in a dry run: new."""
     message: str
+    warnings: tuple[str, ...] = ()
+
+
+def read_original(name: str, content: Path | bytes, size_limit: int) -> Original:
+    try:
+        size = len(content) if isinstance(content, bytes) else content.stat().st_size
+        if size > size_limit:
+            raise HandrailError(f"it is over `limits.document_size`, {size_limit:,} bytes.")
+        data = content if isinstance(content, bytes) else content.read_bytes()
+    except OSError as error:
+        raise HandrailError(f"{error.strerror}.") from None
+    return Original(storable(PurePath(name).name), data)
 
 
 @dataclass
@@ -30,7 +47,7 @@ class Import:
     by: str
     size_limit: int
     flags: Metadata = field(default_factory=dict)
-    manifest: Mapping[str, Metadata] = field(default_factory=dict)
+    manifest: Manifest | None = None
     dry_run: bool = False
     draft: dict[str, Metadata] = field(default_factory=dict)
     """What is known of each file, for a manifest."""
@@ -38,45 +55,65 @@ class Import:
 
     def add(self, name: str, content: Path | bytes) -> Outcome:
         """`name` is what a manifest would call the file."""
-        listed = self.manifest.get(name.casefold()) or self.manifest.get(
-            PurePath(name).name.casefold()
-        )
-        given = (listed or {}) | self.flags
-        guess = {"id": re.sub(r"\W+", "-", PurePath(name).stem).strip("-").lower()}
+        given, warnings = self._given(name)
+        guess = {"id": _id_from(name)}
         self.draft[name] = guess | given
         try:
-            own, converted = convert(name, self._read(content))
+            original = read_original(name, content, self.size_limit)
+            own, converted = convert(name, original.content)
+            warnings += converted.warnings
             self.draft[name] = guess | own | given
             document = make_document(own | given, converted)
-            status = self._rehearse(document) if self.dry_run else self._store(document)
+            status, message = self._place(document, original, converted.warnings)
         except StoreError:
             raise
         except HandrailError as error:
-            return Outcome(name, "refused", str(error))
-        return Outcome(
-            name,
-            status,
-            f"{document}, effective {document.effective}"
-            if status != "unchanged"
-            else str(document),
+            status, message = "refused", str(error)
+        return Outcome(name, status, message, warnings)
+
+    def _given(self, name: str) -> tuple[Metadata, tuple[str, ...]]:
+        if self.manifest is None:
+            return self.flags, ()
+        if row := self.manifest.row_for(name):
+            return row.fields | self.flags, ()
+        return self.flags, (self.manifest.lacks(name),)
+
+    def _place(
+        self, document: Document, original: Original, warnings: tuple[str, ...]
+    ) -> tuple[str, str]:
+        """The status and the message."""
+        versions = self.store.load(self.tenant, document.id)
+        for stored in versions:
+            if stored.version == document.version and stored.text != storable(document.text):
+                return "unchanged", self._explain_other_text(stored, original)
+        if self.dry_run:
+            versions += [other for other in self._rehearsed if other.id == document.id]
+            new = is_new(document, versions)
+            self._rehearsed.append(document)
+        else:
+            new = self.store.add(self.tenant, document, self.by, original, warnings)
+        if not new:
+            return "unchanged", str(document)
+        return "new" if self.dry_run else "added", f"{document}, effective {document.effective}"
+
+    def _explain_other_text(self, stored: Document, original: Original) -> str:
+        """Raises if the file has changed, rather than the way in which it is read."""
+        kept = self.store.originals.fingerprint(self.tenant, stored)
+        if kept and kept.sha256 == original.fingerprint.sha256:
+            return (
+                f"{stored}. This is its original, which now reads differently: "
+                f"`handrail docs reread {stored}` would improve the stored text."
+            )
+        # Markdown is not converted, so no better reader can account for a difference in it.
+        if kept or original.name.lower().endswith(_STORED_AS_WRITTEN):
+            raise another_text(stored)
+        return (
+            f"{stored}. The file reads differently from the stored text, which stays. No original "
+            "was kept, so either the file or the reader has changed: "
+            f"`handrail docs reread {stored} FILE` shows the differences."
         )
 
-    def _read(self, content: Path | bytes) -> bytes:
-        try:
-            size = len(content) if isinstance(content, bytes) else content.stat().st_size
-            if size > self.size_limit:
-                raise HandrailError(
-                    f"it is over `limits.document_size`, {self.size_limit:,} bytes."
-                )
-            return content if isinstance(content, bytes) else content.read_bytes()
-        except OSError as error:
-            raise HandrailError(f"{error.strerror}.") from None
 
-    def _store(self, document: Document) -> str:
-        return "added" if self.store.add(self.tenant, document, self.by) else "unchanged"
-
-    def _rehearse(self, document: Document) -> str:
-        siblings = [other for other in self._rehearsed if other.id == document.id]
-        new = is_new(document, [*self.store.load(self.tenant, document.id), *siblings])
-        self._rehearsed.append(document)
-        return "new" if new else "unchanged"
+def _id_from(name: str) -> str:
+    stem = unicodedata.normalize("NFC", PurePath(name).stem)
+    return re.sub(r"\W+", "-", stem).strip("-").lower()

@@ -1,9 +1,8 @@
 """A document's id, title, version and date: from front matter, a manifest or flags."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import yaml
@@ -23,7 +22,7 @@ _OTHER_NAMES = {
     "filename": "file",
     "effectivedate": "effective",
 }
-_FORMULA = tuple("=+-@")
+_SHORT_NUMBERS = re.compile(r"\s*(?!\d{4}\b)(\d\d)([-/. ]?)(\d\d?)\2(\d\d?)\b")
 
 
 def read_date(text: str) -> date:
@@ -37,6 +36,10 @@ def read_date(text: str) -> date:
         }
     except (ValueError, OverflowError):
         raise HandrailError(f"`{text}` is not a date. Write it as 2025-01-31.") from None
+    if short := _SHORT_NUMBERS.match(text):  # 25/03/14 is also the 14th of March 2025.
+        year, month, day = map(int, short.group(1, 3, 4))
+        with suppress(ValueError):
+            readings.add(date(2000 + year, month, day))
     if len(readings) > 1:
         raise HandrailError(f"`{text}` could be more than one day. Write it as 2025-01-31.")
     return readings.pop()
@@ -54,30 +57,9 @@ def split_front_matter(text: str) -> tuple[Metadata, str]:
     if not isinstance(loaded, dict):
         return {}, text
     given = {key: ",".join(map(str, v)) if isinstance(v, list) else v for key, v in loaded.items()}
-    return {_field(k): v.strip() for k, v in given.items() if isinstance(v, str)}, text[
+    return {field_name(k): v.strip() for k, v in given.items() if isinstance(v, str)}, text[
         front.end() :
     ]
-
-
-def read_manifest(text: str) -> dict[str, Metadata]:
-    """By file, in lower case. Rows above the header, and empty ones, are passed over."""
-    for delimiter in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise HandrailError(f"it is not valid CSV: {error}.") from None
-        for at, row in enumerate(rows):
-            if "file" in (header := list(map(_field, row))) and not {*header}.isdisjoint(FIELDS):
-                return _entries(header, rows[at + 1 :], first_line=at + 2)
-    raise HandrailError(f"it has no header row. The columns are file, {', '.join(FIELDS)}.")
-
-
-def write_manifest(entries: Mapping[str, Metadata]) -> str:
-    sheet = io.StringIO()
-    rows = ([name, *(entry.get(field, "") for field in FIELDS)] for name, entry in entries.items())
-    safe = ([f"'{cell}" if cell.startswith(_FORMULA) else cell for cell in row] for row in rows)
-    csv.writer(sheet, lineterminator="\n").writerows([["file", *FIELDS], *safe])
-    return sheet.getvalue()
 
 
 def missing(name: str, given: Iterable[str]) -> HandrailError:
@@ -90,21 +72,7 @@ def missing(name: str, given: Iterable[str]) -> HandrailError:
     return HandrailError(f"it has no `{name}`. {hint}")
 
 
-def _entries(header: list[str], rows: list[list[str]], first_line: int) -> dict[str, Metadata]:
-    entries: dict[str, Metadata] = {}
-    for line, row in enumerate(rows, first_line):
-        cells = [re.sub(r"^'(?=[=+@\d-])", "", " ".join(cell.split())) for cell in row]
-        if any(cells[len(header) :]):
-            raise HandrailError(
-                f"line {line} has more cells than the header. Quote cells with commas."
-            )
-        entry = {key: cell for key, cell in zip(header, cells, strict=False) if cell}
-        name = entry.pop("file", "").replace("\\", "/").removeprefix("./").casefold()
-        if name and name != "file" and entries.setdefault(name, entry) != entry:
-            raise HandrailError(f"line {line} lists {name} a second time.")
-    return entries
-
-
-def _field(name: object) -> str:
+def field_name(name: object) -> str:
+    """`effective` for "Effective date"."""
     key = re.sub(r"[\W_]", "", str(name)).casefold()
     return _OTHER_NAMES.get(key, key)

@@ -46,7 +46,8 @@ class Libraries:
         for tenant, revision in self._store.revisions().items():
             loaded, old = self._snapshots.get(tenant, _EMPTY)
             if revision != loaded:
-                library = old.updated(self._store.load(tenant))
+                revision, documents = self._store.snapshot(tenant)
+                library = old.updated(documents)
                 if self._keeper and old.vectors:
                     with self._vectors_lock:
                         self._keeper.attach(tenant, library)

@@ -1,6 +1,7 @@
 """JSON for the side routes, and each of their errors in the shape that the client reads."""
 
 from collections.abc import Callable
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -16,8 +17,15 @@ from handrail.store.database import StoreError
 Refuse = Callable[[Request, Refusal], Response]
 
 
+class Reply(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return dumps(content)
+
+
 def json_response(content: object, status: int = 200) -> Response:
-    return Response(dumps(content), status, media_type="application/json")
+    return Reply(content, status)
 
 
 def dialect_of(request: Request) -> Dialect:

@@ -1,15 +1,19 @@
-"""A tenant's documents. A version's text never changes; all else that does is on record."""
+"""A tenant's documents. Every change to them is on record, and no text is ever lost."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import date
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
+from handrail.store.columns import storable
 from handrail.store.database import Database
-from handrail.store.schema import documents, embeddings, libraries
+from handrail.store.originals import Original, OriginalStore, fingerprint_of, keep
+from handrail.store.schema import documents, embeddings, former_texts, libraries
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library
 
@@ -20,25 +24,38 @@ def is_new(document: Document, versions: Iterable[Document]) -> bool:
     """Raises if it cannot stand beside these versions of the same document."""
     versions = list(versions)
     for other in versions:
-        if other.version == document.version and other.text != document.text:
-            raise HandrailError(
-                f"{document} is already there with another text. "
-                "A version never changes: give this one a new `version`."
-            )
+        if other.version == document.version and other.text != storable(document.text):
+            raise another_text(document)
     if any(other.version == document.version for other in versions):
         return False
     _check_day(document.effective, versions)
     return True
 
 
+def another_text(document: Document) -> HandrailError:
+    return HandrailError(
+        f"{document} is already there with another text. "
+        "A version never changes: give this one a new `version`."
+    )
+
+
 class DocumentStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.originals = OriginalStore(database)
 
-    def add(self, tenant: str, document: Document, by: str) -> bool:
+    def add(
+        self,
+        tenant: str,
+        document: Document,
+        by: str,
+        original: Original | None = None,
+        warnings: Sequence[str] = (),
+    ) -> bool:
         """Return False if this version is there already."""
         row = {name: getattr(document, name) for name in Document.__dataclass_fields__}
-        digest = hashlib.sha256(document.text.encode()).hexdigest()
+        entry = {"document": str(document), "effective": str(document.effective), "by": by}
+        reading = _on_record(document.text, original, warnings)
         with self._database.writing() as connection:
             versions = _load(connection, tenant, document.id)
             if not is_new(document, versions):
@@ -46,13 +63,40 @@ class DocumentStore:
             if versions and not document.collections:  # A new version stays where its readers are.
                 row["collections"] = versions[-1].collections
             connection.execute(insert(documents).values(**row, tenant=tenant))
-            entry = {
-                "document": str(document),
-                "effective": str(document.effective),
-                "digest": digest,
-            }
-            self._changed(connection, tenant, "document_added", entry | {"by": by})
+            if original:
+                keep(connection, tenant, document, original)
+            self._changed(connection, tenant, "document_added", entry | reading)
         return True
+
+    def reread(
+        self,
+        tenant: str,
+        document: Document,
+        text: str,
+        by: str,
+        original: Original,
+        warnings: Sequence[str],
+    ) -> None:
+        """Give a version a new reading of its original. The old text stays, for old records."""
+        entry = {"document": str(document), "former_digest": _digest(document.text), "by": by}
+        entry |= _on_record(text, original, warnings)
+        own = _version(tenant, document)
+        with self._database.writing() as connection:
+            kept = fingerprint_of(connection, tenant, document)
+            other_file = kept and kept.sha256 != original.fingerprint.sha256
+            if (
+                other_file
+                or connection.scalar(select(documents.c.text).where(own)) != document.text
+            ):
+                raise HandrailError(f"Someone else has just reread {document}. Try again.")
+            if not kept:
+                keep(connection, tenant, document, original)
+            revision = self._changed(connection, tenant, "document_reread", entry)
+            if text != document.text:
+                key = {"tenant": tenant, "id": document.id, "version": document.version}
+                former = key | {"replaced": revision, "text": document.text}
+                connection.execute(insert(former_texts), former)
+                connection.execute(update(documents).where(own).values(text=text))
 
     def correct(self, tenant: str, name: str, changes: Json, by: str) -> None:
         """Change the title, date or collections of `id@version`."""
@@ -61,10 +105,7 @@ class DocumentStore:
             document = find_version(name, versions)
             if "effective" in changes:
                 _check_day(changes["effective"], [v for v in versions if v is not document])
-            own = documents.c.id == document.id, documents.c.version == document.version
-            connection.execute(
-                update(documents).where(documents.c.tenant == tenant, *own).values(changes)
-            )
+            connection.execute(update(documents).where(_version(tenant, document)).values(changes))
             before = _as_json({key: getattr(document, key) for key in changes})
             entry = {"before": {name: before}, "after": _as_json(changes)}
             self._changed(
@@ -90,6 +131,32 @@ class DocumentStore:
     def load(self, tenant: str, document_id: str | None = None) -> list[Document]:
         with self._database.reading() as connection:
             return _load(connection, tenant, document_id)
+
+    def snapshot(self, tenant: str) -> tuple[int, list[Document]]:
+        """A revision and its documents, in one query, so that no change comes between them."""
+        query = select(libraries.c.revision, documents).where(
+            libraries.c.tenant == tenant, documents.c.tenant == libraries.c.tenant
+        )
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(documents.c.id, documents.c.effective)).all()
+        return rows[0].revision if rows else 0, list(map(_document, rows))
+
+    def former_texts(
+        self, tenant: str, revision: int, document_id: str | None = None
+    ) -> dict[str, str]:
+        """By `id@version`: the text at that revision, of the versions that were reread since."""
+        c = former_texts.c
+        query = select(former_texts).where(c.tenant == tenant, c.replaced > revision)
+        if document_id is not None:
+            query = query.where(c.id == document_id)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(c.replaced.desc()))  # The earliest wins.
+            return {f"{row.id}@{row.version}": row.text for row in rows}
+
+    def as_read_at(self, tenant: str, document: Document, revision: int) -> Document:
+        """The version with the text that it had at that revision."""
+        text = self.former_texts(tenant, revision, document.id).get(str(document))
+        return document if text is None else replace(document, text=text)
 
     def named(self, tenant: str, name: str) -> list[Document]:
         """The version `id@version`, or every version of `id`."""
@@ -124,12 +191,28 @@ class DocumentStore:
             connection.execute(delete(embeddings).where(*same))
             connection.execute(insert(embeddings), rows)
 
-    def _changed(self, connection: Connection, tenant: str, what: str, entry: Json) -> None:
+    def _changed(self, connection: Connection, tenant: str, what: str, entry: Json) -> int:
         own = libraries.c.tenant == tenant
         revision = (connection.scalar(select(libraries.c.revision).where(own)) or 0) + 1
         connection.execute(delete(libraries).where(own))
         connection.execute(insert(libraries).values(tenant=tenant, revision=revision))
         self._database.note(connection, tenant, what, entry | {"revision": revision})
+        return revision
+
+
+def _on_record(text: str, original: Original | None, warnings: Sequence[str]) -> Json:
+    """What the audit trail says of a reading."""
+    file = asdict(original.fingerprint) if original else None
+    return {"digest": _digest(text), "original": file, "warnings": list(warnings)}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(storable(text).encode()).hexdigest()
+
+
+def _version(tenant: str, document: Document) -> ColumnElement[bool]:
+    c = documents.c
+    return (c.tenant == tenant) & (c.id == document.id) & (c.version == document.version)
 
 
 def _as_json(fields: Json) -> Json:
@@ -143,11 +226,24 @@ def find_version(name: str, versions: Sequence[Document]) -> Document:
     return found[name]
 
 
+def versions_to_compare(
+    versions: Sequence[Document], old: str | None, new: str | None
+) -> tuple[Document, Document]:
+    """Of one document. By default, its last two."""
+    document_id = versions[0].id
+    if len(versions) < 2:
+        raise HandrailError(f"`{document_id}` has one version, and a diff needs two.")
+    before = find_version(f"{document_id}@{old}", versions) if old else versions[-2]
+    after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
+    return before, after
+
+
 def _no_document(connection: Connection, tenant: str, document_id: str) -> HandrailError:
     known = connection.scalars(
         select(documents.c.id).where(documents.c.tenant == tenant).distinct()
     )
-    return HandrailError(f"There is no document `{document_id}`. {suggestion(document_id, known)}")
+    message = f"There is no document `{document_id}`. {suggestion(document_id, known)}"
+    return HandrailError(message)
 
 
 def _check_day(day: date, others: Iterable[Document]) -> None:
@@ -161,7 +257,9 @@ def _check_day(day: date, others: Iterable[Document]) -> None:
 def _load(connection: Connection, tenant: str, document_id: str | None) -> list[Document]:
     query = select(documents).where(documents.c.tenant == tenant)
     query = query if document_id is None else query.where(documents.c.id == document_id)
-    return [
-        Document(r.id, r.title, r.version, r.effective, r.text, r.retired, tuple(r.collections))
-        for r in connection.execute(query.order_by(documents.c.id, documents.c.effective))
-    ]
+    rows = connection.execute(query.order_by(documents.c.id, documents.c.effective))
+    return list(map(_document, rows))
+
+
+def _document(r: Row[*tuple[Any, ...]]) -> Document:
+    return Document(r.id, r.title, r.version, r.effective, r.text, r.retired, tuple(r.collections))

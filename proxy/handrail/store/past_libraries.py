@@ -46,6 +46,9 @@ class PastLibraries:
             for name, fields in change.entry.get("before", {}).items():
                 if name in documents:
                     documents[name] = replace(documents[name], **_typed(fields))
+        former = DocumentStore(self._database).former_texts(self._tenant, revision)
+        for name in former.keys() & documents.keys():
+            documents[name] = replace(documents[name], text=former[name])
         return Library(documents.values())
 
 

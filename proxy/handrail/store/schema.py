@@ -16,7 +16,7 @@ from sqlalchemy import (
 
 from handrail.store.columns import JsonText, Words
 
-REVISION = "1"
+REVISION = "2"
 
 metadata = MetaData()
 
@@ -85,6 +85,28 @@ documents = Table(
     Column("text", Words, nullable=False),
     Column("retired", Date),
     Column("collections", JsonText, nullable=False),
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    Column("tenant", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    Column("version", Words, primary_key=True),
+    Column("name", Words, nullable=False),
+    Column("sha256", Words, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("content", LargeBinary, nullable=False),  # Last, so SQLite reads the rest without it.
+)
+
+former_texts = Table(
+    "former_texts",
+    metadata,
+    Column("tenant", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    Column("version", Words, primary_key=True),
+    Column("replaced", Integer, primary_key=True),  # The first revision of the library without it.
+    Column("text", Words, nullable=False),
 )
 
 embeddings = Table(

@@ -2,7 +2,7 @@
 
 import typer
 
-from handrail.cli.docs import adding, amending, comparing, showing
+from handrail.cli.docs import adding, amending, comparing, rereading, showing
 
 app = typer.Typer(no_args_is_help=True, help="Add, show, search and compare documents.")
 app.command()(adding.add)
@@ -10,5 +10,6 @@ app.command("list")(showing.list_documents)
 app.command()(showing.show)
 app.command()(showing.search)
 app.command()(comparing.diff)
+app.command()(rereading.reread)
 app.command()(amending.correct)
 app.command()(amending.retire)

@@ -1,11 +1,13 @@
-"""The slow work of `handrail docs`, with a progress bar on a terminal."""
+"""What the slow commands of `handrail docs` share: a progress bar, warnings and embedding."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
+from handrail.terminal import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -24,6 +26,11 @@ def progress_bar() -> "Progress":
         disable=not sys.stderr.isatty(),
         redirect_stdout=sys.stdout.isatty(),
     )
+
+
+def warn(subject: object, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(printable(f"{subject}: warning: {warning}"), file=sys.stderr)
 
 
 def embed_if_retrieving(config: Config, store: "DocumentStore", tenant: str) -> None:

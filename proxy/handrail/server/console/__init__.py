@@ -10,6 +10,7 @@ from handrail.server.console import (
     playground,
     records,
     reference,
+    rereading,
     session,
 )
 from handrail.server.console.pages import assets, error_page
@@ -18,7 +19,7 @@ __all__ = ["add_to", "error_page"]
 
 
 def add_to(app: FastAPI) -> None:
-    for part in (session, overview, records, approvals, documents, lessons, playground):
+    for part in (session, overview, records, approvals, documents, rereading, lessons, playground):
         app.include_router(part.router, prefix="/console")
     app.include_router(assets, prefix="/console")
     app.include_router(reference.router)

@@ -1,23 +1,30 @@
-"""A tenant's documents: uploading, and each one's versions and their differences."""
+"""A tenant's documents: uploading, and each one's versions, differences, text and original."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from handrail.errors import Refusal
 from handrail.ingest.importing import Outcome
 from handrail.server.admin import TheService, admit
-from handrail.server.console.marking import differences
 from handrail.server.console.pages import page
 from handrail.server.console.session import SignedIn, Visitor, check_origin
+from handrail.server.documents_api import attachment, download_original
 from handrail.server.service import Service
 from handrail.server.uploads import add_documents, read_upload
+from handrail.server.views import outline_of
 from handrail.store.columns import now
 from handrail.store.documents import find_version
+from handrail_validators.documents.changes import changes_between
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library
-from handrail_validators.grounding.changes import changes_between
+
+_CHANGES_ON_A_PAGE = 100
+
+Revision = Annotated[int | None, Query(ge=0, lt=2**31)]
+"""That of an audit record, for the text that it was judged on."""
 
 router = APIRouter()
 
@@ -33,7 +40,8 @@ async def upload(service: TheService, visitor: SignedIn, request: Request, tenan
     admit(service, visitor.admin, tenant, changing=True)
     async with read_upload(request, service.limits) as form:
         check_origin(request, form, visitor.csrf)
-        outcomes = await add_documents(service, tenant, visitor.admin.name, form)
+        by, dry_run = visitor.admin.name, "dry_run" in form
+        outcomes = await add_documents(service, tenant, by, form, dry_run=dry_run)
     return await to_thread(_listing, service, visitor, tenant, outcomes)
 
 
@@ -45,13 +53,19 @@ def timeline(
     document_id: str,
     old: str = "",
     new: str = "",
+    start: Annotated[int, Query(ge=0)] = 0,
+    revision: Revision = None,
 ) -> Response:
     admit(service, visitor.admin, tenant)
     if not (versions := service.documents.load(tenant, document_id)):
         raise Refusal(404, "document_not_found", "There is no such document.")
+    today = versions
+    if revision is not None:
+        versions = [service.documents.as_read_at(tenant, each, revision) for each in today]
     after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
     previous = versions[max(0, versions.index(after) - 1)]
     before = find_version(f"{document_id}@{old}", versions) if old else previous
+    changes = changes_between(before, after) if before is not after else []
     return page(
         "document",
         visitor=visitor,
@@ -61,8 +75,29 @@ def timeline(
         today=now().date(),
         before=before,
         after=after,
-        changes=[(c, *differences(c.before, c.after)) for c in changes_between(before, after)],
+        changes=changes,
+        start=start,
+        end=start + _CHANGES_ON_A_PAGE,
+        revision=revision if versions != today else None,
+        outline=outline_of(after),
+        original=service.documents.originals.fingerprint(tenant, after),
     )
+
+
+@router.get("/originals/{tenant}/{name}")
+def original(service: TheService, visitor: SignedIn, tenant: str, name: str) -> Response:
+    return download_original(service, visitor.admin, tenant, name)
+
+
+@router.get("/texts/{tenant}/{name}")
+def text(
+    service: TheService, visitor: SignedIn, tenant: str, name: str, revision: Revision = None
+) -> Response:
+    admit(service, visitor.admin, tenant)
+    document = service.documents.version(tenant, name)
+    if revision is not None:
+        document = service.documents.as_read_at(tenant, document, revision)
+    return attachment(f"{document}.md", document.text.encode())
 
 
 def _listing(

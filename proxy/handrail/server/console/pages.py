@@ -54,7 +54,7 @@ _templates.filters["grouped"] = "{:,}".format
 _templates.filters["words"] = lambda code: str(code).replace("_", " ")
 
 
-def page(name: str, status: int = 200, **values: object) -> Response:
+def page(name: str, status: int = 200, /, **values: object) -> Response:
     html = _templates.get_template(f"{name}.html").render({"visitor": None} | values)
     return Response(html.encode(errors="replace"), status, _HEADERS, "text/html")
 

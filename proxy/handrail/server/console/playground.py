@@ -8,10 +8,10 @@ from handrail.gate.trial import context_for, explain, try_answer
 from handrail.ingest.metadata import read_date
 from handrail.jobs import run_job
 from handrail.server.admin import TheService, admit
-from handrail.server.console.marking import differences
 from handrail.server.console.pages import page
 from handrail.server.console.session import Posted, SignedIn
 from handrail.server.service import Service
+from handrail_validators.documents.marking import differences
 
 _BLANK = dict.fromkeys(["tenant", "profile", "role", "as_of", "question", "answer"], "")
 

@@ -13,15 +13,15 @@ from handrail.errors import Refusal
 from handrail.gate.transcript import read_turn
 from handrail.server.admin import TheService, record_for
 from handrail.server.admin_api import export_records
-from handrail.server.console.marking import differences
 from handrail.server.console.pages import page
 from handrail.server.console.session import SignedIn
 from handrail.server.searching import Filters, matching
+from handrail.server.service import Service
 from handrail.store.exporting import Format
 from handrail.store.record import Record
 from handrail.verdicts import VERDICTS
 from handrail_validators.documents.document import Document
-from handrail_validators.documents.library import Library
+from handrail_validators.documents.marking import differences
 
 _PAGE = 40
 _MOST_PASSAGES = 12
@@ -75,7 +75,7 @@ def record(service: TheService, visitor: SignedIn, record_id: str) -> Response:
         question=next((turn.text for turn in reversed(turns) if turn.role == "user"), ""),
         rounds=rounds,
         findings=list(zip(found.findings, found.entry["details"], strict=True)),
-        passages=list(islice(_passages(found, service.libraries.of(found.tenant)), _MOST_PASSAGES)),
+        passages=list(islice(_passages(service, found), _MOST_PASSAGES)),
     )
 
 
@@ -87,13 +87,13 @@ def policy(service: TheService, visitor: SignedIn, tenant: str, digest: str) -> 
     return page("policy", visitor=visitor, tenant=tenant, digest=digest, written=written)
 
 
-def _passages(record: Record, library: Library) -> Iterator[tuple[Document, str, str, bool]]:
+def _passages(service: Service, record: Record) -> Iterator[tuple[Document, str, str, bool]]:
     """Each section that was involved, its heading and text, and whether it was out of force."""
     stale = (_REFERENCE.match(details.get("passage", "")) for details in record.entry["details"])
     places = {found.groups(): True for found in stale if found}
     for source in record.entry["receipt"]["sources"]:
         places.setdefault((source["id"], source["version"], source["section"]), False)
-    documents = {(document.id, document.version): document for document in library.documents}
+    documents = _as_judged(service, record, {(name, version) for name, version, _ in places})
     for (name, version, label), out_of_force in places.items():
         if document := documents.get((name, version)):
             for section in [s for s in document.sections if s.label == label and s.text][:1]:
@@ -104,3 +104,23 @@ def _passages(record: Record, library: Library) -> Iterator[tuple[Document, str,
                     section.text.removeprefix(section.heading).strip(),
                     out_of_force,
                 )
+
+
+def _as_judged(
+    service: Service, record: Record, wanted: set[tuple[str, str]]
+) -> dict[tuple[str, str], Document]:
+    """By id and version, with the text that they had then, whatever has been reread since."""
+    tenant, view = record.tenant, record.entry.get("library")
+    if not view:
+        return {}
+    documents = {}
+    for name in {name for name, _ in wanted}:
+        for stored in service.documents.load(tenant, name):
+            if (name, stored.version) in wanted:
+                then = service.documents.as_read_at(tenant, stored, view["revision"])
+                documents[name, stored.version] = then
+    for loaded in service.libraries.of(tenant).documents:  # These are outlined already.
+        key = loaded.id, loaded.version
+        if key in documents and documents[key].text == loaded.text:
+            documents[key] = loaded
+    return documents

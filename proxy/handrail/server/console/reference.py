@@ -10,6 +10,7 @@ from fastapi.openapi.utils import get_openapi
 from handrail.codec import Json
 from handrail.server import admin_api
 from handrail.server.console.pages import page
+from handrail.server.responses import Reply
 
 router = APIRouter(prefix="/admin")
 
@@ -22,7 +23,7 @@ def _description() -> Json:
 
 @router.get("/openapi.json")
 def description() -> Response:
-    return admin_api.Reply(_description())
+    return Reply(_description())
 
 
 @router.get("/docs")

@@ -1,0 +1,71 @@
+"""The files that versions were read from. A library never loads them."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from sqlalchemy import ColumnElement, Connection, insert, select
+
+from handrail.errors import Refusal
+from handrail.store.database import Database
+from handrail.store.schema import originals
+from handrail_validators.documents.document import Document
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    """All that is known of a file but its content."""
+
+    name: str
+    sha256: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Original:
+    name: str
+    """Without its folder. The suffix says how to read it."""
+    content: bytes
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self.name, hashlib.sha256(self.content).hexdigest(), len(self.content))
+
+
+class OriginalStore:
+    """A version that was added before originals were kept has none."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def fingerprint(self, tenant: str, document: Document) -> Fingerprint | None:
+        with self._database.reading() as connection:
+            return fingerprint_of(connection, tenant, document)
+
+    def get(self, tenant: str, document: Document) -> Original | None:
+        with self._database.reading() as connection:
+            row = connection.execute(select(originals).where(_own(tenant, document))).first()
+        if row is None:
+            return None
+        original = Original(row.name, row.content)
+        if original.fingerprint.sha256 != row.sha256:
+            message = f"The original of {document} does not match its hash. Restore a backup."
+            raise Refusal(409, "original_damaged", message)
+        return original
+
+
+def fingerprint_of(connection: Connection, tenant: str, document: Document) -> Fingerprint | None:
+    query = select(originals.c.name, originals.c.sha256, originals.c.size)
+    row = connection.execute(query.where(_own(tenant, document))).first()
+    return Fingerprint(*row) if row else None
+
+
+def keep(connection: Connection, tenant: str, document: Document, original: Original) -> None:
+    key = {"tenant": tenant, "id": document.id, "version": document.version}
+    row = key | asdict(original.fingerprint) | {"content": original.content}
+    connection.execute(insert(originals), row)
+
+
+def _own(tenant: str, document: Document) -> ColumnElement[bool]:
+    c = originals.c
+    return (c.tenant == tenant) & (c.id == document.id) & (c.version == document.version)
