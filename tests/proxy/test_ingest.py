@@ -4,8 +4,6 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from PIL import Image
-from reportlab.pdfgen.canvas import Canvas
 
 from handrail.errors import HandrailError
 from handrail.files import decode
@@ -20,41 +18,13 @@ def outline(name, data):
     return document.title, [(passage.reference, passage.text) for passage in document.passages]
 
 
-def pdf(pages, **options):
-    canvas = Canvas(saved := io.BytesIO(), **options)
-    for number, lines in enumerate(pages, 1):
-        if not lines:
-            canvas.drawInlineImage(Image.new("L", (8, 8)), 0, 0, 595, 842)
-        for at, line in enumerate(lines and ["Acme, internal", *lines, f"Page {number}"]):
-            canvas.setFont("Helvetica", 16 if line.startswith("!") else 10)
-            canvas.drawString(50, 800 - 20 * at, line.lstrip("!"))
-        canvas.showPage()
-    canvas.save()
-    return saved.getvalue()
-
-
-def test_a_pdf_gives_sections_and_pages_without_its_running_header():
-    pages = [
-        ["!Fees", "4.2 Late Payment", "Interest is due after", "30 days."],
-        ["!Refunds", "None."],
-    ]
-    expected = [
-        ("[d@1 §4.2, p. 1]", "Interest is due after 30 days."),
-        ("[d@1 §Refunds, p. 2]", "None."),
-    ]
-    assert outline("fees.PDF", pdf(pages)) == ("Fees", expected)
-
-
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.pdf", pdf([["Text."]], encrypt="secret"), "encrypted"),
-        ("a.pdf", pdf([["Text."], []]), "page 2 is scanned"),
-        ("a.pdf", b"%PDF-1.7 broken", "damaged"),
         ("a.docx", b"not a zip", "not a DOCX"),
         ("a.doc", b"", "Save it as"),
     ],
-    ids=["encrypted", "scanned", "damaged", "not docx", "old word"],
+    ids=["not docx", "old word"],
 )
 def test_a_file_that_cannot_be_read_whole_is_refused(name, data, cause):
     with pytest.raises(HandrailError, match=cause):

@@ -1,0 +1,158 @@
+"""Finds the tables that nothing marks out but the alignment of their text."""
+
+from itertools import pairwise
+from statistics import median
+
+from handrail.ingest.pdf.blocks import Cell, Column, Table
+from handrail.ingest.pdf.lines import Line, lines_of, words_of
+from handrail.ingest.pdf.page import Box, around
+
+
+def find_aligned_tables(column: Column, rules: list[Box]) -> None:
+    """Replaces the column's lines that make a table with that table."""
+    items: list[Line | Table] = []
+    at = 0
+    while at < len(column.items):
+        lines, strips = _aligned_run(column.items, at)
+        if not _is_table(lines, strips):
+            items.append(column.items[at])
+            at += 1
+            continue
+        at += len(lines)
+        while items and isinstance(above := items[-1], Line) and _heads(above, lines[0], strips):
+            lines.insert(0, above)
+            items.pop()
+        box = around(line.box for line in lines)
+        rows = [_cells(row, strips) for row in _rows(lines, strips, rules)]
+        items.append(Table(column.page, box, rows))
+    column.items = items
+
+
+def _parts(line: Line) -> list[Line]:
+    """Its pieces, but a bullet or a label stays with the text that it introduces."""
+    pieces = line.pieces
+    introduced = line.bulleted or (line.label and len(pieces) == 2 and not _is_figure(pieces[1]))
+    if introduced and len(pieces) > 1 and len(pieces[0].words) == 1:
+        return [Line(words_of(pieces[:2])), *pieces[2:]]
+    return pieces
+
+
+def _is_figure(piece: Line) -> bool:
+    return sum(map(str.isdigit, piece.text)) > sum(map(str.isalpha, piece.text)) / 2
+
+
+def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], list[Box]]:
+    """The lines from here on that leave the same gutters clear, and the strips between those."""
+    lines: list[Line] = []
+    strips: list[Box] = []
+    kept, kept_strips = 0, strips
+    for line in items[start:]:
+        if not isinstance(line, Line):
+            break
+        parts = _parts(line)
+        if not lines and len(parts) < 2:
+            break
+        gap = line.baseline - lines[-1].baseline if lines else 0
+        wider = _overlay(strips, parts)
+        bridges = any(len(_under(part, strips)) > 1 for part in parts)
+        if gap > 3.5 * line.style.size or bridges or len(lines) - kept > 3:
+            break
+        lines.append(line)
+        strips = wider
+        wrapped = kept == len(lines) - 1 and gap < 1.35 * line.style.size
+        if len(parts) > 1 or (wrapped and (line.box.left > strips[0].right or _carries_on(line))):
+            kept, kept_strips = len(lines), strips
+    return lines[:kept], kept_strips
+
+
+def _carries_on(line: Line) -> bool:
+    return line.text[0].islower() and not line.label
+
+
+def _under(piece: Line, strips: list[Box]) -> list[int]:
+    return [at for at, strip in enumerate(strips) if strip.shares_width(piece.box)]
+
+
+def _overlay(strips: list[Box], pieces: list[Line]) -> list[Box]:
+    merged: list[Box] = []
+    for box in sorted([*strips, *(piece.box for piece in pieces)]):
+        if merged and box.left < merged[-1].right:
+            merged[-1] = around([merged[-1], box])
+        else:
+            merged.append(box)
+    return merged
+
+
+def _is_table(lines: list[Line], strips: list[Box]) -> bool:
+    """The wide spaces of justified text may fall under each other, but do not line up."""
+    split = [parts for line in lines if len(parts := _parts(line)) > 1]
+    if len(strips) < 2 or len(split) < 2:
+        return False
+    figures = any(_is_figure(part) for part in split[-1][1:])
+    if len(split) == 2 and not figures:
+        return False
+    lined_up = 0
+    for strip in strips[1:]:
+        boxes = [part.box for parts in split for part in parts if strip.shares_width(part.box)]
+        lined_up += sum(_line_up(a, b) for a, b in pairwise(boxes))
+    return lined_up >= 0.5 * sum(len(parts) - 1 for parts in split[1:])
+
+
+def _line_up(a: Box, b: Box) -> bool:
+    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 1.5
+
+
+def _heads(line: Line, below: Line, strips: list[Box]) -> bool:
+    """Whether a line above a table is a heading that spans some of its columns."""
+    close = below.baseline - line.baseline < 2.2 * line.style.size
+    inside = line.box.right < strips[-1].right + 2 * line.style.size
+    beyond_first = line.box.left > strips[0].right or len(_parts(line)) > 1
+    short = all(len(piece.words) <= 6 for piece in line.pieces)
+    same_size = abs(line.style.size - below.style.size) <= 1
+    return close and inside and beyond_first and short and same_size and not line.stops
+
+
+def _rows(lines: list[Line], strips: list[Box], rules: list[Box]) -> list[list[Line]]:
+    """Puts the lines of a wrapped row together."""
+    width = strips[-1].right - strips[0].left
+    level = [rule.y for rule in rules if rule.shares_width(strips[0]) and rule.width > width / 8]
+    ruled = [any(a.baseline < y < b.baseline for y in level) for a, b in pairwise(lines)]
+    gaps = [b.baseline - a.baseline for a, b in pairwise(lines)]
+    usual = median(gaps)
+    rows = [[lines[0]]]
+    for line, gap, rule in zip(lines[1:], gaps, ruled, strict=True):
+        filled = {at for piece in line.pieces for at in _under(piece, strips)}
+        above = {at for each in rows[-1] for piece in each.pieces for at in _under(piece, strips)}
+        figures = {at for p in line.pieces if _is_figure(p) for at in _under(p, strips)}
+        if rule or gap > 1.2 * usual or gap > 1.6 * line.style.size:
+            wraps = False
+        elif figures & above:
+            wraps = 0 not in filled and not any(map(_is_figure, rows[-1][-1].pieces))
+        else:
+            tight = gap < 0.85 * max(gaps) and len(filled) < len(strips)
+            wraps = 0 not in filled or tight or _carries_on(line)
+            wraps = wraps and not (
+                filled == above
+                and len(filled) == len(strips)
+                and not tight
+                and gap > 0.9 * max(gaps)
+            )
+        if wraps:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+def _cells(lines: list[Line], strips: list[Box]) -> list[Cell]:
+    cells = [Cell() for _ in strips]
+    for piece in (piece for line in lines for piece in line.pieces):
+        nearest = min(range(len(strips)), key=lambda at: abs(strips[at].x - piece.box.x))
+        first, *others = _under(piece, strips) or [nearest]
+        cells[first].lines.append(piece)
+        for at in others:
+            if not cells[at].lines:
+                cells[at] = cells[first]
+    for cell in cells:
+        cell.lines = lines_of(words_of(cell.lines))
+    return cells

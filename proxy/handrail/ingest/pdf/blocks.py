@@ -1,0 +1,61 @@
+"""What pages are read into: columns, and then paragraphs, tables and notes."""
+
+from dataclasses import dataclass, field
+
+from handrail.ingest.pdf.lines import Line
+from handrail.ingest.pdf.page import Box
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    """A merged cell stands in each place that it spans."""
+
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+@dataclass(slots=True)
+class Table:
+    page: int
+    box: Box
+    rows: list[list[Cell]]
+    headings: list[list[Cell]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Column:
+    """Lines and tables that are read from top to bottom."""
+
+    page: int
+    right: float
+    """How far its lines could run."""
+    items: list[Line | Table]
+
+
+@dataclass(slots=True)
+class Paragraph:
+    page: int
+    lines: list[Line]
+    number: str = ""
+    """From the margin."""
+    depth: int = 0
+    """Of a heading, or 0."""
+    turns: dict[int, int] = field(default_factory=dict)
+    """The later pages that it runs on to, by the index of its first line on each."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+@dataclass(slots=True)
+class Note:
+    page: int
+    mark: str
+    lines: list[Line]
+
+
+Block = Paragraph | Table

@@ -1,0 +1,110 @@
+"""Removes tables of contents, whose entries would be taken for the sections that they name."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from handrail.ingest.pdf.lines import Line, letters, lines_of, words_of
+from handrail.ingest.pdf.page import Page
+
+_TITLE = re.compile(r"(?:table ?of)?contents?|index")
+_LEADER = re.compile(r"(?:[.·_] ?){4}|…{2}")
+_TARGET = re.compile(r"(?<=[ .…_])(\d{1,4})(?: ?[-–] ?\d{1,4})?$")
+_OPENING = 24
+"""How many letters of a title are compared, since a long one wraps differently in the text."""
+
+
+class _Entry(NamedTuple):
+    at: int
+    target: int
+    pages: list[int]
+    """The later pages on which its title starts a line."""
+
+
+def remove_contents(pages: list[Page]) -> None:
+    lines = [lines_of(page.words) for page in pages]
+    openings: dict[str, list[int]] = defaultdict(list)
+    for page, own in zip(pages, lines, strict=True):
+        for line in own:
+            openings[_opening(line.text)].append(page.number)
+    for page, own in zip(pages, lines, strict=True):
+        declared = [at for at, line in enumerate(own) if _is_declared(line)]
+        for at in declared:
+            page.remove(own[at].words)
+        starts = declared[:1]
+        for run in _runs(own, page.number, openings):
+            if _is_contents(run, own):
+                page.remove(words_of(own[run[0].at : run[-1].at + 1]))
+                starts.append(run[0].at)
+        if not starts:
+            page.remove(words_of(_without_page_numbers(own, page.number, openings)))
+        for start in starts:
+            page.remove(words_of(_titles(own, start)))
+
+
+def _is_declared(line: Line) -> bool:
+    """Text that is typed after a table of contents often keeps its tag, but has no page number."""
+    return line.tag.role == "TOC" and len(line.words) < 100 and not line.text.endswith(".")
+
+
+def _opening(text: str) -> str:
+    return letters(text)[:_OPENING]
+
+
+def _runs(lines: list[Line], number: int, openings: dict[str, list[int]]) -> list[list[_Entry]]:
+    """Lines that end in a number, with at most two other lines between one and the next."""
+    runs: list[list[_Entry]] = []
+    for at, line in enumerate(lines):
+        target = _TARGET.search(line.text)
+        if not target or not (len(line.pieces) > 1 or _LEADER.search(line.text)):
+            continue
+        longest = max(line.pieces, key=lambda piece: len(letters(piece.text)))
+        before = " ".join(piece.text for piece in line.pieces[:-1])
+        titles = {_opening(text) for text in (line.text, longest.text, before)} - {""}
+        later = [
+            page for title in titles for page in openings.get(title, [])[-20:] if page > number
+        ]
+        if not runs or at - runs[-1][-1].at > 3:
+            runs.append([])
+        runs[-1].append(_Entry(at, int(target[1]), later))
+    return runs
+
+
+def _is_contents(run: list[_Entry], lines: list[Line]) -> bool:
+    """A price list has leaders and numbers too, but its numbers do not lead to its names."""
+    if len(run) < 3 or sum(a.target > b.target for a, b in pairwise(run)) > len(run) / 5:
+        return False
+    if _titles(lines, run[0].at) and sum(bool(entry.pages) for entry in run) >= len(run) / 3:
+        return True
+    offsets = Counter(page - entry.target for entry in run for page in set(entry.pages))
+    leading = max((count for offset, count in offsets.items() if abs(offset) < 30), default=0)
+    # The rows of a table may recur on the next page, but they do not point to it.
+    distinct = len({_opening(lines[entry.at].text) for entry in run}) > len(run) / 2
+    return distinct and leading >= max(3, len(run) / 3)
+
+
+def _without_page_numbers(
+    lines: list[Line], number: int, openings: dict[str, list[int]]
+) -> list[Line]:
+    """A title such as "Contents", and the lines under it that recur on later pages."""
+    for start, title in enumerate(lines):
+        if _TITLE.fullmatch(letters(title.text)):
+            recurring = [start]
+            for at in range(start + 1, len(lines)):
+                if (
+                    at - recurring[-1] > 6
+                    or len(lines[at].words) > 14
+                    or lines[at].text.endswith(".")
+                ):
+                    break
+                if openings[_opening(lines[at].text)][-1] > number:
+                    recurring.append(at)
+            if len(recurring) > max(3, (recurring[-1] - start) / 2):
+                return lines[start : recurring[-1] + 1]
+    return []
+
+
+def _titles(lines: list[Line], start: int) -> list[Line]:
+    above = lines[max(0, start - 3) : start]
+    return [line for line in above if _TITLE.fullmatch(letters(line.text))]

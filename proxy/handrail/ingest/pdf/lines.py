@@ -1,0 +1,139 @@
+"""Sets words into lines."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+from handrail.ingest.pdf.page import Tag, Word, around, usual_style
+
+_WIDE_GAP = 0.8
+"""In ems: wider than a space, and no wider than the gap between columns."""
+_COUNTER = r"(?:\d{1,3}[A-Za-z]{0,2}|[A-Za-z]|([a-z])\1|[ivxl]{1,7}|[IVXL]{1,7})"
+_DOTTED = r"(?:\d{1,3}|[A-Z])(?:\.\d{1,3}[A-Za-z]?)+\.?"
+_LABEL = re.compile(rf"\(?{_COUNTER}(?:\)\.?|\.\)?)|{_DOTTED}")
+_GLUED_LABEL = re.compile(r"(?:\d{1,3}\.[\d.]*|\(\w{1,4}\))(?=“?[A-Z][A-Za-z]{2})")
+"""A label that is wider than its tab stop touches the text."""
+_BULLET = re.compile("[-–•·∙●○◦▪■□▫◆◇♦❖►▶➢➤‣⁃☐\ue000-\uf8ff\ufffd]")
+_STOP = re.compile(r"[.:;!?][\"'”’)\]]*$")
+
+
+class Line:
+    """Words side by side, from left to right."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self.words = sorted(words, key=lambda word: word.box.left)
+        self.box = around(word.box for word in self.words)
+        self.style = usual_style(self.words)
+        main = next(word for word in self.words if word.style == self.style)
+        self.baseline = main.baseline
+        self.tag: Tag = main.tag
+
+    @cached_property
+    def text(self) -> str:
+        """Without superscripts."""
+        words = [word for word in self.words if not self.raises(word)]
+        parts = [words[0].text]
+        for last, word in pairwise(words):
+            parts.append(f" {word.text}" if apart(last, word) else word.text)
+        return "".join(parts)
+
+    @cached_property
+    def pieces(self) -> list["Line"]:
+        """The parts that wide gaps separate."""
+        groups = [[self.words[0]]]
+        for last, word in pairwise(self.words):
+            if word.box.left - last.box.right > _WIDE_GAP * self.style.size:
+                groups.append([])
+            groups[-1].append(word)
+        return [Line(group) for group in groups] if len(groups) > 1 else [self]
+
+    @cached_property
+    def label(self) -> str:
+        """The number or letter that it starts with, as printed."""
+        first = self.text.partition(" ")[0]
+        if is_label(first):
+            return first
+        glued = _GLUED_LABEL.match(first)
+        return glued[0] if glued else ""
+
+    @cached_property
+    def bulleted(self) -> bool:
+        first = self.words[0]
+        if first.text in ("o", "*", "✓", "§") and len(self.words) > 1:
+            # These are also ordinary characters, so only a tab after them makes a bullet.
+            return self.words[1].box.left - first.box.right > 0.6 * self.style.size
+        return is_bullet(first.text) or first.text[0] in "•●▪■"
+
+    @cached_property
+    def bold(self) -> bool:
+        """Whether all its words are. Its label and its punctuation need not be."""
+        words = self.words[1:] if self.label or self.bulleted else self.words
+        lettered = [word for word in words if any(map(str.isalpha, word.text))]
+        return self.style.bold and all(word.style.bold or self.raises(word) for word in lettered)
+
+    @property
+    def stops(self) -> bool:
+        """Whether it ends as a sentence or a clause does."""
+        return bool(_STOP.search(self.text))
+
+    def raises(self, word: Word) -> bool:
+        """Whether the word is a superscript."""
+        size = self.style.size
+        return word.style.size < 0.9 * size and self.baseline - word.baseline > 0.15 * size
+
+
+def is_label(text: str) -> bool:
+    return bool(_LABEL.fullmatch(text))
+
+
+def is_bullet(text: str) -> bool:
+    return bool(_BULLET.fullmatch(text))
+
+
+def apart(last: Word, word: Word) -> bool:
+    """Whether a space belongs between two neighbours."""
+    size = max(last.style.size, word.style.size)
+    return word.spaced or word.box.left - last.box.right > 0.15 * size
+
+
+def fragments(words: Iterable[Word]) -> list[Line]:
+    """Words that are drawn one after another and close together, so never in two columns."""
+    groups: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.order):
+        if groups and _adjoins(groups[-1][-1], word):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [Line(group) for group in groups]
+
+
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    """From top to bottom, each across all the words' width."""
+    rows: list[list[Line]] = []
+    for fragment in sorted(fragments(words), key=lambda line: line.baseline):
+        if rows and _level(max(rows[-1], key=lambda line: line.style.size), fragment):
+            rows[-1].append(fragment)
+        else:
+            rows.append([fragment])
+    return [row[0] if len(row) == 1 else Line(words_of(row)) for row in rows]
+
+
+def words_of(lines: Iterable[Line]) -> list[Word]:
+    return [word for line in lines for word in line.words]
+
+
+def letters(text: str) -> str:
+    """What is compared when two texts may be the same title."""
+    return "".join(filter(str.isalpha, text.casefold()))
+
+
+def _adjoins(last: Word, word: Word) -> bool:
+    size = max(last.style.size, word.style.size)
+    gap = word.box.left - last.box.right
+    return -size < gap <= _WIDE_GAP * size and abs(word.baseline - last.baseline) < 0.6 * size
+
+
+def _level(upper: Line, lower: Line) -> bool:
+    size = min(max(upper.style.size, lower.style.size), 2 * min(upper.style.size, lower.style.size))
+    return lower.baseline - upper.baseline < 0.5 * size

@@ -1,0 +1,94 @@
+"""Takes footnotes out of the text that they stand under."""
+
+import re
+from collections.abc import Iterator
+
+from handrail.ingest.pdf.blocks import Column, Note, Table
+from handrail.ingest.pdf.lines import Line
+from handrail.ingest.pdf.page import Box, Page, Style
+
+MARK = re.compile(r"\d{1,3}[a-z]?|[a-z]|[*†‡§#]{1,3}")
+_OPENING = re.compile(r"(\d{1,3})[.)]?|([*†‡]{1,3})")
+
+
+def take_notes(page: Page, columns: list[Column], body: Style, notes: list[Note]) -> None:
+    """Adds this page's notes to those so far, the last of which may run on to it."""
+    marks = {mark for column in columns for line in _lines(column) for mark in _marks(line)}
+    for column in columns:
+        start = _start(column, page, body, marks, bool(notes) and notes[-1].page >= page.number - 1)
+        kept = column.items[:start]
+        for line in column.items[start:]:
+            assert isinstance(line, Line)
+            if opened := _open(line, page, marks):
+                notes.append(opened)
+            elif notes:
+                notes[-1].lines.append(line)
+            else:
+                kept.append(line)
+        column.items = kept
+
+
+def _lines(column: Column) -> Iterator[Line]:
+    for item in column.items:
+        if isinstance(item, Table):
+            yield from (line for row in item.rows for cell in row for line in cell.lines)
+        else:
+            yield item
+
+
+def _marks(line: Line) -> Iterator[str]:
+    for word in line.words:
+        if line.raises(word):
+            yield from MARK.findall(word.text)
+
+
+def _open(line: Line, page: Page, marks: set[str]) -> Note | None:
+    """The note that the line starts, if it starts with a mark that the page uses."""
+    first, *rest = line.words
+    if line.raises(first) and MARK.fullmatch(first.text):
+        return Note(page.number, first.text, [Line(rest)])
+    found = _OPENING.fullmatch(first.text)
+    if found and (found[1] or found[2]) in marks:
+        return Note(page.number, found[1] or found[2], [Line(rest)] if rest else [])
+    return None
+
+
+def _start(column: Column, page: Page, body: Style, marks: set[str], open_note: bool) -> int:
+    """Where the notes start: in the small print at the foot, at a mark or under a short rule."""
+    items = column.items
+    foot: list[tuple[int, Line]] = []
+    for at in reversed(range(len(items))):
+        line = items[at]
+        if not isinstance(line, Line):
+            break
+        separated = at > 0 and _is_separated(items[at - 1].box, line, page)
+        foot.append((at, line))
+        if separated:
+            opens = any(_open(each, page, marks) for _, each in foot)
+            small = all(_is_small(each, body) for _, each in foot)
+            if _open(line, page, marks) or (
+                small and open_note and (opens or line.text[0].islower())
+            ):
+                return at
+    start = len(items)
+    for at, line in foot:
+        if not _is_small(line, body):
+            break
+        if _open(line, page, marks) or (line.tag.role == "Note" and open_note):
+            start = at
+    return start
+
+
+def _is_small(line: Line, body: Style) -> bool:
+    return line.style.size < 0.94 * body.size or line.tag.role == "Note"
+
+
+def _is_separated(above: Box, line: Line, page: Page) -> bool:
+    """Whether the short rule that typesetters put over footnotes is just above the line."""
+    return any(
+        above.bottom + 2 < rule.y < line.box.top + 2
+        and line.box.top - rule.y < 2 * line.style.size
+        and 30 < rule.width < 0.45 * page.box.width
+        and -30 < rule.left - line.box.left < 5
+        for rule in page.rules
+    )

@@ -1,0 +1,132 @@
+"""Writes paragraphs, tables and notes as Markdown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from handrail.ingest.pdf.blocks import Block, Cell, Note, Paragraph, Table
+from handrail.ingest.pdf.lines import Line, apart, is_label
+from handrail.ingest.pdf.notes import MARK
+from handrail.ingest.pdf.spelling import Spelling
+from handrail.ingest.pdf.tables import is_group_title
+
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_MARKUP = re.compile(r"[\\`*]|\b_|_\b|<(?=[A-Za-z/!?])|\[(?=\^)|\](?=[(:])|&(?=#?\w+;)")
+_BLOCK_MARKUP = re.compile(r"^(?=[#>]|[-+](?: |$)|---|~~~|===)")
+_LEADING_MARKS = re.compile(r"((?:\[\^[^\]]+\] ?)+)(\S+) ")
+_LEADER = re.compile(r"(?:[.·] ?){5,}|…{3,}")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{4}[.?!]) (?=[A-Z][a-z ])")
+
+
+class Writer:
+    def __init__(self, spelling: Spelling, notes: list[Note]) -> None:
+        self._spelling = spelling
+        self._notes = notes
+        self._marks = {note.mark for note in notes}
+
+    def markdown(self, blocks: list[Block], page_count: int) -> str:
+        pages: dict[int, list[str]] = defaultdict(list)
+        for block in blocks:
+            if isinstance(block, Table):
+                pages[block.page].append(self._table(block))
+            else:
+                for page, text in self._paragraph(block):
+                    pages[page].append(text)
+        for note in self._notes:
+            pages[note.page].append(f"[^{note.mark}]: {self._text(note.lines)}")
+        parts = []
+        for number in range(1, page_count + 1):
+            parts += [f"<!-- page {number} -->", *pages[number]]
+        return "\n\n".join(parts)
+
+    def _paragraph(self, paragraph: Paragraph) -> Iterator[tuple[int, str]]:
+        """Its text on each page. A sentence stays whole on the page where it starts."""
+        text, label = self._text(paragraph.lines), paragraph.lines[0].label
+        if label and text.startswith(label):
+            text = f"{label} {text.removeprefix(label).lstrip()}"
+        if paragraph.depth:
+            yield paragraph.page, f"{'#' * paragraph.depth} {_label_first(text)}"
+            return
+        cuts, pages = [0], [paragraph.page]
+        for at, page in paragraph.turns.items():
+            turn = len(self._text(paragraph.lines[:at]))
+            end = _SENTENCE_END.search(text, max(turn, cuts[-1]))
+            if end:
+                cuts.append(end.end())
+                pages.append(page)
+        first, *others = (text[a:b].strip() for a, b in pairwise([*cuts, len(text)]))
+        if opening := _opening(paragraph, first):
+            yield paragraph.page, opening
+        yield from zip(pages[1:], others, strict=True)
+
+    def _table(self, table: Table) -> str:
+        titles = [row for row in table.headings if is_group_title(row)]
+        headings = [row for row in table.headings if not is_group_title(row)]
+        width = len((table.headings + table.rows)[0])
+        names = []
+        for at in range(width):
+            cells = dict.fromkeys(row[at] for row in headings)
+            names.append(" ".join(self._cell(cell) for cell in cells if cell.lines))
+        rows = [names, ["---"] * width]
+        for row in titles + table.rows:
+            if is_group_title(row):
+                rows.append([self._cell(row[0])] + [""] * (width - 1))
+            else:
+                rows.append([self._cell(cell) for cell in row])
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def _cell(self, cell: Cell) -> str:
+        return self._text(cell.lines).replace("|", "\\|")
+
+    def _text(self, lines: list[Line]) -> str:
+        return self._spelling.join(self._line(line) for line in lines)
+
+    def _line(self, line: Line) -> str:
+        parts = []
+        for last, word in zip([None, *line.words], line.words, strict=False):
+            if last and apart(last, word):
+                parts.append(" ")
+            if line.raises(word):
+                parts.append(self._superscript(word.text))
+            elif last is None and line.bulleted and _is_private(word.text):
+                parts.append("•")
+            else:
+                parts.append(_escaped(word.text))
+        return _LEADER.sub(" … ", "".join(parts)).strip().replace("  ", " ")
+
+    def _superscript(self, text: str) -> str:
+        marks = MARK.findall(text)
+        if marks and self._marks.issuperset(marks) and not MARK.sub("", text).strip(",()[]"):
+            return "".join(f"[^{mark}]" for mark in marks)
+        return _escaped(text.translate(_SUPERSCRIPTS))
+
+
+def _is_private(text: str) -> bool:
+    return "\ue000" <= text <= "\uf8ff" or text == "\ufffd"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _opening(paragraph: Paragraph, text: str) -> str:
+    """The text with its margin number, label or bullet at the very start."""
+    bulleted = paragraph.lines[0].bulleted
+    if bulleted:
+        text = text.removeprefix("\\")[1:].lstrip()
+    text = _BLOCK_MARKUP.sub(r"\\", _label_first(text))
+    if paragraph.number:
+        number = paragraph.number.removesuffix("*")
+        stop = "" if "." in number else "."
+        star = " \\*" if paragraph.number.endswith("*") else ""
+        return f"{number}{stop} {text}{star}"
+    return f"- {text}" if bulleted and text else text
+
+
+def _label_first(text: str) -> str:
+    """An amended paragraph may have its note's mark before its number."""
+    found = _LEADING_MARKS.match(text)
+    if found and is_label(found[2]):
+        return f"{found[2]} {found[1].strip()}{text[found.end() :]}"
+    return text
