@@ -1,6 +1,12 @@
+from datetime import date
+
 import pytest
 
-from handrail_validators.conversation import ToolCall, Turn
+from handrail.gate.events import Text
+from handrail.gate.trial import try_answer
+from handrail.jobs import run_job
+from handrail.policy.model import Profile
+from handrail_validators import Document, Library, ToolCall, Turn
 from rig.offline import before_and_after, cases, context, tried
 
 CITED = "Taxis are forbidden [travel-handbook §2]."
@@ -62,3 +68,86 @@ def searched(result):
 )
 def test_the_request_is_evidence_but_the_models_own_words_are_not(turns, real):
     assert (tried(CITED, context(*turns), citations={}).text == CITED) == real
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["[doc{}] x", "[S{}] x", "--- Passage #{} ---\nx", '{{"id": {}, "text": "x"}}', "【{}】x"],
+)
+@pytest.mark.parametrize(
+    "marker",
+    ["[{}]", "[doc{}]", "(Source {})", "【{}†source】", "[[{}]]", "[^{}]", "[Doc {}, p. 4]"],
+)
+def test_markers_follow_the_requests_numbering_in_any_spelling(entry, marker):
+    sources = context("\n".join(entry.format(number) for number in (1, 2)))
+    text = f"It is so {marker.format(2)}. It is not {marker.format(3)}."
+    expected = f"It is so {marker.format(2)}. It is not [citation removed]."
+    assert tried(text, sources, citations={}).text == expected
+
+
+RETRIEVED = """Source: https://help.example.test/plans/dental
+Two visits a year.
+
+staff_guide.pdf#page=7: Section 12 says that claims go through the portal."""
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "See [Dental](https://help.example.test/plans/dental/#visits).",
+        "See «[Braces](https://help.example.test/plans/dental/braces)→Braces [citation removed]».",
+        "Read «https://help.example.test/plans/eyes→[citation removed]», or https://example.org.",
+        "Use the portal [staff_guide.pdf#page=7].",
+        "Use the portal «[staff_guide.pdf#page=8]→[citation removed]».",
+        "Use the portal «[guide.pdf#page=7]→[citation removed]».",
+        "The Audit Manual is silent, so use the portal (Section 12).",
+        "So.\n\nSources:\n1. staff_guide.pdf\n2. «https://example.org/faq→[citation removed]»",
+        'It says "claims go through the portal" [staff_guide.pdf].',
+        'It says «"claims go by post or fax"→[citation removed]» [staff_guide.pdf].',
+    ],
+)
+def test_the_sources_that_a_request_gives_are_real_and_others_are_not(case):
+    before, after = before_and_after(case)
+    assert tried(before, context(RETRIEVED), citations={}).text == after
+
+
+def library_of(text):
+    return Library([Document("terms", "Card Terms", "1", date(2020, 1, 1), text)])
+
+
+@pytest.mark.parametrize(
+    ("text", "reference"),
+    [
+        ("# 1 Use\nPay on time. 1.2 Fees are due monthly.", "clause 1.2"),
+        ("Boards meet. 16 Members are free. 17 Chairs vote.", "margin no. 17"),
+        ("# IV. Risk\nx\n# C. Attacks\ny", "section IV.C"),
+        ("# Use\n**Late Fees.** They are due.", '"Late Fees"'),
+        ("# Use\nAs Annex 3 shows.", "Annex 3"),
+    ],
+)
+def test_a_label_that_stands_in_the_text_of_a_doubtful_outline_is_unchecked(text, reference):
+    answer = f"It is so (Card Terms, {reference})."
+    trial = tried(answer, context(library=library_of(text)), citations={})
+    assert (trial.text, trial.receipt.to_json()["unchecked"]) == (answer, ["citations"])
+    assert tried(answer, context(library=library_of("# 9 End\nx")), citations={}).text != answer
+
+
+def test_a_heading_that_only_an_old_version_has_goes_though_its_words_remain():
+    old = Document("terms", "Card Terms", "0", date(2019, 1, 1), "# Late Fees\nx")
+    library = Library([old, *library_of("# Use\nWe charge no Late Fees.").documents])
+    trial = tried("It is so (Card Terms, Late Fees).", context(library=library), citations={})
+    assert trial.text == "It is so [citation removed]."
+
+
+def test_a_statutes_section_that_the_only_document_mentions_stays():
+    within = context(library=library_of("# 1 Tax\nRelief is under section 9 of the Tax Act."))
+    text = "See Section 8. Section 9 gives relief, as does section 9 of the Tax Act."
+    assert tried(text, within, citations={}).text == text.replace("Section 8", "[citation removed]")
+
+
+@pytest.mark.parametrize("size", [1, 7])
+def test_the_result_does_not_depend_on_how_the_answer_was_cut(size):
+    for case in cases("citations.txt"):
+        before, after = before_and_after(case)
+        said = [Text(before[at : at + size]) for at in range(0, len(before), size)]
+        assert try_answer(Profile(citations={}), context(), said, run_job).text == after

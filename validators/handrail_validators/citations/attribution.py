@@ -11,16 +11,18 @@ from handrail_validators.citations.pieces import DATE, VERSION
 _VERSION_AFTER = re.compile(rf"[*_]*,? (?P<open>\()?(?:{VERSION}|(?P<date>{DATE}))(?(open)\))")
 _VERSION_BEFORE = re.compile(rf"(?:{VERSION} of (?:the )?|(?P<date>{DATE}) (?:\w+ of the )?)[*_]*$")
 _ATTRIBUTES = re.compile(
-    r"(?i)\b(?:according to|per|(?:\w+ed|set out|laid out|forth|found|given) (?:in|by))"
+    r"(?i)\b(?:according to|per|as (?:\w+ ){1,3}(?:in|by|under)|(?:\w+ed|out|forth|found) in)"
     r" (?:the |our )?[*_\"“\[]*$"
 )
 _POINTS = re.compile(
     r"(?i)(?:\b(?:under|see|based on|pursuant to|accordance with|line with|refer to)|^in)"
     r" (?:the |our )?[*_\"“\[]*$"
 )
+_VERBS = """say state require provide allow permit prohibit forbid cap limit set cover define
+    explain mandate note list recommend entitle give confirm add warn advise specify specifie""".split()
 _REPORTS = re.compile(
-    r"[*_\"”]*(?: \([^()]{1,40}\))?,?(?: also| \w+ly)? (?:(?!is |was |has |as |does )[a-z]+s\b"
-    r"|(?:say|state|require|specify|provide|allow|prohibit|set)\b|[a-z ]{3,30}[:,] [\"“])"
+    r"[*_\"”]*(?: \([^()]{1,40}\))?(?: also| \w+ly)? "
+    rf"(?:(?:{'|'.join(_VERBS)})s?\b|[a-z ]{{3,30}}[:,] [\"“])"
 )
 _DENIES = re.compile(
     r"(?i)(?:\bno|(?:\bnot|n['’]t) (?:\w+ )?(?:have|find|see|contain|include|locate|an?|any)"
@@ -37,7 +39,7 @@ def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Ref
     name, before = mention.name, sentence[max(0, mention.start - _LOOK_BACK) : mention.start]
     reference = Reference(with_article(sentence, mention.start), mention.end, name)
     is_subject = _OPENS_CLAUSE.search(before) and _REPORTS.match(sentence, mention.end)
-    is_attributed = bool(is_subject or _ATTRIBUTES.search(before))
+    is_attributed = bool(_ATTRIBUTES.search(before) or (is_subject and not names.is_law(name)))
     is_acronym = is_attributed and name.isupper() and len(catalogue.documents(name)) == 1
     if catalogue.named(name) or is_acronym:
         add_version(reference, sentence, mention)

@@ -63,30 +63,34 @@ class Catalogue:
         """Those that `name` may mean. A title may be shortened, but no word of it changed."""
         if document := self.by_id(name):
             return [document]
-        keys = keys_of(
-            names.EXTENSION.sub("", name).rpartition("/")[2] if names.is_file(name) else name
-        )
+        if names.is_file(name):
+            name = names.EXTENSION.sub("", name).rpartition("/")[2]
+        keys = keys_of(name)
         if found := self._holding(keys):
             return found
-        sharing = set[Document]().union(
-            *(self._by_word.get(k, ()) for k in keys if k not in _KINDS)
-        )
+        sharing = {d for key in set(keys) - _KINDS for d in self._by_word.get(key, ())}
         return _shortest_first([d for d in sharing if self._is_lengthened(d, name)])
 
     def _is_lengthened(self, document: Document, name: str) -> bool:
         """Whether all that `name` adds to the title is true of the document."""
-        title = set(keys_of(document.title))
         keys = keys_of(_abbreviated(name, document.title))
-        added = {key for key in keys if document not in self._by_word.get(key, ())}
-        if len(keys) - len(added) < 2:
+        known = [key for key in keys if document in self._by_word.get(key, ())]
+        if len(known) < 2:
             return False
+        cover = document.text[:_COVER]
+        if _KINDS.intersection(keys) and plain(name) in plain(cover):
+            return True
+        title = set(keys_of(document.title))
+        is_whole = title - _KINDS <= set(keys) or plain(document.id) in plain(name)
+        version = f"{document.version} v{document.version} {document.effective:%B %Y}"
+        allowed = {*known, *_FILLER, *keys_of(version)}
+        allowed.update(set(keys[: keys.index(known[0])]) & set(keys_of(cover)))  # Its publisher.
         owner = _POSSESSOR.fullmatch(name)
-        if owner and (title <= set(keys) or plain(owner[1]) in document.plain_text):
-            added -= set(keys_of(owner[1]))
-        if title - _KINDS <= set(keys) or plain(document.id) in plain(name):
-            added -= _KINDS.intersection(keys[-1:])  # "the Acme Terms of Service agreement"
-        cover = f"{document.version} {document.effective:%B %Y} v{document.version}"
-        return added <= _FILLER.union(keys_of(f"{cover} {document.text[:_COVER]}"))
+        if owner and (is_whole or plain(owner[1]) in document.plain_text):
+            allowed.update(keys_of(owner[1]))
+        if is_whole:
+            allowed.update(_KINDS.intersection(keys[-1:]))  # "the Acme Terms of Service agreement"
+        return allowed.issuperset(keys)
 
     def _named(self, name: str) -> list[Document]:
         """As `documents`, but not for words such as "Credit Card" that a title merely has."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from handrail_validators.citations.names import JOINTS
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.numbering import ROMAN
-from handrail_validators.documents.parts import Key, Part
+from handrail_validators.documents.parts import Key, Paragraph, Part
 from handrail_validators.documents.words import plain, stem, words
 from handrail_validators.text.labels import NUMBER, Family, Label, labels, steps
 from handrail_validators.text.number_words import roman
@@ -49,7 +49,10 @@ class Contents:
         if not any((label.family, (two,)) in self._by_key for two in ("2", "ii")):
             spellings = spellings[:1]  # Its I and V are letters.
         for path in spellings:
-            if found := self._by_key.get((label.family, path)):
+            found = self._by_key.get((label.family, path), [])
+            if path != spellings[0]:
+                found = [part for part in found if part.is_section]
+            if found:
                 # A document may have both a section 5 and a paragraph 5.
                 wants_section = label.kind not in _PARAGRAPH_KINDS
                 liked = [part for part in found if part.is_section == wants_section]
@@ -73,6 +76,20 @@ class Contents:
         fits = [(own, part) for own, part in self._headings if keys and keys <= own]
         shortest = min((len(own) for own, _ in fits), default=0)
         return [part for own, part in fits if len(own) == shortest]
+
+    def reach(self, part: Part) -> list[Paragraph]:
+        """All up to the next number of its sort, since a false heading may have cut it short."""
+        found = dict.fromkeys(part.paragraphs)
+        if part.number and part.keys:
+            for later in self.parts[self.parts.index(part) + 1 :]:
+                is_alike = (
+                    later.number and later.number[0][0].isdigit() == part.number[0][0].isdigit()
+                )
+                if is_alike and later.keys and part not in later.lineage:
+                    break
+                if later.is_section:
+                    found.update(dict.fromkeys(later.paragraphs))
+        return list(found)
 
     def has_heading(self, heading: str) -> bool:
         """Exactly, but for case and endings."""

@@ -6,9 +6,8 @@ from enum import IntEnum
 
 from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
-from handrail_validators.citations.model import Citation, Form, Reference
+from handrail_validators.citations.model import Citation, Form, Reference, is_place
 from handrail_validators.citations.pieces import read_references
-from handrail_validators.text.labels import Family
 from handrail_validators.text.segment import MASK
 
 _DELIMITED = re.compile(
@@ -59,7 +58,9 @@ def source_line(sentence: str, catalogue: Catalogue, *, listed: bool) -> Citatio
         setting = _Setting.POINTED_TO
     else:
         return None
-    start, end = cue.end() if cue else start, len(sentence.rstrip(" \t\r\n.*_"))
+    start, end = cue.end() if cue else start, len(sentence.rstrip(" \t\r\n."))
+    if not re.search(r"(?<!\w)[*_]+\w", sentence[start:end]):
+        end = len(sentence[:end].rstrip(".*_"))  # The emphasis is of the whole line.
     if "[" in sentence[start:] or MASK in sentence:
         return None
     references = _citing(read_references(sentence, start, end, catalogue), setting, catalogue)
@@ -106,10 +107,18 @@ def _setting(
         return _Setting.SOURCE
     if cue or found["target"] or (listed and found["bracket"]):
         return _Setting.POINTED_TO
+    if found["paren"] and _spells_out(found["paren"], before):
+        return _Setting.ASIDE
     follows_claim = _AFTER_CLAIM.search(before[-12:]) and not _TAKES_AN_OBJECT.search(before[-12:])
     if follows_claim and before.count(" ") > 1 and _CLAUSE_END.match(sentence, found.end()):
         return _Setting.BRACKETED if found["bracket"] else _Setting.CLOSES_CLAIM
     return _Setting.ASIDE
+
+
+def _spells_out(words: str, before: str) -> bool:
+    """As in "an NDA (Non-Disclosure Agreement)"."""
+    acronym = before.rstrip(" *_s").rpartition(" ")[2].lstrip("*_")
+    return len(acronym) > 1 and acronym == "".join(filter(str.isupper, words))
 
 
 def _papers(sentence: str, start: int, end: int) -> list[Reference]:
@@ -131,12 +140,16 @@ def _citing(
         return []
     kept: list[Reference] = []
     for reference in references:
-        if _cites(reference, setting, catalogue) or (kept and names.is_slug(reference.name)):
+        if _cites(reference, setting, catalogue) or (kept and _looks_named(reference.name)):
             kept.append(reference)
         elif _may_cite(reference, setting):
             reference.tentative = True
             kept.append(reference)
     return kept
+
+
+def _looks_named(name: str) -> bool:
+    return names.is_slug(name) or names.is_file(name) or names.is_title(name)
 
 
 def _is_prose(name: str, catalogue: Catalogue) -> bool:
@@ -149,7 +162,7 @@ def _is_prose(name: str, catalogue: Catalogue) -> bool:
 
 def _cites(reference: Reference, setting: _Setting, catalogue: Catalogue) -> bool:
     name = reference.name
-    is_numbered = any(label.family is not Family.THING for label in reference.labels)
+    is_numbered = any(map(is_place, reference.labels))
     if not name:
         return is_numbered or (bool(reference.url) and setting is _Setting.SOURCE)
     if names.is_placeholder(name) and not catalogue.named(name):
@@ -167,13 +180,12 @@ def _is_unknown_document(reference: Reference, setting: _Setting, catalogue: Cat
     if setting is _Setting.SOURCE:
         is_one_word = " " not in name and not (is_identifier or name.isupper() or reference.located)
         return not (is_one_word or _NO_SOURCE.match(name))
-    if any(
-        label.family is not Family.THING or label.kind == "question" for label in reference.labels
-    ):
+    if any(is_place(label) or label.kind == "question" for label in reference.labels):
         described = names.is_described(name) or catalogue.shares_publisher(name)
         return is_identifier or names.is_title(name) or described
     if names.is_title(name):
-        return setting >= _Setting.BRACKETED or (setting > _Setting.ASIDE and reference.located)
+        is_likely = reference.located or (bool(catalogue.in_force) and not names.is_law(name))
+        return setting >= _Setting.BRACKETED or (setting > _Setting.ASIDE and is_likely)
     if is_identifier:
         is_path = "/" in name and not names.is_file(name)
         return bool(reference.version) or (setting is _Setting.BRACKETED and not is_path)

@@ -22,6 +22,7 @@ _SOURCES_HEADING = re.compile(
     r"(?: used| cited| consulted)?[\s*_:]*"
 )
 _MAY_BE_MARKER = re.compile(r"\d[\])】†<,]|(?:Source|Document|Passage) \d")
+_OPEN_LABEL = re.compile(r"\[[^\[\]\n]{0,400} \Z")
 _UNKNOWN_SOURCE = "unknown_source"
 _Report = Finding | Source | Unchecked
 
@@ -36,17 +37,20 @@ class CitationGuard:
         self._listed = False
         """Under a heading such as "Sources"."""
         self._opens_line = True
+        self._unfinished: Segment | None = None
         self._undecided: list[tuple[Segment, Citation]] = []
         """Bare references that no document has. They wait for the answer to say what it cites."""
 
     @property
     def held_from(self) -> int | None:
-        if self._undecided:
-            start = self._undecided[0][0].start
-            return min(start, self._quoting.held_from or start)
-        return self._quoting.held_from
+        held = [self._quoting.held_from]
+        held += [segment.start for segment, _ in self._undecided[:1]]
+        held += [self._unfinished.start] if self._unfinished else []
+        return min((start for start in held if start is not None), default=None)
 
     def feed(self, segment: Segment) -> Iterable[_Report]:
+        if self._unfinished or not segment.whole:
+            segment = self._with_whole_labels(segment)
         text, opens_line = segment.text, self._opens_line
         self._opens_line = text.endswith("\n")
         self._judgement.hear(text)
@@ -56,8 +60,22 @@ class CitationGuard:
         return list(self._read(segment, opens_line=opens_line))
 
     def flush(self) -> Iterator[_Report]:
+        if self._unfinished:
+            segment, self._unfinished = self._unfinished, None
+            yield from self._read(segment, opens_line=False)
         yield from self._decide()
         yield from self._quoting.flush()
+
+    def _with_whole_labels(self, segment: Segment) -> Segment:
+        """A very long sentence comes in pieces. A label that is cut in two waits for its end."""
+        if self._unfinished and self._unfinished.end == segment.start:
+            segment = Segment.joined([self._unfinished, segment])
+        self._unfinished = None
+        cut = _OPEN_LABEL.search(segment.text)
+        if cut is None or not cut.start():
+            return segment
+        head, self._unfinished = segment.split(cut.start())
+        return head
 
     def _read(self, segment: Segment, *, opens_line: bool) -> Iterator[_Report]:
         if segment.code:

@@ -12,9 +12,10 @@ from handrail_validators.citations.model import (
     Reference,
     Resolution,
     Span,
+    is_place,
 )
 from handrail_validators.documents.document import Document
-from handrail_validators.documents.parts import Part
+from handrail_validators.documents.parts import Paragraph, Part
 from handrail_validators.documents.references import Address
 from handrail_validators.findings import Source
 from handrail_validators.text.labels import Family, Label, Number, steps
@@ -39,7 +40,7 @@ def locate(reference: Reference, document: Document, catalogue: Catalogue) -> Re
     if not search.false:
         return Resolution((place,), sources, unchecked=search.unchecked)
     message = f"A citation names a section that {document} does not have."
-    if not parts or any(label.ranged for label in reference.labels):
+    if not search.found_a_number or any(label.ranged for label in reference.labels):
         return Resolution(code="unknown_section", message=message)
     return Resolution((place,), sources, "unknown_section", message, tuple(search.false))
 
@@ -77,6 +78,7 @@ class _Search:
     pages: set[int] = field(default_factory=set)
     false: list[Span] = field(default_factory=list)
     lacks_page: bool = False
+    found_a_number: bool = False
     unchecked: bool = False
 
     def run(self) -> None:
@@ -84,16 +86,20 @@ class _Search:
         for label in self.reference.labels:
             if label.family is Family.PAGE:
                 self._add_pages(label)
-        is_numbered = any(label.family is not Family.THING for label in labels)
+        is_numbered = any(map(is_place, labels))
         for heading in self.reference.headings:
             self._add_heading(heading, is_gloss=is_numbered)
-        outer, self.parts = self.parts, [] if is_numbered else self.parts
+        outer = self.parts
+        if is_numbered:
+            # A numbered part is cited by its number, so its heading here is only a gloss.
+            self.parts = [part for part in outer if not any(map(str.isdigit, part.label))]
         previous = None
         for label in sorted(labels, key=_breadth):
             # "Section 2, paragraph 3" is one place, and "section 2, section 3" is two.
             is_inner = previous is None or previous.kind != label.kind
             found = self._find_all(label, outer if is_inner else [])
             self.parts = [part for part in self.parts if not _holds_any(part, found)] + found
+            self.found_a_number = self.found_a_number or bool(found)
             outer, previous = found or outer, label
 
     def on_its_pages(self) -> list[Part]:
@@ -173,7 +179,7 @@ class _Search:
             items.append(re.escape(item.rstrip(").")))
             holders = contents.numbered(label, number)
             if holders:
-                return [part for part in holders if all(_has_item(part, item) for item in items)]
+                return [part for part in holders if _has_items(contents.reach(part), items)]
         return []
 
     def _may_exist(self, label: Label, number: str, outer: list[Part]) -> bool:
@@ -207,6 +213,6 @@ def _holds_any(part: Part, others: Sequence[Part]) -> bool:
     return any(part in other.lineage for other in others)
 
 
-def _has_item(part: Part, item: str) -> bool:
-    marker = re.compile(rf"(?i)(?:^|[\s(]){item}\)|(?:^|\s){item}\. ")
-    return any(marker.search(paragraph.text) for paragraph in part.paragraphs)
+def _has_items(paragraphs: Sequence[Paragraph], items: Sequence[str]) -> bool:
+    text = " ".join(paragraph.text for paragraph in paragraphs)
+    return all(re.search(rf"(?i)(?:^|[\s(]){item}\)|(?:^|\s){item}\. ", text) for item in items)

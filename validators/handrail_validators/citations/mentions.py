@@ -16,8 +16,9 @@ _JOINTS = re.compile(_JOINT)
 _OPENER = re.compile(
     r"(?:The|Per|See|Under|In|From|As|By|Both|Also|Our|Your|This|An?|If|And|But|For|Check|Read) "
 )
+_NOUNS = names.DOCUMENT_NOUNS | names.LOOSE_NOUNS
 _KIND = re.compile(
-    rf"\b(?:{'|'.join(sorted(names.DOCUMENT_NOUNS, key=len, reverse=True))})\b"
+    rf"\b(?:{'|'.join(sorted(_NOUNS, key=len, reverse=True))})\b"
     r"(?: of (?:service|use)| and conditions| documents?| wording)?"
 )
 _DESCRIPTION = re.compile(
@@ -57,7 +58,7 @@ def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
 
 def _described(sentence: str) -> Iterator[Mention]:
     """Names that end in a lower-case kind of document: "the ASU travel policy"."""
-    if names.DOCUMENT_NOUNS.isdisjoint(re.findall(r"[a-z]+", sentence)):
+    if _NOUNS.isdisjoint(re.findall(r"[a-z]+", sentence)):
         return
     for kind in _KIND.finditer(sentence):
         window = max(0, kind.start() - 80)

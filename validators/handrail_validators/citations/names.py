@@ -6,10 +6,12 @@ DOCUMENT_NOUNS = frozenset(
     """act addendum agreement bulletin bylaws charter checklist circular conditions contract
     direction directive doc document documentation faq framework guidance guide guideline
     guidelines handbook licence license manual memo memorandum notice playbook policies policy
-    procedure procedures protocol regulation regulations report requirements rulebook rules
+    procedure procedures regulation regulations report requirements rulebook rules
     runbook schedule sla sop specification standard standards statement terms tos whitepaper
     wording""".split()
 )
+LOOSE_NOUNS = frozenset(["code", "order", "paper", "protocol", "scheme"])
+"""They name a document only where it is said to have sections."""
 JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
 """The words that a title leaves in lower case."""
 EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?|pptx?|xlsx?|csv|rst)$")
@@ -53,12 +55,16 @@ def names_a_kind(name: str) -> bool:
 def is_described(name: str) -> bool:
     """In lower case perhaps, but ending in a kind of document: the audit manual."""
     words = name.lower().split()
+    if len(words) > 2 and words[-1] in LOOSE_NOUNS:
+        return len(words) < 7
     return 1 < len(words) < 7 and words[-1] in DOCUMENT_NOUNS
 
 
 def is_generic(name: str) -> bool:
     """It says only that some document is meant: the guide, the current policy wording."""
     words = set(name.lower().split()) - JOINTS - _VAGUE_WORDS
+    if name.lower().rstrip(".") in ("ibid", "id"):
+        return True
     kinds = {word.removesuffix("s") if word not in DOCUMENT_NOUNS else word for word in words}
     return bool(kinds) and kinds <= DOCUMENT_NOUNS and not is_law(name)
 

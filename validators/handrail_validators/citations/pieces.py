@@ -21,7 +21,8 @@ _PIECE = re.compile(
     r"|#page=(?P<fragment>\d{1,6})"
     r"|§ ?(?P<named>[^;\]\d§][^;\]]*?)(?=;|, pp?\. ?\d|$)"
     r"|[\"“](?P<quoted>[^\"“”]+?)[,.]?[\"”]"
-    rf"|{VERSION}|@(?P<tag>\w[\w.+-]*)"
+    rf"|{VERSION}"
+    r"|(?:(?<![A-Z])|(?=@\w*\d))@(?P<tag>\w[\w.+-]*)"
     r"|\bQ(?P<question>\d\d+|[5-9])\b"  # Q1 to Q4 are quarters.
     r"|(?P<stop>[;,]|:(?= )| [-–—>›»→/|] )"
 )

@@ -12,7 +12,7 @@ from handrail_validators.citations.attribution import (
 )
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.mentions import Mention, mentions_in
-from handrail_validators.citations.model import Firmness, Heading, Reference
+from handrail_validators.citations.model import Firmness, Heading, Reference, is_place
 from handrail_validators.citations.pieces import places_in
 from handrail_validators.text.labels import Family, Label
 from handrail_validators.text.segment import MASK
@@ -77,7 +77,7 @@ def _labelled(sentence: str) -> Iterator[Reference]:
 
 
 def _chained(chain: list[Label]) -> Iterator[Reference]:
-    if any(label.family is not Family.THING or label.kind == "principle" for label in chain):
+    if any(map(is_place, chain)):
         is_usual = any(label.kind in _CITED_BARE for label in chain)
         yield Reference(chain[0].start, chain[-1].end, labels=chain, tentative=not is_usual)
 
@@ -107,7 +107,9 @@ def _owner_after(
     is_annex = any(label.family is Family.ANNEX for label in reference.labels)
     if link and (link["word"] != "to" or is_annex):
         owner = next((m for m in mentions if m.start == link.end()), None)
-        if owner and _take_name(reference, owner, catalogue):
+        if owner and link["word"] == "of" and _must_be_a_document(reference, owner):
+            reference.name = owner.name
+        if owner and (reference.name or _take_name(reference, owner, catalogue)):
             reference.tentative = link["article"] == "your " and not catalogue.named(owner.name)
             reference.end = owner.end
             _take_emphasis(reference, sentence)
@@ -115,6 +117,15 @@ def _owner_after(
         if link["word"] == "of":  # Of the form, of my answer, of the GDPR.
             reference.name, reference.tentative = owner.name if owner else MASK, True
     return None
+
+
+def _must_be_a_document(reference: Reference, owner: Mention) -> bool:
+    """Whatever has a proper name and numbered clauses is one, though it says not of what kind."""
+    has_clauses = any(
+        label.family is Family.PART and label.kind != "part" for label in reference.labels
+    )
+    is_proper = " " in owner.name and names.is_capitalised(owner.name)
+    return has_clauses and is_proper and not (names.is_generic(owner.name) or "Form" in owner.name)
 
 
 def _owner_before(

@@ -55,12 +55,18 @@ def texts_of(place: Place) -> Iterator[str]:
     clauses = {paragraph.clauses[:1] for paragraph in place.paragraphs} - {()}
     cited = set(place.paragraphs)
     lines = [document.title]
+    runs_on = False
     for section in document.sections:
         # An item is quoted with the words that lead up to it, and a rule without its notes.
         wanted = [
             p for p in section.paragraphs if not cited or p in cited or p.clauses[:1] in clauses
         ]
-        if wanted or not cited:
+        # What looks like an unnumbered heading may be a line of the clause before it.
+        if runs_on and not section.number:
+            wanted = section.paragraphs
+        else:
+            runs_on = bool(clauses and wanted) and wanted[-1] is section.paragraphs[-1]
+        if wanted or runs_on or not cited:
             lines += [section.heading, *(p.text for p in sorted(wanted, key=lambda p: p.note))]
     text = " ".join(lines)
     yield text

@@ -20,7 +20,7 @@ class Family(Enum):
 
 # Each entry is a kind, then its other spellings. A plural in -s and a full stop need no entry.
 _SPELLINGS = {
-    Family.PART: """section sec sect §, subsection sub-section, paragraph para par ¶,
+    Family.PART: """section sec sect s §, subsection sub-section, paragraph para par ¶,
         subparagraph sub-paragraph sub-para, clause cl, subclause sub-clause, article art,
         chapter ch chap, part, subpart, rule, regulation reg, provision, exclusion, recital,
         margin mn rz""",
@@ -150,6 +150,8 @@ def _opens_label(text: str, opening: re.Match[str], kind: str, family: Family) -
         return False  # The full stop ends a sentence.
     if not opening["stop"] and word.casefold() in ("no", "nos", "par", "app", "apps", "art"):
         return word[0].isupper() and word.casefold() != "no"
+    if word in ("S", "SS"):
+        return False
     if opening.end() == opening.end("word"):
         return word == "p"  # "p4" is a page, but "P1" is a priority and "rule(s)" a plural.
     if word.islower() and (family is Family.THING or kind in _EVERYDAY_KINDS):

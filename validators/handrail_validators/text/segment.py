@@ -34,6 +34,13 @@ class Segment(NamedTuple):
         text = "".join(part.text for part in parts)
         return first._replace(text=text, offsets=first.offsets and offsets)
 
+    def split(self, at: int) -> tuple["Segment", "Segment"]:
+        head, tail = self._replace(text=self.text[:at]), self._replace(text=self.text[at:])
+        if self.offsets is None:
+            return head, tail._replace(start=self.start + at)
+        tail = tail._replace(start=self.offsets[at], offsets=self.offsets[at:])
+        return head._replace(offsets=self.offsets[: at + 1]), tail
+
     @property
     def end(self) -> int:
         return self.offsets[-1] if self.offsets else self.start + len(self.text)
