@@ -60,7 +60,7 @@ def test_search_goes_by_keywords_until_the_first_passage_is_embedded():
         ("**1. Scope**\n\nAll.\n\nArticle 2\n\nNone.", "1 2", "3"),
         ("1. Scope\n   1. Staff\n   2. Guests\n2. Fees", "1.2 2", "2.1 3"),
         ("# Part A\n## 1. Scope\n# Part B\n## 2. Fees", "2 B.2", "3 A.2"),
-        ("# A. Use\n## 1. Scope\n# B. Fees\n## 1. Due\n## 2. Late", "B.2", "2"),
+        ("# A. Use\n## 1. Scope\n# B. Fees\n## 1. Due\n## 2. Late", "B.2 2", "A.2 3"),
         ("# Article I\n# Article II\n## Section 1. Pay", "II 2 II.1", "3"),
     ],
 )

@@ -34,6 +34,12 @@ def paragraphs(document):
         ("# A|1. x|2. x|# B|3. x|1. y|2. y|4. x", "1 2 3 3.1 3.2 4"),
         ("# Use|1. x|# Fees|1. x|# Tax|(a) x", "None None None"),
         ("# 3 Use|1. x\n1. x\n1. x", "3.1 3.2 3.3"),
+        (
+            "# 4 Use|4.2 X|f) x|### i. Eyes|a. x|### ii. Ears|a. x",
+            "4.2 4.2(f) 4.2(f)(i)(a) 4.2(f)(ii)(a)",
+        ),
+        ("# 2 Terms|a. x|i. x|Bed means:|a. x", "2(a) 2(a)(i) 2(a) 2"),
+        ("# I|## 1. A|## 2. B|(a) x|1. x|(b) x|# II|3. x", "2(a) 2(a).1 2(b) 3"),
         ("# A|7. x|# B|8. x|(a) x|## Aside|(b) x", "7 8 8(a) 8(b)"),
     ],
 )
@@ -106,3 +112,8 @@ def test_each_piece_of_a_long_cell_keeps_its_row_and_column():
 )
 def test_sentences_end_where_a_reader_ends_them(text):
     assert sentences(text.replace("|", " ")) == text.split("|")
+
+
+def test_a_watermark_that_was_stored_as_a_heading_ends_no_section():
+    pages = (f"<!-- page {n} -->\n\n## Draft\n\n## Page {n} of 3\n\nMore." for n in (1, 2, 3))
+    assert {passage.label for passage in read("## 3. Terms", *pages).passages} == {"3"}

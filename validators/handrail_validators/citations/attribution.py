@@ -18,8 +18,8 @@ _POINTS = re.compile(
     r"(?i)(?:\b(?:under|see|based on|pursuant to|accordance with|line with|refer to)|^in)"
     r" (?:the |our )?[*_\"“\[]*$"
 )
-_VERBS = """say state require provide allow permit prohibit forbid cap limit set cover define
-    explain mandate note list recommend entitle give confirm add warn advise specify specifie""".split()
+_VERBS = """add advise allow cap confirm cover define entitle explain forbid give limit list mandate
+    note permit prohibit provide recommend require say set specifie specify state warn""".split()
 _REPORTS = re.compile(
     r"[*_\"”]*(?: \([^()]{1,40}\))?(?: also| \w+ly)? "
     rf"(?:(?:{'|'.join(_VERBS)})s?\b|[a-z ]{{3,30}}[:,] [\"“])"
@@ -36,6 +36,13 @@ _LOOK_BACK = 40
 
 def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Reference | None:
     """A known name always counts. An unknown one does if a claim is made to rest on it."""
+    if not (
+        " " in mention.name
+        or mention.name.isupper()
+        or names.is_slug(mention.name)
+        or names.is_file(mention.name)
+    ):
+        return None
     name, before = mention.name, sentence[max(0, mention.start - _LOOK_BACK) : mention.start]
     reference = Reference(with_article(sentence, mention.start), mention.end, name)
     is_subject = _OPENS_CLAUSE.search(before) and _REPORTS.match(sentence, mention.end)

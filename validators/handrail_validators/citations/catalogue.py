@@ -16,6 +16,7 @@ from handrail_validators.text.labels import steps
 _KINDS = frozenset(map(stem, names.DOCUMENT_NOUNS))
 _FILLER = frozenset(keys_of("document wording current latest official full pdf"))
 _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
+_ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 _COVER = 300
 """Characters at a document's start, where it may give its publisher and its own title."""
 
@@ -31,6 +32,13 @@ class Catalogue:
         for document in self.in_force:
             for word in {*keys_of(f"{document.title} {document.id}"), *_acronyms(document.title)}:
                 self._by_word[word].add(document)
+        spelt = (words(f"{document.title} {document.id}") for document in self.in_force)
+        self._title_words = {word for title in spelt for word in title} - names.JOINTS
+        self._acronyms = {
+            acronym.lower()
+            for document in self.in_force
+            for acronym in _ACRONYM.findall(document.title)
+        }
         self.contents = cache(Contents)
         self.documents = lru_cache(maxsize=1024)(self._documents)
         self.named = lru_cache(maxsize=1024)(self._named)
@@ -38,6 +46,10 @@ class Catalogue:
 
     def by_id(self, name: str) -> Document | None:
         return self._by_id.get(plain(names.EXTENSION.sub("", name)))
+
+    def may_be_named_by(self, found: set[str]) -> bool:
+        """A quick look at a sentence's lower-case words."""
+        return len(found & self._title_words) > 1 or not found.isdisjoint(self._acronyms)
 
     def versions(self, name: str) -> list[Document]:
         """Of the document with that id: the one in force first, then from the newest."""
@@ -141,7 +153,7 @@ def _version_key(version: str) -> str:
 
 def _abbreviated(name: str, title: str) -> str:
     """With "Reserve Bank of India" as RBI, if that is how the title has it."""
-    for acronym in re.findall(r"\b[A-Z]{3,6}\b", title):
+    for acronym in _ACRONYM.findall(title):
         spelt_out = r"\w+ (?:(?:of|and|for|on) )?".join(acronym) + r"\w+"
         name = re.sub(rf"\b{spelt_out}", acronym, name)
     return name

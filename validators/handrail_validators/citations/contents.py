@@ -70,6 +70,13 @@ class Contents:
             and not within.isdisjoint(part.lineage[1:])
         ]
 
+    def printed_as(self, number: str, *, headings_only: bool) -> list[Part]:
+        """Where numbers start again, people still cite "clause 12" for the 12 of Part E."""
+        if "." in number or not number[0].isdigit():
+            return []
+        found = self.numbered_within(self.parts[:1], number)
+        return [part for part in found if part.is_section or not headings_only]
+
     def headed(self, heading: str) -> list[Part]:
         """Those with this heading, or else with the shortest one that has all of its words."""
         keys = set(keys_of(heading)) - {"section"}

@@ -5,23 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from handrail_validators.citations.judgement import Judgement
 from handrail_validators.citations.links import false_links
-from handrail_validators.citations.markers import Marker
+from handrail_validators.citations.markers import MAY_HAVE_MARKER, Marker
 from handrail_validators.citations.model import Citation, Resolution
 from handrail_validators.citations.quoting import Quoting, Speaker
 from handrail_validators.citations.reader import find_citations, without_code
 from handrail_validators.citations.remedies import Remedies
 from handrail_validators.findings import Finding, Source, Unchecked
 from handrail_validators.guards import Context
-from handrail_validators.text.segment import MASK, Segment
+from handrail_validators.text.segment import Segment, masked
 
 MARK = "[citation removed]"
 
-_MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`]| '")
+_MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`'](?<!\w')")
 _SOURCES_HEADING = re.compile(
     r"(?i)[\s#*_]*(?:sources?|references?|citations?|bibliography|works cited)"
     r"(?: used| cited| consulted)?[\s*_:]*"
 )
-_MAY_BE_MARKER = re.compile(r"\d[\])】†<,]|(?:Source|Document|Passage) \d")
 _OPEN_LABEL = re.compile(r"\[[^\[\]\n]{0,400} \Z")
 _UNKNOWN_SOURCE = "unknown_source"
 _Report = Finding | Source | Unchecked
@@ -88,11 +87,13 @@ class CitationGuard:
             self._listed = False
         catalogue, listed = self._judgement.catalogue, self._listed and opens_line
         sentence = without_code(segment.text, catalogue, listed=listed)
-        markers = list(self._check_markers(segment, sentence))
-        sentence = self._without_markers(sentence)
+        markers = self._markers(sentence)
+        for start, end, *_ in markers:
+            sentence = masked(sentence, start, end)
         citations = find_citations(sentence, catalogue, listed=listed)
         resolutions = self._resolve(segment, citations)
-        yield from markers
+        for marker in markers:
+            yield from self._check_marker(segment, marker)
         for citation, found in zip(citations, resolutions, strict=True):
             if any(map(self._judgement.may_yet_be_false, citation.references)):
                 self._undecided.append((segment, citation))
@@ -102,7 +103,9 @@ class CitationGuard:
             yield from self._decide()
         if "://" in sentence:
             yield from self._check_links(segment, sentence)
-        speaker = _speaker([found for row in resolutions for found in row], markers)
+        speaker = None
+        if citations or markers:
+            speaker = _speaker([found for row in resolutions for found in row], markers)
         yield from self._quoting.read(segment, sentence, citations, speaker)
 
     def _resolve(self, segment: Segment, citations: list[Citation]) -> list[list[Resolution]]:
@@ -139,27 +142,18 @@ class CitationGuard:
             quote = segment.text[reference.start : reference.end]
             yield self._remedies.finding(found.code, found.message, quote, strip, [segment])
 
-    def _check_markers(self, segment: Segment, sentence: str) -> Iterator[Finding | Source]:
-        for marker in self._markers(sentence):
-            for written, is_real in marker.items:
-                if is_real:
-                    yield Source(f"[{re.findall(r'[0-9]+', written)[0]}]", None)
-            if not all(is_real for _, is_real in marker.items):
-                message = "A marker names a source that the request does not have."
-                strip = [self._remedies.strip_marker(segment, marker)]
-                quote = sentence[marker.start : marker.end]
-                yield self._remedies.finding(_UNKNOWN_SOURCE, message, quote, strip, [segment])
+    def _check_marker(self, segment: Segment, marker: Marker) -> Iterator[Finding | Source]:
+        yield from (Source(f"[{item.number}]", None) for item in marker.items if item.is_real)
+        if not all(item.is_real for item in marker.items):
+            message = "A marker names a source that the request does not have."
+            strip = [self._remedies.strip_marker(segment, marker)]
+            quote = segment.text[marker.start : marker.end]
+            yield self._remedies.finding(_UNKNOWN_SOURCE, message, quote, strip, [segment])
 
     def _markers(self, sentence: str) -> list[Marker]:
-        if not _MAY_BE_MARKER.search(sentence):
-            return []
-        scheme = self._judgement.supplied.scheme
-        return list(scheme.markers(sentence)) if scheme.numbers else []
-
-    def _without_markers(self, sentence: str) -> str:
-        for start, end, *_ in self._markers(sentence):
-            sentence = sentence[:start] + MASK * (end - start) + sentence[end:]
-        return sentence
+        if not MAY_HAVE_MARKER.search(sentence):
+            return []  # Spares most answers the reading of the request.
+        return list(self._judgement.supplied.scheme.markers(sentence))
 
     def _check_links(self, segment: Segment, sentence: str) -> Iterator[Finding]:
         for link in false_links(sentence, self._judgement, listed=self._listed):
@@ -177,9 +171,9 @@ def _ends_list(line: str) -> bool:
     return line.startswith("#") or line.rstrip("*_").endswith((".", "?", "!", ":"))
 
 
-def _speaker(resolutions: list[Resolution], markers: list[Finding | Source]) -> Speaker | None:
+def _speaker(resolutions: list[Resolution], markers: list[Marker]) -> Speaker | None:
     places = [place for found in resolutions for place in found.places]
     in_request = any(found.sources for found in resolutions)
-    if places or in_request or any(isinstance(report, Source) for report in markers):
+    if places or in_request or any(item.is_real for marker in markers for item in marker.items):
         return Speaker(places)
     return None

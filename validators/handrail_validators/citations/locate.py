@@ -33,7 +33,7 @@ def locate(reference: Reference, document: Document, catalogue: Catalogue) -> Re
     parts = search.on_its_pages()
     labels = dict.fromkeys(_cited_as(part) for part in parts) or {None: None}
     sources = tuple(Source(document.id, document.version, label) for label in labels)
-    paragraphs = dict.fromkeys(p for part in (*parts, *search.between) for p in part.paragraphs)
+    paragraphs = dict.fromkeys(p for part in (*parts, *search.besides) for p in part.paragraphs)
     place = Place(document, tuple(paragraphs), frozenset(search.pages))
     if search.lacks_page:
         return _no_such_page(document)
@@ -73,8 +73,8 @@ class _Search:
     document: Document
     catalogue: Catalogue
     parts: list[Part] = field(default_factory=list)
-    between: list[Part] = field(default_factory=list)
-    """The parts inside a range."""
+    besides: list[Part] = field(default_factory=list)
+    """The parts inside a range, and those that print the same number."""
     pages: set[int] = field(default_factory=set)
     false: list[Span] = field(default_factory=list)
     lacks_page: bool = False
@@ -153,7 +153,7 @@ class _Search:
         found = [self._find(label, number, outer) for number in label.numbers]
         if label.ranged and found[0] and found[-1]:
             first, last = (contents.parts.index(parts[0]) for parts in (found[0], found[-1]))
-            self.between += contents.parts[first:last]
+            self.besides += contents.parts[first:last]
         return [part for parts in found for part in parts]
 
     def _find(self, label: Label, number: Number, outer: list[Part]) -> list[Part]:
@@ -165,6 +165,12 @@ class _Search:
             is_part = label.family is Family.PART
             found = (is_part and inner) or contents.numbered(label, number.text)
         found = found or self._holder_of_item(label, number.text)
+        if label.family is Family.PART and not outer:
+            alike = contents.printed_as(
+                number.text, headings_only=bool(found) or label.kind == "section"
+            )
+            self.besides += alike
+            found = found or alike
         if not found and self._may_exist(label, number.text, outer):
             self.unchecked = self.unchecked or label.family is not Family.THING
         elif not found:

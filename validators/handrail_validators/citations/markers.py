@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+MAY_HAVE_MARKER = re.compile(r"[\[【(<]|Source|Document|Passage")
+
 _SOURCE_WORDS = frozenset(
     """source document doc passage context chunk snippet excerpt extract result reference ref
     citation cite id""".split()
@@ -32,12 +34,17 @@ _CLOSES_CLAIM = re.compile(r"[\s*_]*(?:[.,;:!?\[(|)<]|$|(?:and|but|while|so|whic
 _INDEXES = re.compile(r"(?:\w(?:\[\d+\])*|[=+(] ?|\b(?:in|is|of|to|returns|as) )$")
 
 
+class Item(NamedTuple):
+    written: str
+    number: int
+    is_real: bool
+
+
 class Marker(NamedTuple):
     start: int
     end: int
     inside: tuple[int, int]
-    items: list[tuple[str, bool]]
-    """Each source as it was written, and whether the request has it."""
+    items: list[Item]
 
 
 class Scheme:
@@ -59,6 +66,8 @@ class Scheme:
 
     def markers(self, sentence: str) -> Iterator[Marker]:
         """Not an index, an interval, or the label that opens an entry of a source list."""
+        if not self.numbers:
+            return
         for found in _ENCLOSED.finditer(sentence):
             form = found.lastgroup or ""
             items = list(self._items(found[form]))
@@ -68,13 +77,14 @@ class Scheme:
             if has_word or (form != "round" and _stands_as_marker(sentence, found)):
                 yield Marker(*found.span(), found.span(form), items)
 
-    def _items(self, inside: str) -> list[tuple[str, bool]]:
+    def _items(self, inside: str) -> list[Item]:
         items, at = [], 0
         while item := _ITEM.match(inside, at):
             word = item["word"].lower()
             if word and not {word, word.removesuffix("s")} & (self._words | _SOURCE_WORDS):
                 return []
-            items.append((item[0], int(item["number"]) in self.numbers))
+            number = int(item["number"])
+            items.append(Item(item[0], number, number in self.numbers))
             joint = _JOINT.match(inside, item.end())
             if item.end() == len(inside) or inside.startswith((", p", ": "), item.end()):
                 return items

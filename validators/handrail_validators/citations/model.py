@@ -10,12 +10,12 @@ from handrail_validators.documents.references import Address
 from handrail_validators.findings import Source
 from handrail_validators.text.labels import Family, Label
 
-_NAMED_PARTS = ("principle", "standard", "control", "requirement")
+NAMED_PARTS = ("principle", "standard", "control", "requirement")
 
 
 def is_place(label: Label) -> bool:
     """Whether it is one that documents are cited by, unlike Stage 2 or row 6."""
-    return label.family is not Family.THING or label.kind in _NAMED_PARTS
+    return label.family is not Family.THING or label.kind in NAMED_PARTS
 
 
 class Span(NamedTuple):

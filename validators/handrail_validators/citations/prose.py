@@ -12,11 +12,18 @@ from handrail_validators.citations.attribution import (
 )
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.mentions import Mention, mentions_in
-from handrail_validators.citations.model import Firmness, Heading, Reference, is_place
+from handrail_validators.citations.model import NAMED_PARTS, Firmness, Heading, Reference, is_place
 from handrail_validators.citations.pieces import places_in
-from handrail_validators.text.labels import Family, Label
-from handrail_validators.text.segment import MASK
+from handrail_validators.text.labels import Family, Label, spellings
+from handrail_validators.text.segment import MASK, masked
 
+_WORD = re.compile(r"(?<!['’])[^\W\d_]+|\d+|[§¶]")
+_SIGNS = frozenset(["heading", "code", "pdf", "docx", "md", "txt", "html"]).union(
+    names.DOCUMENT_NOUNS,
+    NAMED_PARTS,
+    (f"{kind}s" for kind in NAMED_PARTS),
+    spellings(*(family for family in Family if family is not Family.THING)),
+)
 _BETWEEN_LABELS = re.compile(r"[*_]*(?:,| of| in| on| at)? [*_]*")
 _GLOSS = r"(?: \([^()]{2,60}\)|,? [\"“][^\"“”]{2,60}[\"”],?)?"
 _OWNER_FOLLOWS = re.compile(
@@ -43,12 +50,13 @@ _CITED_BARE = frozenset(
 
 
 def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
+    if not _may_refer(sentence, catalogue):
+        return
     located = [*_labelled(sentence), *_headed(sentence)]
-    masked = sentence
+    rest = sentence
     for reference in located:
-        length = reference.end - reference.start
-        masked = masked[: reference.start] + MASK * length + masked[reference.end :]
-    mentions = mentions_in(masked, catalogue)
+        rest = masked(rest, reference.start, reference.end)
+    mentions = mentions_in(rest, catalogue)
     unused = dict.fromkeys(mentions)
     for reference in located:
         owner = _owner_after(reference, sentence, mentions, catalogue)
@@ -63,6 +71,12 @@ def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
     for mention in unused:
         if reference_to_whole := whole_document(sentence, mention, catalogue):
             yield reference_to_whole
+
+
+def _may_refer(sentence: str, catalogue: Catalogue) -> bool:
+    """Most sentences have none of the words that a reference needs, and are not read further."""
+    words = set(_WORD.findall(sentence.lower()))
+    return not words.isdisjoint(_SIGNS) or catalogue.may_be_named_by(words)
 
 
 def _labelled(sentence: str) -> Iterator[Reference]:

@@ -16,7 +16,7 @@ _MESSAGE = "A quotation is not in the text that it is attributed to."
 _ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
 _INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|(?<=[.\"”] )[—–] ?.{0,100}$")
 _ASIDE = re.compile(r"(?i)[\s>*_\[!]*(?:note|tip|warning|important|example|summary|in short)\b")
-_QUOTE_MARK = re.compile(r"[\"“«‘]|(?<!\w)'")
+_QUOTE_MARK = re.compile(r"[\"“«‘'](?<!\w')")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from handrail_validators.citations.model import Citation, Form, Reference
 from handrail_validators.citations.pieces import URL
 from handrail_validators.citations.prose import in_prose
 from handrail_validators.documents.references import addresses
-from handrail_validators.text.segment import MASK, mask_code
+from handrail_validators.text.segment import MASK, mask_code, masked
 
 _CODE = re.compile(r"(?<!`)`([^`\n]{2,200})`(?!`)")
 _CITES_CODE = re.compile(r"(?i)(?:\b(?:sources?|citations?)[*_]*:[^()]*|according to (?:the )?)$")
@@ -69,6 +69,5 @@ def _own_labels(sentence: str, catalogue: Catalogue) -> list[Citation]:
 
 def _masked(sentence: str, citations: Sequence[Citation]) -> str:
     for citation in citations:
-        length = citation.end - citation.start
-        sentence = sentence[: citation.start] + MASK * length + sentence[citation.end :]
+        sentence = masked(sentence, citation.start, citation.end)
     return sentence

@@ -43,7 +43,7 @@ class Remedies:
         return segment.edit(start, end, self.mark)
 
     def strip_marker(self, segment: Segment, marker: Marker) -> Edit:
-        real = [written for written, is_real in marker.items if is_real]
+        real = [item.written for item in marker.items if item.is_real]
         if real:
             return segment.edit(*marker.inside, ", ".join(real))
         return segment.edit(marker.start, marker.end, self.mark)

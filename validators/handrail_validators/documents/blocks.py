@@ -1,8 +1,9 @@
 """Cuts Markdown into blocks: headings, paragraphs, notes and the rows of tables."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from markdown_it import MarkdownIt
@@ -63,12 +64,33 @@ class _List:
         return f"{number}{item.markup} "
 
 
-def read_blocks(markdown: str) -> Iterator[Block]:
-    reader = _Reader()
+def read_blocks(markdown: str) -> list[Block]:
+    reader, blocks = _Reader(), []
     for token in _MARKDOWN.parse(with_pipe_tables(markdown)):
         for block in reader.read(token):
             if block.sort is Sort.COLUMNS or unmarked(block.markup).strip(" |"):
-                yield block
+                blocks.append(block)
+    return _without_running_headings(blocks)
+
+
+def _without_running_headings(blocks: list[Block]) -> list[Block]:
+    """A heading that most pages repeat is a header or a watermark, and must not end a section."""
+    pages_of: defaultdict[str, set[int]] = defaultdict(set)
+    for block in blocks:
+        if block.sort is Sort.HEADING and block.page:
+            pages_of[_without_page_number(block)].add(block.page)
+    fewest = max(3, len({block.page for block in blocks}) * 2 // 3)
+    running = {text for text, pages in pages_of.items() if len(pages) >= fewest}
+    return [
+        replace(block, sort=Sort.PARAGRAPH, depth=0)
+        if block.sort is Sort.HEADING and _without_page_number(block) in running
+        else block
+        for block in blocks
+    ]
+
+
+def _without_page_number(block: Block) -> str:
+    return re.sub(r"(?i)\bpage \d+", "page", block.markup)
 
 
 class _Reader:

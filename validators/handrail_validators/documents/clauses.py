@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from handrail_validators.documents.numbering import Marker, Series
+from handrail_validators.documents.numbering import Marker
 from handrail_validators.documents.parts import Key, Part
+from handrail_validators.documents.series import Series
 from handrail_validators.text.labels import Family, steps
 
 _DEEPEST = 8
@@ -27,14 +28,13 @@ def numbered_part(marker: Marker, parent: Part, *, stands_alone: bool) -> Part:
 
 def _label(marker: Marker, above: Part, *, stands_alone: bool) -> str:
     is_annex = any(key == (Family.ANNEX, above.number) for key in above.keys)
-    is_item = ")" in marker.punctuation or marker.number.islower()
-    if is_annex and not is_item and not marker.number[0].isalpha():
+    if is_annex and not marker.is_item and not marker.number[0].isalpha():
         return f"{above.label} para. {marker.number}"
     if stands_alone:
         return marker.number
     if not above.label:
         return ""
-    return f"{above.label}({marker.number})" if is_item else f"{above.label}.{marker.number}"
+    return f"{above.label}({marker.number})" if marker.is_item else f"{above.label}.{marker.number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,8 @@ class OpenClauses:
 
     def __init__(self) -> None:
         self.stack: list[Clause] = []
+        self.is_interrupted = False
+        """Unnumbered text has come since the last clause opened."""
 
     def close_for(
         self, marker: Marker, following: Marker | None, indent: int, series: Series | None
@@ -87,11 +89,11 @@ class OpenClauses:
         for place, clause in alike:
             if clause.is_counted_like(marker, indent) and clause.is_followed_by(marker):
                 return place
-        is_first = marker.readings[way] == 1
-        for place, clause in alike:
-            starts_again = place == len(self.stack) - 1 and clause.is_counted_like(marker, indent)
-            if starts_again or not is_first:
-                return place
+        same_look = [place for place, clause in alike if clause.is_counted_like(marker, indent)]
+        if marker.readings[way] > 1 and alike:
+            return same_look[0] if same_look else alike[0][0]
+        if same_look and (self.is_interrupted or same_look[0] == len(self.stack) - 1):
+            return same_look[0]  # The list starts again.
         return len(self.stack)
 
 

@@ -1,9 +1,7 @@
-"""Reads the numbers that open headings and clauses, and finds which of them count on together."""
+"""Reads the numbers that open headings and clauses."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from handrail_validators.documents.blocks import Block, Sort
 from handrail_validators.documents.markup import unmarked
@@ -14,7 +12,8 @@ ROMAN = {roman(number).lower(): number for number in range(1, 90)}
 
 _DOTTED = re.compile(
     r"(?P<number>(?:\d{1,3}[A-Za-z]?|[A-Z]|[IVX]{1,5})(?:\.\d{1,3}[A-Za-z]?)+|[IVX]{1,5}\.[A-Z]"
-    r"|(?:[A-Z]|\d{1,2}(?=-\d{3}\b))-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)(?=[ (]|$)"
+    r"|(?:[A-Z]|\d{1,2}(?=-\d{3}\b))-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)"
+    r"(?=[ (]|$|[A-Z][a-z])"
 )
 _SIMPLE = re.compile(
     r"(?P<open>\(?)(?P<number>\d{1,4}[A-Za-z]?|[A-Za-z]{1,7})(?P<stop>\)\.?|[.:]|)"
@@ -23,7 +22,6 @@ _SIMPLE = re.compile(
 _DASH_IN_LABEL = re.compile(r"(?<=^[A-Za-z]{4})([A-Za-z]{0,6}) ?[-–—] ?(?=[\dIVX]+\b|[A-Z]\b)")
 _GAP = re.compile(r"[\s.:|–—-]*")
 _PLACES = (Family.PART, Family.ANNEX, Family.DISPLAY)
-_LONGEST_SKIP = 5
 _MOST_IN_A_ROW = 4
 
 
@@ -42,6 +40,11 @@ class Marker:
     @property
     def is_dotted(self) -> bool:
         return not self.number.isalnum()
+
+    @property
+    def is_item(self) -> bool:
+        """As (a), iv. and 2) are."""
+        return not self.is_dotted and (")" in self.punctuation or self.number.islower())
 
     @property
     def count(self) -> int | None:
@@ -117,60 +120,3 @@ def _simple(text: str, is_heading: bool) -> Marker | None:
 def _after_gap(text: str, at: int) -> str:
     gap = _GAP.match(text, at)
     return text[gap.end() if gap else at :]
-
-
-@dataclass(slots=True, eq=False)
-class Series:
-    """Plain numbers that count on from each other: 1, 2, 2A, 3."""
-
-    style: tuple[object, ...] = ()
-    last: int = 0
-    place: int = 0
-    owners: set[int] = field(default_factory=set)
-    """The headings that its numbers stand under."""
-
-    @property
-    def runs_on(self) -> bool:
-        """It does not start again under each heading, so its numbers are cited alone."""
-        return len(self.owners) > 1
-
-
-def find_series(numbered: Iterable[tuple[Marker, Block, int]]) -> dict[Marker, Series]:
-    """Each marker comes with its block, and a number that stands for the heading above it."""
-    found: dict[Marker, Series] = {}
-    ending_in: defaultdict[int, list[Series]] = defaultdict(list)
-    for place, (marker, block, owner) in enumerate(numbered):
-        if marker.count is None:
-            continue
-        style = (")" in marker.punctuation, block.sort is Sort.HEADING, block.depth, marker.word)
-        series = _continued(marker, style, owner, ending_in)
-        if series:
-            ending_in[series.last].remove(series)
-        series = found[marker] = series or Series()
-        series.style, series.last, series.place = style, marker.count, place
-        series.owners.add(owner)
-        rivals = ending_in[series.last]
-        rivals.append(series)
-        if len(rivals) > _LONGEST_SKIP:
-            rivals.remove(min(rivals, key=lambda rival: (rival.runs_on, rival.place)))
-    return found
-
-
-def _continued(
-    marker: Marker, style: tuple[object, ...], owner: int, ending_in: dict[int, list[Series]]
-) -> Series | None:
-    count = marker.count or 0
-    previous = count - 1 if marker.number.isdigit() else count
-
-    def fit(series: Series) -> tuple[bool, bool, bool, bool, int]:
-        is_next = series.last == previous
-        is_local = is_next and owner in series.owners
-        return series.style == style, is_local, series.runs_on, is_next, series.place
-
-    candidates = [
-        series
-        for last in range(max(1, previous - _LONGEST_SKIP), previous + 1)
-        for series in ending_in.get(last, ())
-        if series.style == style or (last == previous and series.style[0] == style[0])
-    ]
-    return max(candidates, key=fit, default=None)

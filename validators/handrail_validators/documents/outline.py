@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from handrail_validators.documents.blocks import Block, Sort, read_blocks
 from handrail_validators.documents.clauses import Clause, OpenClauses, numbered_part
 from handrail_validators.documents.markup import NOTE_MARK, unmarked
-from handrail_validators.documents.numbering import Marker, Series, find_series, read_markers
+from handrail_validators.documents.numbering import Marker, read_markers
 from handrail_validators.documents.parts import Paragraph, Part, Section
 from handrail_validators.documents.references import heading_as_label
+from handrail_validators.documents.series import Series, find_series
 from handrail_validators.documents.tables import Rows
 from handrail_validators.text.labels import Family, steps
 
@@ -35,7 +35,7 @@ def read_outline(markdown: str) -> Outline:
     first = None
     if front := _FRONT_MATTER.match(markdown):  # Left by a site generator.
         markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
-    blocks = list(read_blocks(markdown))
+    blocks = read_blocks(markdown)
     markers = list(map(read_markers, blocks))
     builder = _Builder(blocks, markers, int(first[1]) if first else None)
     following: list[Marker | None] = [None]
@@ -51,21 +51,6 @@ def read_outline(markdown: str) -> Outline:
             builder.open_clauses(block, markers[at], following[-1 - at])
             builder.add_paragraph(block, next_block)
     return Outline(builder.sections, builder.parts)
-
-
-def _with_owners(
-    blocks: list[Block], markers: list[list[Marker]]
-) -> Iterator[tuple[Marker, Block, int]]:
-    """Each marker, and the place of the nearest numbered heading above it, or else of any."""
-    headings: list[int] = []
-    for at, block in enumerate(blocks):
-        while block.sort is Sort.HEADING and headings and blocks[headings[-1]].depth >= block.depth:
-            headings.pop()
-        if markers[at]:
-            owners = [place for place in headings if markers[place]] or headings or [-1]
-            yield from ((marker, block, owners[-1]) for marker in markers[at])
-        if block.sort is Sort.HEADING:
-            headings.append(at)
 
 
 @dataclass(slots=True)
@@ -90,19 +75,26 @@ class _Builder:
         self.sections, self.parts = [Section("")], [Part(is_section=True)]
         self._counts_headings = first is not None
         self._levels = [_Level(0, self.parts[0], children=(first or 1) - 1)]
-        self._series = find_series(_with_owners(blocks, markers))
+        self._series = find_series(blocks, markers)
         self._headings = Counter(_heading_of(b) for b in blocks if b.sort is Sort.HEADING)
         self._is_one_section = self._headings.total() <= 2
         self._clauses = OpenClauses()
-        self._interrupted: list[Clause] = []
+        self._suspended: list[Clause] = []
         """The clauses that were open before an unnumbered heading. Their items may go on."""
-        self._opened = False
-        """Whether the block in hand opened a clause."""
+        self._opener: Block | None = None
+        """The last block that opened a clause."""
+        self._used_labels: set[str] = set()
         self._last_dotted: tuple[str, ...] = ()
         self._rows = Rows()
         self._marks: dict[str, _Place] = {}
 
     def add_heading(self, block: Block, markers: list[Marker]) -> None:
+        if markers and self._heads_an_item(block, markers[0]):
+            self._open_clause(markers[0], block, None)
+            part = self._innermost
+            part.heading = markers[0].rest.strip(" .:")
+            self._add_section(part, markers[0])
+            return
         while self._levels[-1].depth >= block.depth:
             self._levels.pop()
         above = self._levels[-1]
@@ -112,14 +104,25 @@ class _Builder:
             marker = Marker(str(above.children), _heading_of(block))
         series = self._series.get(marker) if marker else None
         part = self._section_part(block, marker, series)
-        parents = [level.part.heading for level in self._levels if level.part.heading]
-        number = part.label.split()[-1] if marker else None
-        self.sections.append(Section(part.heading, number, parents, label=part.label or None))
+        self._add_section(part, marker)
         self.parts.append(part)
         self._levels.append(_Level(block.depth, part, series))
-        self._interrupted = [] if marker else self._clauses.stack or self._interrupted
+        self._suspended = [] if marker else self._clauses.stack or self._suspended
         self._clauses = OpenClauses()
         self._last_dotted = part.number or self._last_dotted
+
+    def _heads_an_item(self, block: Block, marker: Marker) -> bool:
+        """The heading "(a) Teeth" after clause 4.2 is an item of that clause."""
+        stack = self._clauses.stack
+        is_running = any(clause.series and clause.stands_alone for clause in stack)
+        is_deeper = block.depth > self._levels[-1].depth
+        return marker.is_item and bool(stack) and is_deeper and not is_running
+
+    def _add_section(self, part: Part, marker: Marker | None) -> None:
+        parents = [level.part.heading for level in self._levels if level.part.heading]
+        label = next((outer.label for outer in part.lineage if outer.label), None)
+        number = label.split()[-1] if marker and label else None
+        self.sections.append(Section(part.heading, number, parents, label=label))
         self._rows.end_table()
 
     def _section_part(self, block: Block, marker: Marker | None, series: Series | None) -> Part:
@@ -140,7 +143,6 @@ class _Builder:
         return part
 
     def open_clauses(self, block: Block, markers: list[Marker], following: Marker | None) -> None:
-        self._opened = False
         for marker in markers:
             if marker.family is Family.DISPLAY:
                 table = numbered_part(marker, self._innermost, stands_alone=True)
@@ -163,10 +165,11 @@ class _Builder:
 
     def _open_clause(self, marker: Marker, block: Block, following: Marker | None) -> None:
         series = self._series.get(marker)
-        if any(not c.series and c.is_followed_by(marker) for c in self._interrupted):
-            self._clauses.stack = self._interrupted
-        self._interrupted = []
-        way = self._clauses.close_for(marker, following, block.depth, series)
+        if any(not c.series and c.is_followed_by(marker) for c in self._suspended):
+            self._clauses.stack = self._suspended
+        self._suspended = []
+        indent = 0 if block.sort is Sort.HEADING else block.depth
+        way = self._clauses.close_for(marker, following, indent, series)
         if series and self._levels[-1].series is series:
             self._levels.pop()  # Paragraph 23 had a heading, and 24 has none.
         parent = self._innermost
@@ -174,12 +177,14 @@ class _Builder:
         if not any(part.keys for part in parent.lineage):
             alone = alone or self._is_main_division(marker, block, following)
         part = numbered_part(marker, parent, stands_alone=alone)
-        if not (alone or parent.keys):
+        is_repeated = part.label in self._used_labels
+        if not alone and (is_repeated or not (parent.keys and parent.label)):
             part.label = ""  # Several lists under one number may each have an (a).
+        self._used_labels.add(part.label)
         part.page = block.page
         self.parts.append(part)
-        self._clauses.stack.append(Clause(part, marker, way, block.depth, series, alone))
-        self._opened = True
+        self._clauses.stack.append(Clause(part, marker, way, indent, series, alone))
+        self._clauses.is_interrupted, self._opener = False, block
         if alone:
             self._last_dotted = part.number
 
@@ -191,18 +196,20 @@ class _Builder:
         return bool(marker.word) or has_clauses or is_bold or is_whole_text
 
     def add_paragraph(self, block: Block, next_block: Block | None) -> None:
+        if block is not self._opener and block.sort is not Sort.BULLET:
+            self._clauses.is_interrupted = True
         holders = self._innermost.lineage
-        paragraph = self._rows.paragraph(block, next_block, self._labels(block))
+        paragraph = self._rows.paragraph(block, next_block, self._labels())
         self.sections[-1].paragraphs.append(paragraph)
         for part in holders:
             part.paragraphs.append(paragraph)
         for name in NOTE_MARK.findall(block.markup):
             self._marks[name] = _Place(self.sections[-1], holders)
 
-    def _labels(self, block: Block) -> tuple[str, ...]:
-        """From the clause that is cited alone down to the one that the block belongs to."""
+    def _labels(self) -> tuple[str, ...]:
+        """From the clause that is cited alone down to the one that the text belongs to."""
         stack = self._clauses.stack
-        if stack and not self._opened and block.sort is not Sort.BULLET:
+        if stack and self._clauses.is_interrupted:
             # Text after a list may belong to its last item or to all of it, so cite the whole.
             stack = stack if stack[-1].stands_alone else stack[:-1]
         section = self._levels[-1].part

@@ -35,7 +35,7 @@ class StaleText:
         self._known, first = np.unique(_joined(each), return_index=True)
         self._owners = np.repeat(np.arange(len(each)), list(map(len, each)))[first]
         self._stale = np.ones(len(self._known), bool)
-        for document in scope.in_force.values() if each else ():
+        for document in scope.in_force.values() if self._known.size else ():
             positions, found = self._look_up(_of_document(document))
             self._stale[positions[found]] = False
 

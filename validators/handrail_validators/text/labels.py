@@ -112,6 +112,12 @@ def family_of(word: str) -> Family | None:
     return kind[1] if kind else None
 
 
+def spellings(*families: Family) -> frozenset[str]:
+    """The lower-case words that can open such labels, for a quick look before `labels`."""
+    words = [word for word, (_, family) in _KINDS.items() if family in families]
+    return frozenset([*words, *(f"{word}s" for word in words)])
+
+
 def steps(number: str) -> tuple[str, ...]:
     """A number without its punctuation, so that B(5), b.5 and B-5 compare equal."""
     return tuple(_STEP.findall(number.casefold()))

@@ -60,6 +60,11 @@ class Segment(NamedTuple):
         return Edit(self.offsets[start], self.offsets[end], escaped)
 
 
+def masked(text: str, start: int, end: int) -> str:
+    """With that span hidden from later readers. Offsets hold."""
+    return text[:start] + MASK * (end - start) + text[end:]
+
+
 def mask_code(line: str) -> str:
     """Mask the `code spans` of one line."""
     return _CODE_SPAN.sub(lambda span: MASK * len(span[0]), line) if "`" in line else line
