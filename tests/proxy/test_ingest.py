@@ -35,7 +35,8 @@ def test_a_docx_gives_the_numbers_that_word_shows():
     document, w = docx.Document(), nsdecls("w")
     levels = [("upperLetter", "%1."), ("decimal", "%1.%2")]
     shapes = "".join(
-        f'<w:lvl w:ilvl="{n}"><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/>'
+        f'<w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
         for n, (form, text) in enumerate(levels)
     )
     numbering = document.part.numbering_part.element

@@ -15,7 +15,8 @@ from handrail.gate.guards import Guards
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
 from handrail.gate.trial import try_answer
-from handrail.ingest.reading import convert, files_below, make_document
+from handrail.ingest.folders import files_below
+from handrail.ingest.reading import convert, make_document
 from handrail.jobs import run_job
 from handrail.policy.model import Profile
 from handrail.server.relay import Relay

@@ -36,7 +36,7 @@ def new(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print a fresh key, and add its digest to the tenant's policy."""
-    from handrail.ingest.reading import collections_in
+    from handrail.ingest.metadata import collections_in
 
     key = new_key()
     digest = digest_of(key)

@@ -125,7 +125,8 @@ def _report(counts: Counter[str], changes: list[Json], as_json: bool) -> None:
 
 
 def _library(path: Path, policy: Tenant, cases: Cases, config: Path) -> "Library":
-    from handrail.ingest.reading import convert, files_below, make_document
+    from handrail.ingest.folders import files_below
+    from handrail.ingest.reading import convert, make_document
     from handrail.store.documents import DocumentStore
     from handrail_validators.documents.library import Library
 

@@ -18,8 +18,8 @@ from handrail.demo import stand_in
 from handrail.demo.history import invent_a_week
 from handrail.demo.scenes import OF_THE_AGENT, SCENES, Scene
 from handrail.errors import HandrailError
+from handrail.ingest.folders import files_below
 from handrail.ingest.importing import Import
-from handrail.ingest.reading import files_below
 from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
 from handrail.server.app import App

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 import yaml
 from dateutil import parser
 
+from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
 
 FIELDS = ("id", "title", "version", "effective", "collections")
@@ -43,6 +44,19 @@ def read_date(text: str) -> date:
     if len(readings) > 1:
         raise HandrailError(f"`{text}` could be more than one day. Write it as 2025-01-31.")
     return readings.pop()
+
+
+def corrections(title: str | None, effective: str | None, collections: str | None) -> Json:
+    changes: Json = {"title": title} if title else {}
+    changes |= {"effective": read_date(effective)} if effective else {}
+    changes |= {} if collections is None else {"collections": collections_in(collections)}
+    if not changes:
+        raise HandrailError("Give a title, an effective date or collections to change.")
+    return changes
+
+
+def collections_in(text: str) -> tuple[str, ...]:
+    return tuple(sorted({name.strip() for name in re.split("[,;]", text)} - {""}))
 
 
 def split_front_matter(text: str) -> tuple[Metadata, str]:

@@ -9,8 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from handrail.codec import Json
 from handrail.errors import Refusal
-from handrail.ingest.metadata import FIELDS, read_date
-from handrail.ingest.reading import corrections
+from handrail.ingest.metadata import FIELDS, corrections, read_date
 from handrail.ingest.rereading import Reading, Rereader
 from handrail.server.admin import KeyHolder, TheService, admit
 from handrail.server.responses import Reply

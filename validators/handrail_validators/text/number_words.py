@@ -23,7 +23,10 @@ SPELT = rf"{_FIRST_PART}(?:[ -]{_MULTIPLIER}\b(?:(?: and)?[ -]{_PART})?){{0,8}}"
 
 _NUMBER = re.compile(rf"\b{SPELT}")
 _HALF = re.compile(r"and[ -](?:a|one)[ -]half|half a")
-_ROMAN = [(50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")]
+_ROMAN = [
+    (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"),
+    (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
+]  # fmt: skip
 
 
 def roman(number: int) -> str:

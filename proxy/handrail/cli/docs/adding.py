@@ -50,10 +50,11 @@ def add(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Add versions of documents. Run it again to resume."""
+    from handrail.ingest.folders import files_below
     from handrail.ingest.importing import Import
     from handrail.ingest.manifest import write_manifest
     from handrail.ingest.metadata import FIELDS
-    from handrail.ingest.reading import SUFFIXES, files_below
+    from handrail.ingest.reading import SUFFIXES
 
     loaded = Config.load(config)
     store = open_documents(loaded, tenant)

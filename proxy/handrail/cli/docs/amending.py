@@ -26,7 +26,7 @@ def correct(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Correct a version's title, date or collections, on record. Its text never changes."""
-    from handrail.ingest.reading import corrections
+    from handrail.ingest.metadata import corrections
 
     changes = corrections(title, effective, ",".join(collections) if collections else None)
     open_documents(Config.load(config), tenant).correct(tenant, name, changes, getpass.getuser())

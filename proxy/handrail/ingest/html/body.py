@@ -1,0 +1,189 @@
+"""Walks a page's elements, gathering their text into paragraphs, lists and tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from handrail.ingest.html.lists import ItemCounter, number_in
+from handrail.ingest.html.looks import (
+    Declarations,
+    Look,
+    Stylesheet,
+    is_hidden,
+    is_struck,
+    look_within,
+)
+from handrail.ingest.html.notes import Footnote, find_notes, target_of
+from handrail.ingest.markdown.blocks import Block, Cell, Note, Row, Table, Verbatim
+from handrail.ingest.markdown.inline import Span, backticks_for, escape, paragraph_of
+from handrail.ingest.markdown.tables import on_one_line
+
+_HEADINGS = {f"h{depth}": depth for depth in range(1, 7)}
+_LISTS = ("ol", "ul", "menu")
+_BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt
+    fieldset figcaption figure footer form header hgroup hr legend li main p section summary
+    """.split()
+_FURNITURE = """canvas head iframe nav noscript rp rt script select style svg template title
+    annotation""".split()
+
+
+@dataclass(slots=True)
+class _Flow:
+    """The blocks of the page, a cell or a note, and the paragraph that is still open."""
+
+    blocks: list[Block] = field(default_factory=list)
+    parts: list[Span | Note] = field(default_factory=list)
+    label: str = ""
+    depth: int = 0
+    items: ItemCounter | None = None
+
+    def end_paragraph(self) -> None:
+        paragraph = paragraph_of(self.parts)
+        self.parts = []
+        if paragraph.text:
+            paragraph.label, paragraph.depth, self.label = self.label, self.depth, ""
+            self.blocks.append(paragraph)
+
+
+class BodyReader:
+    def __init__(self, page: LexborHTMLParser) -> None:
+        self._stylesheet = Stylesheet(page)
+        self._marks = find_notes(page)
+        self._notes: dict[int, Note] = {}
+        """Those whose marks have been read, by the `mem_id` of the element that holds each."""
+        self.struck: list[str] = []
+        self.hidden: list[str] = []
+
+    def blocks(self, container: LexborNode, look: Look) -> list[Block]:
+        flow = _Flow()
+        self._read_within(container, look, flow)
+        flow.end_paragraph()
+        return flow.blocks
+
+    def _read_within(self, parent: LexborNode, look: Look, flow: _Flow) -> None:
+        for node in parent.iter(include_text=True):
+            if node.is_text_node:
+                flow.parts.append(Span(re.sub(r"\s+", " ", node.text()), look.kind, look.bold))
+            elif node.is_element_node and (style := self._style_if_shown(node)) is not None:
+                self._read(node, style, look_within(node, style, look), flow)
+
+    def _style_if_shown(self, element: LexborNode) -> Declarations | None:
+        if _is_furniture(element) or element.mem_id in self._notes:
+            return None
+        style = self._stylesheet.of(element)
+        if is_hidden(style):
+            self.hidden.append(element.text())
+        elif is_struck(style):
+            self.struck.append(element.text())
+        else:
+            return style
+        return None
+
+    def _read(self, element: LexborNode, style: Declarations, look: Look, flow: _Flow) -> None:
+        tag = element.tag or ""
+        if tag == "br":
+            flow.parts.append(Span("\n"))
+        elif element.mem_id in self._marks:
+            flow.parts.append(self._note(self._marks[element.mem_id]))
+        elif tag in ("table", "pre"):
+            flow.end_paragraph()
+            flow.blocks += self._table(element) if tag == "table" else self._code(element)
+        elif tag in (*_HEADINGS, *_LISTS, *_BLOCKS) or style.get("display") == "block":
+            flow.end_paragraph()
+            self._read_block(element, style, look, flow)
+        else:
+            self._read_within(element, look, flow)
+
+    def _read_block(
+        self, element: LexborNode, style: Declarations, look: Look, flow: _Flow
+    ) -> None:
+        outer_depth, outer_items = flow.depth, flow.items
+        if element.tag in _LISTS:
+            flow.items = ItemCounter(element, style)
+        elif element.tag == "li" and flow.items:
+            label = flow.items.label(element, style)
+            flow.label = f"{flow.label} {label}".strip()  # An item may open with a list.
+        elif element.attributes.get("role") == "heading":
+            flow.depth = number_in(element, "aria-level", 2)
+        flow.depth = _HEADINGS.get(element.tag or "", flow.depth)
+        self._read_within(element, look, flow)
+        flow.end_paragraph()
+        flow.depth, flow.items = outer_depth, outer_items
+        if element.tag == "li":
+            flow.label = ""
+
+    def _note(self, found: Footnote) -> Note:
+        if found.holder.mem_id not in self._notes:
+            note = self._notes[found.holder.mem_id] = Note(found.name, "")
+            for link in found.holder.css("a[href^='#']"):
+                if link.text().strip("[]. \n") == found.sign:
+                    link.inner_html = ""
+            note.text = on_one_line(self.blocks(found.holder, Look()))
+        return self._notes[found.holder.mem_id]
+
+    def _code(self, element: LexborNode) -> list[Block]:
+        for inner in element.css("*")[:0:-1]:
+            if inner.tag == "br":
+                inner.replace_with("\n")
+            elif self._style_if_shown(inner) is None:
+                inner.remove()
+        code = element.text().strip("\n")
+        fence = backticks_for(code, 3)
+        block = Verbatim(f"{fence}\n{code}\n{fence}", escape(" ".join(code.split())))
+        return [block] if code.strip() else []
+
+    def _table(self, element: LexborNode) -> list[Block]:
+        captions: list[Block] = []
+        rows: list[Row] = []
+        for group in sorted(self._shown(element), key=lambda group: group.tag == "tfoot"):
+            if group.tag == "caption":
+                captions += self.blocks(group, Look())
+            else:
+                rows += self._rows(group)
+        table = Table(rows)
+        if element.attributes.get("role") in ("presentation", "none") or not table.blocks:
+            return captions + table.blocks
+        return [*captions, table]
+
+    def _rows(self, group: LexborNode) -> Iterator[Row]:
+        rows = self._shown(group)
+        for number, row in enumerate(rows):
+            elements = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+            cells = [self._cell(cell, len(rows) - number) for cell in elements]
+            filled = [cell.tag for cell in elements if cell.text().strip()]
+            is_heading = group.tag == "thead" or set(filled) == {"th"}
+            yield Row([cell for cell in cells if cell], is_heading)
+
+    def _cell(self, element: LexborNode, rows_left: int) -> Cell | None:
+        """A hidden cell gives up its place, but a struck one keeps it."""
+        style = self._style_if_shown(element)
+        if style is None and self._stylesheet.of(element).get("display") == "none":
+            return None
+        blocks = [] if style is None else self.blocks(element, look_within(element, style, Look()))
+        rows = min(number_in(element, "rowspan", 1) or rows_left, rows_left)
+        return Cell(blocks, number_in(element, "colspan", 1) or 1, rows)
+
+    def _shown(self, parent: LexborNode) -> list[LexborNode]:
+        elements = [node for node in parent.iter() if node.is_element_node]
+        return [element for element in elements if self._style_if_shown(element) is not None]
+
+
+def _is_furniture(element: LexborNode) -> bool:
+    """Scripts, controls, and links that only lead about the page."""
+    if element.tag in _FURNITURE or element.attributes.get("role") in ("navigation", "doc-toc"):
+        return True
+    if target_of(element):
+        return element.text().strip() in ("¶", "#", "^", "↑", "↩", "↩\ufe0e")
+    return element.tag in _LISTS and _is_contents(element)
+
+
+def _is_contents(listed: LexborNode) -> bool:
+    """All its words are links within the page."""
+    linked = "".join(link.text() for link in listed.css("a[href^='#']"))
+    return bool(linked) and _letters(linked) == _letters(listed.text())
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))

@@ -1,0 +1,144 @@
+"""Writes a table of data as a pipe table, and unpacks one that only lays out the page."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from handrail.errors import HandrailError
+from handrail.ingest.markdown.blocks import Block, Cell, Paragraph, Row, Table
+from handrail.ingest.markdown.grid import count_heading_rows, distinct, grid_of, is_title
+from handrail.ingest.markdown.inline import escape_opening
+
+_LABEL = re.compile(r"\(?(?:\d{1,3}[A-Z]?(?:\.\d{1,3})*|[A-Za-z]|[ivxIVX]{1,5})[.)]?|[•·▪–-]")
+_SHORTEST_CLAUSE = 6
+_MOST_REPETITION = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Data:
+    titles: list[str]
+    """The rows across the whole table that stand above its headings."""
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def without_layout(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Table):
+            yield block
+        elif _holds_clauses(block):
+            for row in block.rows:
+                yield from without_layout(_clause(row))
+        elif _is_layout(block):
+            yield from without_layout(block.blocks)
+        else:
+            yield block
+
+
+def table_markup(table: Table) -> Iterator[str]:
+    data = _data(table)
+    yield from map(escape_opening, data.titles)
+    if data.rows:
+        yield pipe_table(data.headings, data.rows)
+
+
+def pipe_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = []
+    for row in [headings, ["---"] * len(headings), *rows]:
+        cells = [cell.replace("|", r"\|") for cell in row]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def on_one_line(blocks: Iterable[Block]) -> str:
+    """For a cell or a note, which can hold neither paragraphs nor a table."""
+    lines = []
+    for block in without_layout(blocks):
+        lines.append(_flattened(_data(block)) if isinstance(block, Table) else block.line)
+    return " ".join(filter(None, lines))
+
+
+def _filled(row: Row) -> list[Cell]:
+    return [cell for cell in row.cells if cell.blocks]
+
+
+def _is_layout(table: Table) -> bool:
+    """It has one column, or frames sections or tables that have a structure of their own."""
+    if all(len(row.cells) <= 1 for row in table.rows):
+        return True
+    if table.rows[0].is_heading:
+        return False
+    cells = [cell for row in table.rows for cell in _filled(row)]
+    is_small = len(table.rows) == 1 or all(len(_filled(row)) <= 1 for row in table.rows)
+    return len(cells) <= 1 or any(_has_structure(cell, is_small=is_small) for cell in cells)
+
+
+def _has_structure(cell: Cell, *, is_small: bool) -> bool:
+    for block in cell.blocks:
+        if isinstance(block, Table) and is_small and len(block.rows) > 1:
+            return True
+    paragraphs = [block for block in cell.blocks if isinstance(block, Paragraph)]
+    headings = [paragraph for paragraph in paragraphs if paragraph.depth]
+    return 0 < len(headings) < len(cell.blocks)
+
+
+def _holds_clauses(table: Table) -> bool:
+    """Its first columns hold only the numbers of the paragraphs beside them."""
+    rows = [cells for cells in map(_filled, table.rows) if cells]
+    numbered = [cells for cells in rows if len(cells) > 1]
+    if not numbered or not all(_is_label(cell) for cells in numbered for cell in cells[:-1]):
+        return False
+    texts = [block for cells in numbered for block in cells[-1].blocks]
+    words = sum(len(block.text.split()) for block in texts if isinstance(block, Paragraph))
+    return words >= _SHORTEST_CLAUSE * len(numbered)
+
+
+def _is_label(cell: Cell) -> bool:
+    first, *others = cell.blocks
+    return not others and isinstance(first, Paragraph) and bool(_LABEL.fullmatch(first.line))
+
+
+def _clause(row: Row) -> list[Block]:
+    cells = _filled(row)
+    blocks = [block for cell in cells for block in cell.blocks]
+    if len(cells) < 2 or not isinstance(opening := cells[-1].blocks[0], Paragraph):
+        return blocks
+    labels = [on_one_line(cell.blocks) for cell in cells[:-1]]
+    opening.label = " ".join([*labels, opening.label]).strip()
+    return cells[-1].blocks
+
+
+def _data(table: Table) -> _Data:
+    grid = grid_of(table)
+    texts = {id(cell): on_one_line(cell.blocks) for row in table.rows for cell in row.cells}
+
+    def text(cell: Cell) -> str:
+        return texts.get(id(cell), "")
+
+    written = sum(len(text(cell)) for row in grid for cell in row)
+    if written > _MOST_REPETITION * sum(map(len, texts.values())):
+        raise HandrailError("it has a table whose merged cells span too many rows to repeat.")
+    titles = list(takewhile(is_title, grid))
+    declared = len(list(takewhile(lambda row: row.is_heading, table.rows[len(titles) :])))
+    body = [row for row in grid[len(titles) :] if any(map(text, row))]
+    count = count_heading_rows(body, declared)
+    headings = []
+    for column in range(len(grid[0])):
+        above = distinct([row[column] for row in body[:count]])
+        headings.append(" ".join(filter(None, map(text, above))))
+    rows = [list(map(text, row)) for row in body[count:]]
+    for cells, row in zip(rows, body[count:], strict=True):
+        if is_title(row):
+            cells[1:] = [""] * (len(row) - 1)
+    return _Data([text(row[0]) for row in titles if text(row[0])], headings, rows)
+
+
+def _flattened(data: _Data) -> str:
+    """Each value keeps its column's heading: "Grade: A, Limit: $50; Grade: B, Limit: $40"."""
+    lines = list(data.titles)
+    for row in data.rows:
+        pairs = zip(data.headings, row, strict=True)
+        named = [f"{heading}: {cell}" if heading else cell for heading, cell in pairs if cell]
+        lines.append(", ".join(named))
+    return "; ".join(lines)

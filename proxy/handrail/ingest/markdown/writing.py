@@ -1,0 +1,96 @@
+"""Writes a document's blocks as Markdown, with warnings on what looks doubtful."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from handrail.ingest.converted import Converted
+from handrail.ingest.markdown.blocks import BULLET, Block, Paragraph, Table, paragraphs_in
+from handrail.ingest.markdown.contents import is_contents_title, typed_contents
+from handrail.ingest.markdown.headings import find_headings
+from handrail.ingest.markdown.inline import escape_opening
+from handrail.ingest.markdown.tables import table_markup, without_layout
+from handrail.terminal import counted
+
+_TYPED_BULLETS = tuple("•·▪●○◦■‣")
+_MOST_WORDS_WITHOUT_HEADINGS = 1500
+_FEWEST_WORDS_PER_HEADING = 8
+_MANY_HEADINGS = 30
+_LONGEST_SAMPLE = 60
+
+
+def write(found: Iterable[Block], warnings: Iterable[str] = ()) -> Converted:
+    blocks = list(without_layout(found))
+    guessed = find_headings(blocks)
+    blocks = _without_contents(blocks)
+    text = "\n\n".join(_markup(blocks))
+    return Converted(text, (*warnings, *_doubts(blocks, text, guessed)))
+
+
+def left_out(why: str, texts: Iterable[str]) -> list[str]:
+    """A warning that text was left out for being struck or hidden, if any was."""
+    words = " ".join(texts).split()
+    if not any(map(str.isalnum, "".join(words))):
+        return []
+    sample = " ".join(words)[:_LONGEST_SAMPLE]
+    return [f"Text that is {why} was left out: {counted(len(words), 'word')}, from “{sample}”."]
+
+
+def _without_contents(blocks: list[Block]) -> list[Block]:
+    entries = typed_contents([b.line if isinstance(b, Paragraph) else "|" for b in blocks])
+    kept = [block for at, block in enumerate(blocks) if at not in entries]
+    following = [*kept[1:], None]
+    return [b for b, after in zip(kept, following, strict=False) if not _is_bare_title(b, after)]
+
+
+def _is_bare_title(block: Block, following: Block | None) -> bool:
+    """It is all that is left of a table of contents."""
+    if not (isinstance(block, Paragraph) and is_contents_title(block.line)):
+        return False
+    if not isinstance(following, Paragraph):
+        return False
+    return is_contents_title(following.line) or 0 < following.depth <= (block.depth or 6)
+
+
+def _markup(blocks: Iterable[Block]) -> Iterator[str]:
+    written: set[str] = set()
+    for block in blocks:
+        if isinstance(block, Table):
+            yield from table_markup(block)
+        elif isinstance(block, Paragraph):
+            yield from _paragraph_markup(block)
+        else:
+            yield block.markup
+        for paragraph in paragraphs_in([block]):
+            for note in paragraph.notes:
+                if note.text and note.name not in written:
+                    written.add(note.name)
+                    yield f"[^{note.name}]: {note.text}"
+
+
+def _paragraph_markup(paragraph: Paragraph) -> Iterator[str]:
+    if paragraph.depth and paragraph.text:
+        line = paragraph.line.removeprefix(f"{BULLET} ")
+        closed = f"{line[:-1]}\\#" if line.endswith("#") else line
+        yield f"{'#' * min(paragraph.depth, 6)} {closed}"
+    elif paragraph.text:
+        lines = "\n".join(map(_line_markup, paragraph.text.split("\n")))
+        label = paragraph.label if paragraph.label == BULLET else escape_opening(paragraph.label)
+        yield f"{label} {lines}".strip()
+
+
+def _line_markup(line: str) -> str:
+    if line.startswith(_TYPED_BULLETS):
+        return f"{BULLET} {escape_opening(line[1:].strip())}"
+    return escape_opening(line)
+
+
+def _doubts(blocks: Sequence[Block], text: str, guessed: int) -> Iterator[str]:
+    words = len(text.split())
+    headings = sum(isinstance(block, Paragraph) and block.depth > 0 for block in blocks)
+    if guessed:
+        yield f"Its headings are not marked as such, so {guessed} were told by bold or large type."
+    if headings <= 1 and words > _MOST_WORDS_WITHOUT_HEADINGS:
+        yield f"No sections were found in its {words:,} words."
+    if headings >= _MANY_HEADINGS and words < _FEWEST_WORDS_PER_HEADING * headings:
+        yield f"It has {headings:,} headings in {words:,} words, so some may be ordinary text."
+    if unknown := text.count("\ufffd"):
+        yield f"{counted(unknown, 'symbol')} could not be read. Look for \ufffd in the text."

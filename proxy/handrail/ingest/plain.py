@@ -1,0 +1,149 @@
+"""Reads plain text, finding its headings, items and tables as a person would."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from handrail.ingest.converted import Converted
+from handrail.ingest.markdown.blocks import BULLET, Block, Cell, Paragraph, Row, Table, Verbatim
+from handrail.ingest.markdown.contents import typed_contents
+from handrail.ingest.markdown.inline import escape
+from handrail.ingest.markdown.writing import write
+
+_PARTS = "section|article|clause|chapter|part|appendix|annex|schedule|exhibit|rule"
+_NAMED_PART = re.compile(rf"(?i:{_PARTS}) (?P<number>\d+[A-Z]?(?:\.\d+)*|[A-Z]|[IVXL]+)\b[.:]?")
+_NUMBER = re.compile(r"(?P<number>(?:\d{1,3}[A-Z]?|(?:[A-Z]|[IVX]+)(?=\.))(?:\.\d{1,3})*)\.? ")
+_BULLET = re.compile(r"[-*+•·▪] ")
+_ITEM = re.compile(r"\(?\w{1,4}\) |(?:\d{1,3}[A-Z]?|[a-z])\. |\d{1,3}(?:\.\d{1,3})+\.? [A-Z]")
+_RULE = re.compile(r"[-=_*~+|: ]{3,}")
+_COLUMN_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
+_CLAUSE_ENDS = (".", ":", ";", ",", "!", "?", ")", " and", " or")
+_LONGEST_HEADING = 12
+_LONGEST_WRAPPED_LINE = 120
+
+
+def read_plain(text: str) -> Converted:
+    """A form feed starts a page."""
+    lines = text.rstrip().replace("\f", "\n\f\n").split("\n")
+    entries = typed_contents(lines)
+    blocks: list[Block] = []
+    pages = "\n".join(line for at, line in enumerate(lines) if at not in entries).split("\f")
+    for number, page in enumerate(pages, 1):
+        if len(pages) > 1:
+            blocks.append(Verbatim(f"<!-- page {number} -->"))
+        for is_filled, group in groupby(page.split("\n"), lambda line: bool(line.strip())):
+            if is_filled:
+                blocks += _blocks(list(group))
+    return write(blocks)
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    """Of lines with no empty one between them. A table may have a line that introduces it."""
+    for start in (0, 1):
+        if table := _table(lines[start:]):
+            yield from _paragraphs(lines[:start])
+            yield table
+            return
+    yield from _paragraphs(lines)
+
+
+def _table(lines: list[str]) -> Table | None:
+    lines = [line.rstrip(" ") for line in lines if not _RULE.fullmatch(line)]
+    if len(lines) < 2 or all(_BULLET.match(_spaced(x)) or _ITEM.match(_spaced(x)) for x in lines):
+        return None
+    for rows in (
+        [line.strip().strip("|").split("|") for line in lines],
+        [line.split("\t") for line in lines],
+        [re.split("\t+", line.strip()) for line in lines],
+        _aligned(lines),
+    ):
+        filled = [[cell for cell in row if cell.strip()] for row in rows]
+        if len(set(map(len, rows))) == 1 and min(map(len, filled)) > 1:
+            return Table([Row(list(map(_cell, row))) for row in rows])
+    return None
+
+
+def _aligned(lines: list[str]) -> list[list[str]]:
+    """Cells between wide gaps, if the gaps line up. Two spaces after a sentence do not."""
+    gaps = [list(_COLUMN_GAP.finditer(line)) for line in lines]
+    for column in zip(*gaps, strict=False):
+        if max(gap.start() for gap in column) >= min(gap.end() for gap in column):
+            return []
+    return [_COLUMN_GAP.split(line.strip()) for line in lines]
+
+
+def _cell(text: str) -> Cell:
+    return Cell([Paragraph(escape(_spaced(text)))] if text.strip() else [])
+
+
+def _paragraphs(lines: Sequence[str]) -> Iterator[Paragraph]:
+    open_lines: list[str] = []
+    texts = list(map(_spaced, lines))
+    for text, following in zip(texts, [*texts[1:], ""], strict=False):
+        is_apart = not open_lines or _ends_clause(open_lines[-1])
+        is_rule = bool(_RULE.fullmatch(text))
+        depth = _heading_depth(text, following) if is_apart else 0
+        if open_lines and (depth or is_rule or _opens_paragraph(text, open_lines)):
+            yield _paragraph(open_lines)
+            open_lines = []
+        if depth:
+            yield Paragraph(escape(text), depth=depth)
+        elif not is_rule:
+            open_lines.append(text)
+    if open_lines:
+        yield _paragraph(open_lines)
+
+
+def _opens_paragraph(text: str, open_lines: list[str]) -> bool:
+    """A wrapped line can start with a number too, but only in the middle of a sentence."""
+    previous = open_lines[-1]
+    if _BULLET.match(text) or _ITEM.match(text):
+        in_list = _BULLET.match(open_lines[0]) or _ITEM.match(previous)
+        return bool(in_list) or _ends_clause(previous)
+    return len(previous) > _LONGEST_WRAPPED_LINE and _ends_clause(previous)
+
+
+def _paragraph(lines: list[str]) -> Paragraph:
+    text = " ".join(lines)
+    if bullet := _BULLET.match(text):
+        return Paragraph(escape(text[bullet.end() :]), BULLET)
+    return Paragraph(escape(text))
+
+
+def _heading_depth(text: str, following: str) -> int:
+    if not any(map(str.isalpha, text)) or len(text.split()) > _LONGEST_HEADING:
+        return 0
+    is_underlined, stands_alone = bool(_RULE.fullmatch(following)), not following
+    if numbered := _NAMED_PART.match(text) or _NUMBER.match(text):
+        name = text[numbered.end() :].strip(" -–—")
+        is_sentence = name.endswith((",", ";", ":")) or name[:1].islower()
+        is_title = _is_title_case(name) or (stands_alone and not name.endswith("."))
+        in_list = _ITEM.match(following) and _steps(following) == _steps(text)
+        if is_underlined or (is_title and not is_sentence and not in_list):
+            return 2 + numbered["number"].count(".")
+        return 0
+    if is_underlined:
+        return 1 if following.startswith("=") else 2
+    if _BULLET.match(text) or _ITEM.match(text) or text.endswith(_CLAUSE_ENDS[:4]) or ": " in text:
+        return 0
+    is_title = text[0].isupper() and stands_alone and _is_title_case(text)
+    return 2 if is_title or (text.isupper() and not following.isupper()) else 0
+
+
+def _steps(text: str) -> int | None:
+    numbered = _NUMBER.match(text)
+    return numbered["number"].count(".") if numbered else None
+
+
+def _is_title_case(text: str) -> bool:
+    long_words = [word for word in text.split() if len(word) > 4]
+    is_short_sentence = text.endswith(".") and not text.istitle() and not text.isupper()
+    return not is_short_sentence and not any(word[0].islower() for word in long_words)
+
+
+def _ends_clause(line: str) -> bool:
+    return line.endswith(_CLAUSE_ENDS)
+
+
+def _spaced(line: str) -> str:
+    return " ".join(line.split())

@@ -1,0 +1,62 @@
+"""Leaves of each field what Word shows, and of a table of contents nothing."""
+
+from dataclasses import dataclass, field
+
+from handrail.ingest.word.package import Element, W, child, is_on, value, whole
+
+
+@dataclass(slots=True)
+class _Field:
+    start: int
+    """Where its text begins among the texts that are shown."""
+    code: list[str] = field(default_factory=list)
+
+
+def resolve_fields(part: Element) -> list[str]:
+    """Returns their codes. A field can run over many paragraphs, and hold others."""
+    codes = []
+    open_fields: list[_Field] = []
+    shown: list[Element] = []
+    for element in part.iter(f"{W}fldChar", f"{W}instrText", f"{W}t", f"{W}noBreakHyphen"):
+        step = element.get(f"{W}fldCharType")
+        if step == "begin":
+            open_fields.append(_Field(len(shown)))
+        elif not open_fields:
+            continue
+        elif element.tag == f"{W}instrText":
+            open_fields[-1].code.append(element.text or "")
+        elif step == "separate":
+            _blank(shown, open_fields[-1].start)  # The results of fields within its code.
+        elif step == "end":
+            closed = open_fields.pop()
+            codes.append("".join(closed.code).strip())
+            if kind_of(codes[-1]) == "TOC":
+                _blank(shown, closed.start)
+        else:
+            shown.append(element)
+    for simple in list(part.iter(f"{W}fldSimple")):
+        codes.append(simple.get(f"{W}instr", "").strip())
+        if kind_of(codes[-1]) == "TOC":
+            simple.clear()
+    return codes
+
+
+def kind_of(code: str) -> str:
+    return code.partition(" ")[0].upper()
+
+
+def form_value(opening: Element) -> str:
+    """A form's box or list keeps its state in the field, and has no result."""
+    if (box := child(opening, "ffData", "checkBox")) is not None:
+        return "☒" if is_on(value(box, "checked") or value(box, "default")) else "☐"
+    if (choices := child(opening, "ffData", "ddList")) is not None:
+        entries = [entry.get(f"{W}val", "") for entry in choices.iter(f"{W}listEntry")]
+        chosen = whole(value(choices, "result") or value(choices, "default"), 0)
+        return entries[chosen] if chosen < len(entries) else ""
+    return ""
+
+
+def _blank(shown: list[Element], start: int) -> None:
+    for element in shown[start:]:
+        element.tag, element.text = f"{W}t", ""
+    del shown[start:]
