@@ -75,7 +75,8 @@ class Contents:
         if "." in number or not number[0].isdigit():
             return []
         found = self.numbered_within(self.parts[:1], number)
-        return [part for part in found if part.is_section or not headings_only]
+        plain_ones = (part for part in found if len(part.number) == 1)  # Not the 12 of 4.12.
+        return [part for part in plain_ones if part.is_section or not headings_only]
 
     def headed(self, heading: str) -> list[Part]:
         """Those with this heading, or else with the shortest one that has all of its words."""

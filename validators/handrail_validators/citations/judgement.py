@@ -155,6 +155,9 @@ class Judgement:
             return False
         if self._outside and not reference.headings:
             return True
+        kinds = {label.kind for label in reference.labels}
+        if form is Form.PROSE and "article" in kinds:
+            return not any(" article " in document.plain_text for document in self.about)
         # "Section 230" is a statute's, in a text about a policy that has nine.
         highest = max((self.catalogue.contents(d).highest_number for d in self.about), default=0)
         parts = (label for label in reference.labels if label.family is Family.PART)

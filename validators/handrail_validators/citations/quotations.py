@@ -23,7 +23,7 @@ _OWN_WORDS = re.compile(
 _A_DOCUMENT = rf"(?:{'|'.join(sorted(DOCUMENT_NOUNS))}|section|clause|paragraph|text|source|it)s?"
 _A_DOCUMENT_SPEAKS = re.compile(
     rf"(?i)\b{_A_DOCUMENT} (?:\w+ ){{0,2}}?(?:says?|states?|reads?|puts? it|notes?|provides?|adds?"
-    r"|specif\w+|warns?|defines?|describes?|requires?|promises?|is (?:clear|explicit))\b"
+    r"|specifies|warns?|defines?|describes?|requires?|promises?|is (?:clear|explicit))\b"
     rf"|\baccording to the {_A_DOCUMENT}\b"
     r"|\b(?:verbatim|to quote|(?:exact|own|its|the) word(?:s|ing))\b"
 )

@@ -54,8 +54,10 @@ def find_series(blocks: Sequence[Block], markers: Sequence[list[Marker]]) -> dic
         rivals.append(series)
         if len(rivals) > _MOST_RIVALS:
             rivals.remove(min(rivals, key=lambda rival: (len(rival.owners), rival.last_block)))
+    start = min((series.first_block for series in found.values()), default=0)
+    end = max((series.last_block for series in found.values()), default=0)
     for series in found.values():
-        share = (series.last_block - series.first_block) / len(blocks)
+        share = (series.last_block - series.first_block) / max(1, end - start)
         series.runs_on = len(series.owners) > 1 and share * len(series.owners) >= _LEAST_REACH
     return found
 
