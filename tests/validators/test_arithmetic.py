@@ -52,6 +52,13 @@ def test_what_is_out_of_bounds_is_declined(text):
     assert (trial.text, trial.receipt.verdict) == (text, "pass")
 
 
+def test_an_operand_that_the_user_gave_is_exact():
+    answer = "The area is 13.5 × 18.8 = 253.4 square feet."
+    asked = context("My room is 13.5 by 18.8 feet.")
+    assert tried(answer, arithmetic={}).text == answer
+    assert tried(answer, asked, arithmetic={}).text == answer.replace("253.4", "253.8")
+
+
 @pytest.mark.parametrize("case", labelled("carrying.jsonl"))
 def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(case):
     text = tried(case["text"], context(case["question"]), arithmetic={}).text
@@ -106,6 +113,29 @@ def test_a_scale_may_be_left_to_the_context(source, answer, codes):
     within = context(source, library=Library())
     receipt = tried(answer, within, arithmetic={"figures": "sourced"}).receipt
     assert [ruling.code for ruling in receipt.rulings] == codes
+
+
+LIMITS = "Dinner is capped at $50. The deductible is $500, and then you pay 20%. I spent $62."
+
+
+@pytest.mark.parametrize(
+    ("answer", "quotes"),
+    [
+        ("That is $12 over the limit, or 24%.", []),
+        ("Your share is $12.40.", []),
+        ("For example, if the bill is $3,000, you pay 20% of the other $2,500.", []),
+        ("Suppose that it costs $90. You are then $40 over.", []),
+        ("For example, the fine is $7,300.", ["$7,300"]),
+        ("If you spend over $7,300, you need approval.", ["$7,300"]),
+        ("For example, if the bill is $3,000, you pay $940.", ["$940"]),
+        ("The cap is fifty dollars, and half of us spend less.", []),
+        ("The cap is eighty-five dollars.", ["eighty-five dollars"]),
+        ("The fee is RM 730, or 85 zł.", ["RM 730", "85 zł"]),
+    ],
+)
+def test_what_follows_from_the_sources_or_is_only_supposed_is_no_invention(answer, quotes):
+    guard = ArithmeticGuard(context(LIMITS, library=Library()), sourced=True)
+    assert [finding.quote for finding in check_text(answer, guard)] == quotes
 
 
 @pytest.mark.parametrize("case", labelled("figures.jsonl"))

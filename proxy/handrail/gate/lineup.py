@@ -69,7 +69,7 @@ def _citations(profile: Profile, settings: Citations) -> Guards:
 def _arithmetic(profile: Profile, settings: Arithmetic) -> Guards:
     from handrail_validators.arithmetic import ArithmeticGuard
     from handrail_validators.arithmetic.calculator import Calculator
-    from handrail_validators.arithmetic.sourcing import figures_in_force
+    from handrail_validators.arithmetic.known import figures_in_force
 
     guard = partial(guard_for(profile, settings), "arithmetic")
     sourced = settings.figures == "sourced"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from handrail_validators.arithmetic.scientific import power_of_ten, shape_of
-from handrail_validators.arithmetic.tokens import (
+from handrail_validators.arithmetic.token import (
     CLOSE,
     EQUALS,
     FIGURE,
@@ -16,14 +16,15 @@ from handrail_validators.arithmetic.tokens import (
     WORD,
     Token,
 )
-from handrail_validators.arithmetic.vocabulary import LABELS, MEASURES, OPERATIONS
+from handrail_validators.arithmetic.vocabulary import OPERATIONS, VERBS
+from handrail_validators.text.labels import family_of
 
 MATHS = (FIGURE, OPERATOR, OPEN, CLOSE, FUNCTION)
 _RESULT = re.compile(r"-?n|\(n\)|-?(?:n?n/n|frac\{n\}\{n\})")
-VERBS = frozenset(["is", "equals", "gives", "makes", "yields"])
 _LEADS = VERBS | {"was", "were", "are", "be", "has", "had", "have", "because", "since", "so"}
 """After such a word an expression starts afresh, whatever came before."""
 _TAKING = ("of", "by", "the", "that")
+_JOINING = frozenset(["from", "with", "than", "into", "each", "every", "above", "below", "under"])
 _NEAR = 3
 _IDEOGRAPHS = "\u3040"
 """From here on, scripts put no space between a figure and the next word."""
@@ -36,7 +37,7 @@ def expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
         if depth < 0:  # The equation stands inside brackets.
             return tokens[start:end] if tokens[start - 1].text == "(" else ()
         start -= 1
-    if start and end - start > 2 and tokens[start - 1].text.lower() in LABELS:
+    if start and end - start > 2 and family_of(tokens[start - 1].text):
         titled = tokens[start + 1].text == "-" and tokens[start + 1].end < tokens[start + 2].start
         if titled and tokens[start - 1].text[0].isupper():  # Step 2 - 16 × 25
             return tokens[start + 2 : end]
@@ -48,6 +49,10 @@ def expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
 def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
     """Whether nothing earlier in the clause belongs to the expression that starts here."""
     first = tokens[start]
+    if start == 0:  # A dash that stands apart may be a bullet.
+        return not (first.text == "-" and len(tokens) > 1 and _stand_apart(first, tokens[1]))
+    if first.currency and _is_a_verb_or_a_name(tokens[start - 1]):
+        return True
     for distance, at in enumerate(range(start - 1, -1, -1)):
         token = tokens[at]
         if token.kind in (EQUALS, PAUSE):
@@ -72,6 +77,19 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
     return True
 
 
+def _stand_apart(dash: Token, following: Token) -> bool:
+    start = following.currency.start if following.currency else following.start
+    return following.kind is FIGURE and dash.end < start
+
+
+def _is_a_verb_or_a_name(token: Token) -> bool:
+    """As in "would receive $40 × 3" and "paid Ann $40 × 3". Shorter words may join two amounts."""
+    word = token.text.lower()
+    if token.kind is not WORD or word in OPERATIONS or word in _JOINING:
+        return False
+    return len(word) > 3 or (len(word) == 3 and token.text.istitle())
+
+
 def result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     end, depth = start, 0
     while end < len(tokens) and tokens[end].kind in MATHS:
@@ -84,7 +102,19 @@ def result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     result = tokens[start:end]
     if not (_RESULT.fullmatch(shape_of(result)) or power_of_ten(result)):
         return ()
+    if _is_a_division(result, tokens[end : end + 1]):
+        return ()
     return result if ends_clean(result[-1], tokens[end : end + _NEAR + 2]) else ()
+
+
+def _is_a_division(result: Sequence[Token], following: Sequence[Token]) -> bool:
+    """A further step of the working, as in "= $600 / 2 = $300", where a fraction is a result."""
+    terms = [token for token in result if token.kind is FIGURE]
+    if len(terms) < 2 or power_of_ten(result):
+        return False
+    if following and following[0].kind is EQUALS:
+        return True
+    return not all(term.text.isdecimal() for term in terms)
 
 
 def ends_clean(last: Token, following: Sequence[Token]) -> bool:
@@ -100,15 +130,17 @@ def ends_clean(last: Token, following: Sequence[Token]) -> bool:
             return not counted
         if len(first.text) == 1 and first.text != "a" and not _is_unit_letter(last, following):
             return False
-        if first.start == last.end and last.unit not in MEASURES:
+        if first.start == last.end and not last.measure:
             return False
         if words[0] in OPERATIONS - {"square", "times", "less", "over"}:
             return False
         if "than" in words and not _names_a_thing(following[words.index("than") + 1 :]):
             return False
+        if last.per and "/" in words[:2]:  # km/L
+            return not counted
         if words[1:] in (["^", "2"], ["^", "3"]):
-            return last.unit in MEASURES
-        if counted and (last.unit in MEASURES or words[0] in ("and", "with", "to", "in", "out")):
+            return last.measure is not None
+        if counted and (last.measure or words[0] in ("and", "with", "to", "in", "out")):
             return words[1] in ("per", "for", "in", "at", "a")
     return "remainder" not in words
 

@@ -6,12 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from handrail_validators.arithmetic.exact import Exact
-from handrail_validators.arithmetic.figures import figures_in, is_label, step_of, value_of
 from handrail_validators.arithmetic.readings import Slip
 from handrail_validators.arithmetic.style import write_decimal
-from handrail_validators.arithmetic.tokens import Token
-from handrail_validators.arithmetic.vocabulary import CURRENCY_WORDS, MEASURES
+from handrail_validators.arithmetic.token import Token
+from handrail_validators.arithmetic.values import is_label, step_of, value_of, values_in
+from handrail_validators.arithmetic.vocabulary import measure_named
 from handrail_validators.guards import Context
+from handrail_validators.text.currencies import codes_named
+from handrail_validators.text.identifiers import is_a_year
 from handrail_validators.text.numerals import likeliest_numeral
 
 NOTE = "Note: a figure above was corrected, and later figures may be affected."
@@ -19,6 +21,7 @@ NOTE_ON_OPENING = "Note: a figure above was corrected, and the opening figure ma
 
 _CONCLUDES = re.compile(r"(?i)=|answer|total|boxed|\b(?:so|therefore|thus|you|your|that)\b")
 _HEADLINE = re.compile(r"(?i)[^=]*(?:\banswer|\btotal|\*\*)[^=]*")
+_DATED = re.compile(r"(?i)\b(?:in|since|until|as of|during|fy) ?$")
 _NO_DIGITS = re.compile(r"\D+")
 _NOUN = re.compile(r"\**[ -]([a-z]{2,})")
 _TOPIC = re.compile(r"[a-z]{4,}")
@@ -63,10 +66,10 @@ class Carrier:
         if old is None:
             return
         if not self._slips:
-            self._origins.update(value for value, _ in figures_in(self._context.evidence))
+            self._origins.update(value for value, _ in values_in(self._context.evidence))
             if old not in self._origins and old > _SMALL and self._opens_with(old):
                 self.in_doubt, self.note = True, NOTE_ON_OPENING
-        self._origins.update(value for text in self._earlier for value, _ in figures_in(text))
+        self._origins.update(value for text in self._earlier for value, _ in values_in(text))
         self._earlier.clear()
         self._digits.add(_NO_DIGITS.sub("", wrong.text).strip("0"))
         new = value_of(right) if usable else None
@@ -91,7 +94,7 @@ class Carrier:
             return None
         kind = _kind_of(figure, sentence)
         unlike = kind and slipped.kind and kind != slipped.kind
-        if is_label(figure, sentence) or (unlike and kind in MEASURES):
+        if _is_a_name(figure, sentence) or (unlike and measure_named(kind)):
             return None
         # A round figure often turns up by chance, so its sentence must lead back to the sum.
         common = value <= _SMALL or len(str(numeral.digits).strip("0")) == 1
@@ -107,7 +110,7 @@ class Carrier:
         """A sentence with no sum may still give what a wrong figure comes to, or round it."""
         if not self._slips or self.in_doubt or "=" in sentence:
             return
-        values = [value for value, _ in islice(figures_in(sentence), _MOST_FOLLOWED)]
+        values = [value for value, _ in islice(values_in(sentence), _MOST_FOLLOWED)]
         news = {value for value in values if value > _SMALL and value not in self._origins}
         news.difference_update(wrong for wrong, _ in self._slips)
         for (wrong, _), slipped in islice(reversed(self._slips.items()), _MOST_FOLLOWED):
@@ -122,17 +125,22 @@ class Carrier:
     def _opens_with(self, value: Exact) -> bool:
         """Whether the answer gave this as its result, before the working."""
         opening = self._earlier[0] if self._earlier[1:] else ""
-        stated = (figure for figure, _ in figures_in(opening))
+        stated = (figure for figure, _ in values_in(opening))
         return opening[-1:].isspace() and bool(_HEADLINE.fullmatch(opening)) and value in stated
+
+
+def _is_a_name(figure: Token, sentence: str) -> bool:
+    dated = _DATED.search(sentence, max(0, figure.start - 10), figure.start)
+    return bool(dated and is_a_year(figure.text)) or is_label(figure, sentence)
 
 
 def _kind_of(figure: Token, sentence: str) -> str:
     """What it counts, if the sentence says."""
     noun = _NOUN.match(sentence, figure.end)
     word = noun[1].removesuffix("s") if noun else ""
-    if sentence.endswith(("$", "€", "£"), 0, figure.start) or word in CURRENCY_WORDS:
+    if figure.currency or codes_named(word):
         return "money"
-    return word if noun and (word in MEASURES or word != noun[1]) and len(word) > 1 else ""
+    return word if noun and (measure_named(word) or word != noun[1]) and len(word) > 1 else ""
 
 
 def _cents(value: Exact) -> float:

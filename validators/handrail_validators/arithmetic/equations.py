@@ -4,19 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from handrail_validators.arithmetic.bounds import MATHS, VERBS, expression_before, result_from
+from handrail_validators.arithmetic.bounds import MATHS, expression_before, result_from
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.scientific import power_of_ten, with_notation_grouped
-from handrail_validators.arithmetic.tokens import (
-    EQUALS,
-    FIGURE,
-    FUNCTION,
-    OPERATOR,
-    WORD,
-    Token,
-    symbols,
-)
-from handrail_validators.arithmetic.vocabulary import CURRENCY, MEASURES
+from handrail_validators.arithmetic.token import EQUALS, FIGURE, FUNCTION, OPERATOR, WORD, Token
+from handrail_validators.arithmetic.tokenizer import symbols
+from handrail_validators.arithmetic.vocabulary import LOSSES, VERBS
 from handrail_validators.text.numerals import likeliest_numeral
 
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
@@ -24,6 +17,7 @@ _SIGNS = VERBS | {"=", "≈"}
 _PADDED = re.compile(r"(?<![\w.,'’ ])0\d|(?<!\d) 0\d|^0\d")
 """A leading zero marks a time, a date or a code."""
 _SCORE = re.compile(r"(?i)\b(?:w[io]ns?|lost|beat|score\w*|record|vot\w+|ratio|odds|rang\w+)\b")
+_WORD_BEFORE = re.compile(r"\b(?!on )[a-z]{2,} \$?\Z")
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 
 
@@ -50,6 +44,10 @@ class Equation:
     def __post_init__(self) -> None:
         self.figures = [t for t in (*self.expression, *self.result) if t.kind is FIGURE]
 
+    @property
+    def operands(self) -> list[Token]:
+        return [token for token in self.expression if token.kind is FIGURE]
+
     def last_position(self, tokens: Sequence[Token]) -> int:
         """Where in `tokens` its last figure stands."""
         own = {id(token) for token in self.figures}
@@ -68,15 +66,30 @@ def find_equations(
         after = at + 1
         hedged = after < len(tokens) and tokens[after].text in APPROXIMATE
         expression = expression_before(tokens, at)
-        result = result_from(tokens, after + hedged) if expression else ()
+        after += hedged
+        named = _length_of_loss(tokens[after : after + 4])
+        result = result_from(tokens, after + named) if expression else ()
         if not result:
             continue
         equation = Equation(expression, result, hedged or sign.text == "≈")
+        following = tokens[after + named + len(result) :][:2]
+        equation.approximate |= any(word.text in APPROXIMATE for word in following[1:])
+        if result[0].kind is FIGURE:
+            equation.unsigned = named > 0 or any(word.text in LOSSES for word in following)
         across_lines = only_at is not None  # The expression's offsets are then another line's.
         is_sum = _computes(expression) if across_lines else _states_a_sum(sentence, equation, sign)
-        if is_sum and _in_one_unit("" if across_lines else sentence, equation):
+        if is_sum and _in_one_unit(equation):
             power = power_of_ten(result)
             yield _for_the_mantissa(equation, power) if power else equation
+
+
+def _length_of_loss(tokens: Sequence[Token]) -> int:
+    """How many of them say "a loss of" or "a net loss of"."""
+    words = [token.text for token in tokens]
+    if "of" not in words[2:] or words[0] not in ("a", "an"):
+        return 0
+    at = words.index("of", 2)
+    return at + 1 if words[at - 1] in LOSSES else 0
 
 
 def _for_the_mantissa(equation: Equation, power: Sequence[Token]) -> Equation:
@@ -104,13 +117,14 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     spelt = {token.text for token in operators}
     if _DATE.fullmatch(written) and sign.start > expression[-1].end:
         return False
-    if _PADDED.search(written.replace("{,}", ",")) or _is_a_name(written, equation.result):
+    if _PADDED.search(written.replace("{,}", ",")) or _is_a_name(sentence, written, equation):
         return False
-    if spelt == {"-"} and all(sentence[token.start - 1] != " " for token in operators):
-        priced = CURRENCY.search(sentence, sign.end, equation.result[-1].start)
-        if priced or sign.start == expression[-1].end:
+    if any(sentence.startswith(("at", "@"), token.start) for token in operators):
+        equation.plausible = 2  # "6 apples at $3" may cost $3 in all.
+        return sign.kind is EQUALS
+    if _may_be_a_range(sentence, expression):
+        if equation.figures[-1].currency or sign.start == expression[-1].end:
             return equation.result[0].text != "-"
-        equation.plausible = 2
         return sign.kind is EQUALS and _is_no_range(sentence, expression)
     if sign.kind is WORD:
         return (
@@ -119,12 +133,28 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     return True
 
 
-def _is_a_name(written: str, result: Sequence[Token]) -> bool:
-    """No slip makes 24/7 come to 168 hours, or a 205/55 tyre 205 mm."""
-    pair, stated = re.fullmatch(r"(\d{1,3})/\d{1,3}", written), likeliest_numeral(result[0].text)
-    return bool(
-        pair and stated and len(result) == result[0].parts == 1 and stated.value >= int(pair[1])
+def _may_be_a_range(sentence: str, expression: Sequence[Token]) -> bool:
+    """Figures with only hyphens between them, as in 10-20."""
+    joints = [token for token in expression if token.kind is not FIGURE]
+    return expression[0].kind is FIGURE and all(
+        token.text == "-" and sentence[token.start - 1] != " " for token in joints
     )
+
+
+def _is_a_name(sentence: str, written: str, equation: Equation) -> bool:
+    """No slip makes 24/7 come to 168 hours, or a 205/55 tyre 205 mm."""
+    pair, result = re.fullmatch(r"(\d{1,3})/(\d{1,3})", written), equation.result
+    if pair is None or len(result) > 1 or result[0].parts > 1:
+        return False
+    if int(pair[2]) < 7 and _in_running_text(sentence, equation.expression):
+        return False
+    stated = likeliest_numeral(result[0].text)
+    return stated is not None and stated.value >= int(pair[1])
+
+
+def _in_running_text(sentence: str, expression: Sequence[Token]) -> bool:
+    start = expression[0].start
+    return bool(_WORD_BEFORE.search(sentence, max(0, start - 16), start))
 
 
 def _is_no_range(sentence: str, expression: Sequence[Token]) -> bool:
@@ -132,18 +162,19 @@ def _is_no_range(sentence: str, expression: Sequence[Token]) -> bool:
     values = [likeliest_numeral(token.text) for token in expression if token.kind is FIGURE]
     if len(expression) != 3 or len(values) != 2 or not (values[0] and values[1]):
         return False
-    in_text = re.search(r"\b[a-z]{2,} \$?$", sentence[: expression[0].start][-12:])
-    return bool(in_text) and values[0].value > values[1].value and not _SCORE.search(sentence)
+    falls = values[0].value > values[1].value
+    return falls and _in_running_text(sentence, expression) and not _SCORE.search(sentence)
 
 
-def _in_one_unit(sentence: str, equation: Equation) -> bool:
+def _in_one_unit(equation: Equation) -> bool:
     """A conversion, or a sum of unlike things, has a factor that the text does not show."""
-    written = sentence[max(0, equation.expression[0].start - 4) : equation.result[-1].end + 4]
-    if len(set(CURRENCY.findall(written))) > 1:
+    currencies = [figure.currency.codes for figure in equation.figures if figure.currency]
+    if currencies and not frozenset.intersection(*currencies):
         return False
     units = {token.unit for token in equation.expression if token.unit}
     adds = any(token.text in ("+", "-") for token in equation.expression)
-    if any(len(unit) == 1 for unit in units & MEASURES):  # In 2 h + 3 = 11, the h is no unit.
+    if any(len(figure.unit) == 1 and figure.measure for figure in equation.operands):
+        # In 2 h + 3 = 11, the h is no unit.
         bare = [token for token in equation.figures if not token.unit]
         cancels = len(equation.figures) - len(bare) > 1
         if bare and (adds or (equation.figures[-1] in bare and not cancels)):
@@ -154,4 +185,19 @@ def _in_one_unit(sentence: str, equation: Equation) -> bool:
         token.text in ("+", "-") or (token.text.isdecimal() and token.parts == 1)
         for token in equation.expression
     )
-    return not (adds and len(units) > 1) and not (counts and equation.figures[-1].parts > 1)
+    if adds and len(units) > 1 and not _adds_amounts(equation.expression):
+        return False
+    return not (counts and equation.figures[-1].parts > 1)
+
+
+def _adds_amounts(expression: Sequence[Token]) -> bool:
+    """Whether each term is money, whatever it is for: $900 rent + 3 meals × $25."""
+    priced = False
+    for token in expression:
+        if token.text in ("+", "-"):
+            if not priced:
+                return False
+            priced = False
+        elif token.currency:
+            priced = True
+    return priced

@@ -8,10 +8,12 @@ from dataclasses import replace
 from handrail_validators.arithmetic.carrying import Carrier
 from handrail_validators.arithmetic.equations import Equation
 from handrail_validators.arithmetic.readings import find_slip, is_right_as_written
+from handrail_validators.arithmetic.rounding import Origins
 from handrail_validators.arithmetic.sourcing import Sources
 from handrail_validators.arithmetic.statements import Statement, Statements
 from handrail_validators.arithmetic.style import correction, with_signs
-from handrail_validators.arithmetic.tokens import EQUALS, FIGURE, Token, tokenize
+from handrail_validators.arithmetic.token import EQUALS, FIGURE, Token
+from handrail_validators.arithmetic.tokenizer import tokenize
 from handrail_validators.arithmetic.voice import is_asserted
 from handrail_validators.findings import Finding
 from handrail_validators.guards import Context
@@ -27,6 +29,7 @@ class ArithmeticGuard:
 
     def __init__(self, context: Context, sourced: bool = False) -> None:
         self._statements, self._carrier = Statements(), Carrier(context)
+        self._origins = Origins(context)
         self._sources = Sources(context) if sourced else None
         self._last: Segment | None = None
         """Once a note is due: the latest segment, which it would follow."""
@@ -40,7 +43,8 @@ class ArithmeticGuard:
         return held.start if held else None
 
     def feed(self, segment: Segment) -> Iterable[Finding]:
-        if self._doubtful or self._carrier.in_doubt or not self._statements.pass_over(segment):
+        is_wanted = self._doubtful or self._carrier.in_doubt or self._sources
+        if is_wanted or not self._statements.pass_over(segment):
             return self._read(segment)
         return ()
 
@@ -65,6 +69,7 @@ class ArithmeticGuard:
         carrier = self._carrier
         every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
         statement = self._statements.read(segment, every_figure=every_figure)
+        self._origins.note(statement.sentence)
         if self._sources:
             self._sources.begin(statement.sentence)
         if not all(map(is_right_as_written, statement.equations)):
@@ -124,7 +129,7 @@ class ArithmeticGuard:
     def _check(
         self, segment: Segment, sentence: str, equation: Equation, following: str
     ) -> Iterator[Finding]:
-        result, slip = equation.figures[-1], find_slip(equation)
+        result, slip = equation.figures[-1], find_slip(equation, self._origins)
         usable = slip and abs(slip.value) < 10**MAX_DIGITS
         change = correction(sentence, equation, slip) if slip and usable else None
         if slip and change and is_asserted(sentence, equation, right := change[2], following):
@@ -137,7 +142,7 @@ class ArithmeticGuard:
             self._carrier.confirmed(result)
             self._carrier.has_read(sentence[slice(*with_signs(sentence, result.start, result.end))])
         if self._sources:
-            self._sources.worked_out(result, (t for t in equation.expression if t.kind is FIGURE))
+            self._sources.worked_out(result, equation.operands)
             self._sources.check(result, sentence)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
-from handrail_validators.arithmetic.tokens import CLOSE, FIGURE, FUNCTION, OPEN, PAUSE, Token
+from handrail_validators.arithmetic.token import CLOSE, FIGURE, FUNCTION, OPEN, PAUSE, Token
 
 _MAX_DEPTH = 32
 _END = [Token(PAUSE, "", -1, -1)] * 4
@@ -133,6 +133,8 @@ class _Parser:
         if not (top.kind is FIGURE and slash.text == "/" and bottom.kind is FIGURE):
             return 0
         if not (whole.text + top.text + bottom.text).isdecimal():
+            raise Unreadable
+        if bottom.parts > 1:  # The sign of 2 1/2% is that of the whole.
             raise Unreadable
         self._at += 3
         return apply("/", self._value_of(top), self._value_of(bottom))

@@ -8,7 +8,7 @@ import re
 from handrail_validators.arithmetic.vocabulary import OPERATIONS, PARTS
 from handrail_validators.text.numerals import SCALE_LETTERS, SCALES
 
-_NOT_UNITS = frozenset([*OPERATIONS, *SCALES, *PARTS, "basis", "cent"])
+_NOT_UNITS = frozenset([*OPERATIONS, *SCALES, *PARTS, "basis", "cent", "at"])
 _SCALE = "[kKMB]|bn| million| billion"
 _NUMBER = rf"[$€£]?(?:\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d{{1,15}})(?:\.\d{{1,9}})?(?:%|{_SCALE})?"
 _UNITS = r"(?: [a-z]{2,}+){0,2}"
@@ -29,6 +29,7 @@ _IN_PLAIN = {
     r"\$": "$",
 }
 _LATEX = re.compile("|".join(map(re.escape, _IN_PLAIN)))
+_FRACTION = re.compile(r"\\frac\{([\d.,]++)\}\{([\d.,]++)\}")
 _POWERS = {"": 0, "%": -2, "bn": 9, " million": 6, " billion": 9, **SCALE_LETTERS}
 
 Ratio = tuple[int, int]
@@ -37,6 +38,7 @@ Ratio = tuple[int, int]
 def is_plainly_right(sentence: str) -> bool:
     """False says nothing: the sentence then gets the full reading."""
     if "\\" in sentence:
+        sentence = _FRACTION.sub(r"(\1 / \2)", sentence)
         sentence = _LATEX.sub(lambda command: _IN_PLAIN[command[0]], sentence)
     found = _PLAIN.fullmatch(sentence)
     if not found or "sqrt" in sentence:

@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
 
 from handrail_validators.arithmetic.bounds import ends_clean
+from handrail_validators.arithmetic.columns import PARTIAL
 from handrail_validators.arithmetic.equations import APPROXIMATE, Equation
 from handrail_validators.arithmetic.exact import Exact
-from handrail_validators.arithmetic.tokens import (
-    FIGURE,
-    OPERATOR,
-    PAUSE,
-    UNKNOWN,
-    Token,
-    symbols,
-)
-from handrail_validators.arithmetic.vocabulary import CURRENCY, DIRECTIONS
+from handrail_validators.arithmetic.token import FIGURE, OPERATOR, PAUSE, UNKNOWN, Token
+from handrail_validators.arithmetic.tokenizer import symbols
+from handrail_validators.arithmetic.vocabulary import DIRECTIONS
 
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
 _N, _P = r"-?[np]\d+", r"p\d+"
@@ -26,6 +22,9 @@ _DIRECTION = "|".join(sorted(DIRECTIONS))
 _HEDGE = r"(?P<about>about |approximately |roughly |around |nearly )?"
 _MOVE = rf"from (?P<a>{_N}){_WHEN} to (?P<b>{_N}){_WHEN}"
 _LIST = rf"(?P<all>(?:{_N}{_UNIT} , )*{_N}{_UNIT}(?: ,)? and {_N}){_UNIT}"
+_AMOUNT = r"n\d+(?: (?:for|in|on)(?: (?!and |each |every |per |a )[a-z]+){1,2})?"
+_AMOUNTS = rf"(?P<all>(?:{_AMOUNT} , ){{1,24}}{_AMOUNT}(?: ,)? and {_AMOUNT})"
+_TOTALLING = r"(?:(?:for|giving|making) a total of|totall?ing|(?:which )?equals(?: a total of)?)"
 _MOVED = rf"{_MOVE} (?:[,(] )?(?:which is |is |or )?"
 _CHANGED = "(?:(?:in|de)creased|rose|fell|grew|dropped|declined|climbed|cut|raised|lowered)"
 _SHARE = "(?:deposit|down payment|tip|discount|commission|(?:sales )?tax|vat)"
@@ -35,6 +34,7 @@ _FORMS = [
     (re.compile(rf"\b{pattern}(?= |$)"), formula)
     for pattern, formula in [
         (rf"(?:sum|total) of {_LIST} {_RESULT}", "+"),
+        (rf"{_AMOUNTS} (?:, )?{_TOTALLING} {_HEDGE}(?P<result>{_N})", "total"),
         (rf"(?:average|mean) of {_LIST} {_RESULT}", "mean"),
         (rf"product of {_LIST} {_RESULT}", "*"),
         (rf"difference between (?P<a>{_N}) and (?P<b>{_N}) {_RESULT}", "a-b|b-a"),
@@ -58,7 +58,7 @@ _FORMS = [
 _HINTS = (
     "sum of", "total of", "average of", "mean of", "product of", "out of", "between", "multiply",
     "divid", "add", "subtract", "from", " on ", "half of", "third of", "quarter of", "twice",
-    "double", "square",
+    "double", "square", "total", " up to",
 )  # fmt: skip
 _OTHER_BASIS = re.compile(
     r"(?i)annual|per (?:year|month|annum)|a year|CAGR|compound|in real terms|adjust|constant"
@@ -119,12 +119,20 @@ def _worded(
         compared = _COMPARED.match(found.string, found.end()) and not re.search(_MOVES, sentence)
         other = compared or _OTHER_BASIS.search(sentence)
         formulas = [] if other else _changes(operands[0], result)
+    elif formula == "total":
+        is_whole = not _numbers(found.string[: found.start()]) and not PARTIAL.search(sentence)
+        if is_whole and all(figure.currency for figure in (*operands, result)):
+            yield Equation(
+                symbols(_over_all("+", len(operands)), operands),
+                [result],
+                bool(parts["about"]),
+                plausible=2,
+                total=True,
+            )
+        return
     elif parts.get("all"):
-        joined = ("*" if formula == "*" else "+").join(
-            chr(97 + n) for n in range(len(operands[:26]))
-        )
-        formulas = [f"({joined})/{len(operands)}" if formula == "mean" else joined] * (
-            len(operands) < 27
+        formulas = (
+            [_over_all(formula, len(operands))] if len(operands) <= len(ascii_lowercase) else []
         )
     else:
         formulas = formula.split("|")
@@ -139,6 +147,13 @@ def _worded(
             rounded=change,
             unsigned=change or bool(others),
         )
+
+
+def _over_all(operation: str, count: int) -> str:
+    letters = ascii_lowercase[:count]
+    if operation == "mean":
+        return f"({'+'.join(letters)})/{count}"
+    return operation.join(letters)
 
 
 def _changes(start: Token, result: Token) -> list[str]:
@@ -159,12 +174,14 @@ def _result_first(
     expression = tokens[start : start + found["all"].count(" ") + 1]
     written = sentence[expression[0].start : expression[-1].end]
     aside = found.re is _RESULT_FIRST
+    if not aside and "^" in written:  # In 300 = 2^2 × 3 × 5^2, the 300 is given.
+        return
     if (
         aside and tokens[start - 1].text == "(" and tokens[start - 1].start == tokens[start - 2].end
     ):  # 2(3 + 4)
         return
     # "5 bolts (3 x 40)" gives a size, so such an aside must be money, or nearly right.
-    money = CURRENCY.search(sentence, max(0, tokens[at].start - 4), tokens[at].end + 2)
+    money = tokens[at].currency
     sure = not aside or money or re.search(" [+−÷] ", written)
     sizeable = " × " in written and len(tokens[at].text) > 2
     if (sure or sizeable) and re.search(r" [-+*/×÷x−] |[+×÷]", written):

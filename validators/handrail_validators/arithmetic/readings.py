@@ -5,21 +5,24 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, product
 
+from handrail_validators.arithmetic.conversions import changes_unit, silent_factors
 from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.exact import Exact, Unreadable
+from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable
 from handrail_validators.arithmetic.parser import Grammar, evaluate
-from handrail_validators.arithmetic.tokens import FIGURE, Token
-from handrail_validators.arithmetic.vocabulary import MEASURES
+from handrail_validators.arithmetic.rounding import Origins, is_surely_rounded, looks_rounded
+from handrail_validators.arithmetic.token import FIGURE, Token
 from handrail_validators.text.numerals import Numeral, read_numeral
 
+_ACCOUNTING = Grammar(accounting=True)
 _GRAMMARS = (
     Grammar(),
     Grammar(tight=True),
     Grammar(sequential=True),
     Grammar(markup=True),
-    Grammar(accounting=True),
+    _ACCOUNTING,
 )
-_CONVERSIONS = (2, 3, 4, 7, 12, 16, 24, 52, 60, 100, 365, 1000, 1024, 3600, 5280, 10**4, 10**6)
+_NEARLY = Exact(3, 2)
+"""No change of unit is by less than this factor."""
 _MOST_ROUNDED_OPERANDS = 16
 _FLOAT_PRECISION = 10**15
 """A program would print 0.1 + 0.2 = 0.30000000000000004."""
@@ -35,18 +38,19 @@ class Slip:
     """The digit grouping of the equation, for a result too short to show its own."""
 
 
-def find_slip(equation: Equation) -> Slip | None:
+def find_slip(equation: Equation, origins: Origins) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
     for way in equation.others:
         other = replace(equation, expression=way, others=(), plausible=0, total=False)
-        if find_slip(other) is None:
+        if find_slip(other, origins) is None:
             return None
     slip = None
-    for point in ".,":
+    has_marks = not all(figure.text.isdecimal() for figure in equation.figures)
+    for point in ".," if has_marks else ".":
         numerals = _read_numerals(equation, point)
         if numerals is None:
             continue
-        reading = _Reading(equation, numerals, _likeliest_grammar(equation))
+        reading = _Reading(equation, numerals, _likeliest_grammar(equation), origins)
         try:
             value = reading.value()
             if reading.fits(value) or reading.holds_otherwise(value):
@@ -99,10 +103,15 @@ class _Reading:
     equation: Equation
     numerals: dict[int, Numeral]
     grammar: Grammar
+    origins: Origins | None = None
     scales: bool = True
     """Whether scale words count. They may be a unit: 412 + 88 = $500 million."""
     percentages: bool = True
     """Whether percent signs divide. They may be a unit: 45 / 180 × 100 = 25%."""
+
+    @property
+    def way(self) -> tuple[Grammar, bool, bool]:
+        return self.grammar, self.scales, self.percentages
 
     def _alternatives(self) -> Iterator["_Reading"]:
         figures = self.equation.figures
@@ -122,7 +131,7 @@ class _Reading:
         for grammar, scaled, divided in product(
             compress(_GRAMMARS, useful), [True, False][: 1 + as_unit], [True, False][: 1 + percent]
         ):
-            yield _Reading(self.equation, self.numerals, grammar, scaled, divided)
+            yield _Reading(self.equation, self.numerals, grammar, self.origins, scaled, divided)
 
     def value(self, nudged: Token | None = None) -> Exact:
         """The expression's value, perhaps with one operand half a last digit larger."""
@@ -137,13 +146,15 @@ class _Reading:
     def is_plausible(self, value: Exact) -> bool:
         *operands, result = map(self._figure, self.equation.figures)
         factor = self.equation.plausible
-        if self.equation.total and min(operands) <= result <= max(operands) <= value:
+        if self.equation.total and _is_another_total(operands, value, result):
             return False
-        if self.equation.figures[-1].unit == "degree":  # Angles wrap, and temperatures convert.
+        if changes_unit(self.equation.operands, self.equation.figures[-1]):
+            factor = min(factor or _NEARLY, _NEARLY)
+        elif self.equation.figures[-1].unit == "degree":  # Angles wrap, and temperatures convert.
             factor = 2
         elif self._may_be_a_scale(self.equation.figures[-1].unit):
             factor = factor or 300
-        return not factor or bool(abs(value) / factor <= result <= abs(value) * factor)
+        return not factor or bool(abs(value) <= result * factor and result <= abs(value) * factor)
 
     def _may_be_a_scale(self, unit: str) -> bool:
         """Such as Cr, mil or 万, in a language or a trade that we do not know."""
@@ -154,7 +165,7 @@ class _Reading:
         """Whether it is true with a factor that it does not show, or in another reading."""
         for other in self._alternatives():
             with suppress(Unreadable):
-                same = other == self
+                same = other.way == self.way
                 own = value if same else other.value()
                 if (not same and other.fits(own)) or any(
                     other.fits(own, factor) for factor in other._unseen_factors()
@@ -165,7 +176,7 @@ class _Reading:
     def fits(self, value: Exact, factor: Exact | int = 1, *, closely: bool = False) -> bool:
         """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
         result, meant = self.equation.result, value if factor == 1 else value * factor
-        stated = evaluate(result, self._figure, Grammar(accounting=result[0].text == "("))
+        stated = evaluate(result, self._figure, _ACCOUNTING)
         if meant == stated:
             return True
         error = abs(meant - stated)
@@ -177,7 +188,9 @@ class _Reading:
         if factor != 1 and error * 10 > abs(meant) and not self.equation.approximate:
             return False  # Among so many factors, one would bring any small figure near enough.
         error -= self._precision(figures[0], meant)
-        return error < 0 or (not closely and error < self._operand_slack(value) * factor)
+        return error < 0 or (
+            not closely and error < self._operand_slack(value, meant - stated) * factor
+        )
 
     def nearest_slip(self, value: Exact) -> Slip:
         """A result far from this reading and near another was meant in that one."""
@@ -227,11 +240,8 @@ class _Reading:
         adds_only = all(t.kind is FIGURE or t.text in "+-" for t in self.equation.expression)
         if adds_only and figures[-1].scale > 3 and not any(f.scale for f in figures[:-1]):
             yield from (1000, 10**6)  # As in a statement that is drawn up in thousands.
-        units = {figure.unit for figure in figures}
-        if units & MEASURES and len(units) > 1 and self.grammar == Grammar() and self.scales:
-            converts = len(units & MEASURES) > 1
-            for factor in _CONVERSIONS if converts else _CONVERSIONS[3:]:
-                yield from (factor, Exact(1, factor))
+        if self.grammar == _GRAMMARS[0] and self.scales:
+            yield from silent_factors(self.equation.operands, figures[-1])
 
     def _precision(self, figure: Token, value: Exact) -> Exact:
         step = self._step(figure)
@@ -240,25 +250,52 @@ class _Reading:
         if numeral.decimals == 0 and (self.equation.approximate or not exact):
             shown = str(numeral.digits)
             zeros = len(shown) - len(shown.rstrip("0") or "0")
-            step = max(step, min(step * 10**zeros / 2, abs(value) / 20))
+            share = 20 if self.equation.approximate else 50
+            step = max(step, min(step * 10**zeros / 2, abs(value) / share))
         return step
 
-    def _operand_slack(self, value: Exact) -> Exact | int:
+    def _operand_slack(self, value: Exact, error: Exact) -> Exact | int:
         """How far the value could move if operands that look rounded were rounded."""
+        if not (self.equation.rounded or any(n.decimals for n in self.numerals.values())):
+            return 0
+        # Who works with longer numbers than those shown gets other last digits.
+        steps = abs(error) / self._step(self.equation.figures[-1])
+        same_ending = steps > 5 and int(steps + HALF) % 10 == 0
         rounded = [
             token
             for token in self.equation.expression
-            if token.kind is FIGURE and self._may_be_rounded(token)
+            if token.kind is FIGURE and self._may_be_rounded(token, same_ending)
         ]
         return sum(abs(self.value(token) - value) for token in rounded[:_MOST_ROUNDED_OPERANDS])
 
-    def _may_be_rounded(self, figure: Token) -> bool:
+    def _may_be_rounded(self, figure: Token, same_ending: bool) -> bool:
         numeral, equation = self.numerals[id(figure)], self.equation
         if equation.exact:
             return False
         if equation.total:  # Items in whole units or cents are exact; 4.2 and 33.3 may not be.
             return numeral.decimals == 1 or bool(figure.scale and numeral.decimals)
-        return equation.rounded or _looks_rounded(numeral)
+        if equation.rounded:
+            return True
+        if not numeral.decimals or self.origins is None:
+            return False
+        is_a_price = figure.currency is not None and not figure.scale
+        if not (is_a_price or looks_rounded(numeral)):
+            return False
+        if equation.approximate or is_surely_rounded(figure, numeral):
+            return looks_rounded(numeral)
+        if self.origins.is_given(figure):
+            return False
+        if self.origins.is_derived(figure):
+            return True
+        if is_a_price and (numeral.digits < 1000 or not looks_rounded(numeral)):
+            return False
+        return not (same_ending or self._is_a_growth_rate(figure))
+
+    def _is_a_growth_rate(self, figure: Token) -> bool:
+        """The 0.13 of (1 + 0.13)."""
+        tokens = self.equation.expression
+        at = next(n for n, token in enumerate(tokens) if token is figure)
+        return at >= 2 and tokens[at - 2].text == "1" and tokens[at - 1].text in "+-"
 
     def _figure(self, figure: Token) -> Exact:
         return self._step(figure, self.numerals[id(figure)].digits)
@@ -271,9 +308,6 @@ class _Reading:
         )
 
 
-def _looks_rounded(numeral: Numeral) -> bool:
-    """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 4.99 are what they say."""
-    if numeral.decimals == 2 and numeral.digits % 100 == 99:
-        return False
-    digits = numeral.digits - 100 if 100 < numeral.digits < 120 else numeral.digits
-    return numeral.decimals > 0 and digits % 5 != 0 and digits > 12
+def _is_another_total(items: list[Exact], value: Exact, stated: Exact) -> bool:
+    """An average, a count, or the sum with one item taken off, as a credit or a tax may be."""
+    return min(items) <= stated <= max(items) <= value or (value - stated) / 2 in items

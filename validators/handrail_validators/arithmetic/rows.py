@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from handrail_validators.arithmetic.equations import Equation, find_equations
 from handrail_validators.arithmetic.readings import is_right_as_written
-from handrail_validators.arithmetic.tokens import FIGURE, Token, symbols
+from handrail_validators.arithmetic.token import FIGURE, Token
+from handrail_validators.arithmetic.tokenizer import symbols
 
 _ROLES = {
     role: re.compile(rf"(?i)\W*(?:{names})(?: ?\(.{{1,6}}\))?\W*")

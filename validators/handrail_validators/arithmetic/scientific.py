@@ -3,11 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from handrail_validators.arithmetic.tokens import (
-    FIGURE,
-    Token,
-    symbols,
-)
+from handrail_validators.arithmetic.token import FIGURE, Token
+from handrail_validators.arithmetic.tokenizer import symbols
 
 _SCIENTIFIC = re.compile(r"-?n\*n\^(?:-?n|\{-?n\}|\(-?n\))")
 

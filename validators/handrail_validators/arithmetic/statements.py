@@ -6,15 +6,8 @@ from typing import NamedTuple
 from handrail_validators.arithmetic.equations import Equation, find_equations
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
-from handrail_validators.arithmetic.tokens import (
-    EQUALS,
-    FIGURE,
-    OPERATOR,
-    PAUSE,
-    UNKNOWN,
-    Token,
-    tokenize,
-)
+from handrail_validators.arithmetic.token import EQUALS, FIGURE, OPERATOR, PAUSE, UNKNOWN, Token
+from handrail_validators.arithmetic.tokenizer import tokenize
 from handrail_validators.arithmetic.totals import Totals, has_a_place
 from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
@@ -24,7 +17,8 @@ _TOO_LONG = re.compile(rf"[0-9]{{{MAX_DIGITS + 1},}}+\Z")
 _TWO_FIGURES = re.compile(r"\d(?:[.,]++[^\d]|[^\d.,])[^\d]{0,59}+\d")
 _MAY_STATE = re.compile(
     r"[=＝≈≃≅]|\\approx|\\simeq|\([^()\d]*+\d[^()]*\d"
-    r"|\b(?:is|equals|gives|yields|makes|leaves|(?:comes|out|up|amounts) to|get|results in|from)\b"
+    r"|\b(?:is|equals|gives|yields|makes|leaves|(?:comes|out|up|amounts) to|get|results in|from"
+    r"|total(?:l?ing| of))\b"
 )
 _EQUALS = re.compile(r"=|≈|\\approx")
 _NAME_NOISE = re.compile(r"\\[\[(]|[\s$&*]")

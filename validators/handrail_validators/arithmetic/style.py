@@ -5,11 +5,11 @@ import re
 from handrail_validators.arithmetic.equations import Equation
 from handrail_validators.arithmetic.exact import HALF, Exact
 from handrail_validators.arithmetic.readings import Slip
-from handrail_validators.arithmetic.tokens import CLOSE, FIGURE
-from handrail_validators.arithmetic.vocabulary import CURRENCY
+from handrail_validators.arithmetic.token import CLOSE, FIGURE, Token
+from handrail_validators.text.currencies import SIGN
 from handrail_validators.text.numerals import SCALES
 
-_CURRENCY_BEFORE = re.compile(r"\\?[$€£¥₹]$")
+_CURRENCY_BEFORE = re.compile(rf"\\?{SIGN}$")
 _SIGN_AFTER = re.compile(rf" ?(?:\\?%|[€£]|(?:{'|'.join(SCALES)})\b)|[A-Za-z]{{1,2}}\b")
 
 
@@ -29,9 +29,8 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
     minus = "" if value >= 0 else "−" if "−" in sentence else "-"
     if len(figures) > 1 and value.denominator < 10_000:
         latex = last.kind is CLOSE
-        return first.start, last.end, minus + _fraction(abs(value), latex, len(figures) > 2)
-    currency = _CURRENCY_BEFORE.search(sentence, max(0, figures[0].start - 2), figures[0].start)
-    money = bool(CURRENCY.search(sentence, figures[0].start - 4, last.end + 4))
+        return first.start, last.end, minus + _fraction(abs(value), latex, figures)
+    money = figures[0].currency is not None
     digits = write_decimal(abs(value), slip, money=money and not figures[0].scale)
     if len(figures) > 1:
         return first.start, last.end, minus + digits
@@ -42,16 +41,24 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
         inner = sentence[first.end : figure.start] + digits + sentence[figure.end : last.start]
         return first.start, last.end, inner
     if first is not figure:
-        return first.start, figure.end, sentence[first.end : figure.start] + digits
-    symbol = currency[0] if currency else ""
-    return figure.start - len(symbol), figure.end, minus + symbol + digits
+        return first.start, figure.end, sentence[first.end : figure.start].lstrip() + digits
+    start = with_signs(sentence, figure.start, figure.end)[0]
+    if figure.currency:
+        start = min(start, figure.currency.start)
+    return start, figure.end, minus + sentence[start : figure.start] + digits
 
 
-def _fraction(value: Exact, latex: bool, mixed: bool) -> str:
+def _fraction(value: Exact, latex: bool, stated: list[Token]) -> str:
     top, bottom = value.numerator, value.denominator
+    if len(stated) == 2 and bottom > 1 and len(stated[1].text) < 5:
+        below = int(stated[1].text)
+        if below and below % bottom == 0:  # 1 − 115/365 is 250/365, not 50/73.
+            top, bottom = top * below // bottom, below
     if bottom > 1 and latex:
         return rf"\frac{{{top}}}{{{bottom}}}"
-    return f"{top // bottom} {top % bottom}/{bottom}" if mixed and top > bottom > 1 else str(value)
+    if len(stated) > 2 and top > bottom > 1:
+        return f"{top // bottom} {top % bottom}/{bottom}"
+    return f"{top}/{bottom}" if bottom > 1 else str(top)
 
 
 def write_decimal(value: Exact, slip: Slip, *, money: bool) -> str:

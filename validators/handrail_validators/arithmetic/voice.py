@@ -25,13 +25,14 @@ _REJECTS = re.compile(
 _AMENDS = re.compile(
     r"(?i)(?:\b(?:should|correct|actual|really|instead|rather)|[✅✓✔])[^.]{0,60}(?<![\d.,])\Z"
 )
+_QUOTE = re.compile(r'''(?<!\d'\d)(?<!\d'\d\d)"''')  # Not the inches of 7'6".
 _FIGURE_GOES_ON = re.compile(r"[.,]?\d")
 
 
 def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: str) -> bool:
     """Whether the writer means it as ordinary arithmetic, in their own voice."""
     before, after = sentence[: equation.result[0].start], sentence[equation.result[-1].end :]
-    if before.count('"') % 2 or before.count("“") > before.count("”"):
+    if len(_QUOTE.findall(before)) % 2 or before.count("“") > before.count("”"):
         return False
     if _DISOWNED.search(sentence) or OTHER_ALGEBRA.search(sentence) or _ASKS.match(sentence):
         return False

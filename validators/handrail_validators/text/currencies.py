@@ -14,7 +14,10 @@ _ALSO_WORDS = frozenset(
 )
 # These end the name of a currency too: "Korean won", "Brazilian real".
 _EVERYDAY_NOUNS = frozenset("won real mark right sol sole gold silver lat unit".split())
-_MARK = r"[^\W\d_]{0,4}[$¢-¥֏؋৳฿៛₠-⃀﷼￥]|[^\W\d_]{1,4}"
+SIGN = "[$£¥֏؋৳฿៛₠-⃀﷼￥]"
+"""Unicode's currency signs, as a pattern."""
+
+_MARK = rf"[^\W\d_]{{0,4}}{SIGN}|[^\W\d_]{{1,4}}"
 _BEFORE = re.compile(rf"(?<![^\W\d_])(?P<mark>{_MARK}|S/|B/)(?P<stop>\.)?(?P<gap>\s?)\Z")
 _AFTER = re.compile(rf"[ \xa0\u202f]?(?P<mark>{_MARK})(?![\w-])")
 _NOUN = re.compile(r"[ \xa0-](\w+)")
@@ -41,6 +44,11 @@ def codes_of(mark: str) -> Codes:
         # A country's letters before a shared sign: US$, AU$, S$.
         return frozenset(code for code in codes_of(mark[-1]) if code.startswith(mark[:-1]))
     return frozenset()
+
+
+def is_code(word: str) -> bool:
+    """Whether it is a currency's code wherever it stands, as EUR is and TRY is not."""
+    return len(word) == 3 and word.isupper() and word not in _ALSO_WORDS and word in _marks()
 
 
 def codes_named(name: str) -> Codes:
@@ -78,6 +86,11 @@ def currency_after(text: str, end: int, numeral: str) -> Mark | None:
         name = pattern.match(text, end)
         if name and (codes := codes_named(name[1])):
             return Mark(name.start(1), name.end(), codes)
+    return sign_after(text, end, numeral)
+
+
+def sign_after(text: str, end: int, numeral: str) -> Mark | None:
+    """The code or sign that follows the number that ends there."""
     found = _AFTER.match(text, end)
     if found is None:
         return None

@@ -17,8 +17,10 @@ from handrail_validators.text.units import unit_after
 __all__ = ["Figure", "figures"]
 
 _OPENING_WORDS = "|".join([*NUMBER_WORDS, *phrases.OPENINGS])
+_INITIALS = "".join(sorted({word[0] for word in _OPENING_WORDS.split("|")}))
 _OPENING = re.compile(
-    rf"(?P<numeral>{NUMERAL})|\b(?ai:(?:{_OPENING_WORDS})\b|(?:semi|bi)annual|biennial)"
+    rf"(?=[\d.{_INITIALS}{_INITIALS.upper()}])(?:(?P<numeral>{NUMERAL})"
+    rf"|(?<!\w)(?ai:(?:{_OPENING_WORDS})\b|(?:semi|bi)annual|biennial))"
 )
 # Emphasis, doubled spaces and a wrapped line may all fall inside a figure: "**30** days".
 _BREAK = re.compile(r"\*(?:(?<!\d\*)\*|\*(?!\d))| (?= |\n[a-z])")

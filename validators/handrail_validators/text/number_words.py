@@ -1,7 +1,6 @@
 """Numbers that are written in letters: English words and Roman numerals."""
 
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 
 from handrail_validators.text.numerals import SCALES
@@ -21,7 +20,6 @@ _FIRST_PART = rf"(?:{_PART}|(?:half )?a(?= {_MULTIPLIER}\b))"
 SPELT = rf"{_FIRST_PART}(?:[ -]{_MULTIPLIER}\b(?:(?: and)?[ -]{_PART})?){{0,8}}"
 """A whole number in words, as a pattern for lower-case text."""
 
-_NUMBER = re.compile(rf"\b{SPELT}")
 _HALF = re.compile(r"and[ -](?:a|one)[ -]half|half a")
 _ROMAN = [
     (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"),
@@ -53,9 +51,3 @@ def spelt_value(words: str) -> Fraction:
         elif word != "and":
             group += NUMBER_WORDS.get(word, 0)
     return total + group
-
-
-def spelt_numbers(text: str) -> Iterator[tuple[Fraction, str]]:
-    """Each value, and its words."""
-    for found in _NUMBER.finditer(text.lower()):
-        yield spelt_value(found[0]), found[0]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from handrail_validators.text.number_words import NUMBER_WORDS
 from handrail_validators.text.units import UNITS, Unit, unit_after
 
-_ADVERBS = {
+ADVERBS = {
     "hourly": "hour",
     "daily": "day",
     "weekly": "week",
@@ -22,12 +22,12 @@ _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth":
 _TIMES = {"once": 1, "twice": 2, "thrice": 3, **NUMBER_WORDS}
 _DIGIT_WORDS = "one|two|three|four|five|six|seven|eight|nine"
 
-OPENINGS = [*_ADVERBS, *"once twice thrice every each half semi bi biennial a an".split()]
+OPENINGS = [*ADVERBS, *"once twice thrice every each half semi bi biennial a an".split()]
 """What a phrase can start with, besides a number."""
 
 _ADVERB = re.compile(
     rf"(?ai)(?:(?P<times>once|twice|thrice)[ -]|(?P<halved>semi|half|bi(?=-?annual))[ -]?)?"
-    rf"(?P<adverb>{'|'.join(_ADVERBS)})\b|biennial(?:ly)?\b"
+    rf"(?P<adverb>{'|'.join(ADVERBS)})\b|biennial(?:ly)?\b"
 )
 _EVERY = re.compile(
     rf"(?ai)(?:(?P<times>once|twice|thrice|(?:{_DIGIT_WORDS}|twelve|\d{{1,3}})(?= times))"
@@ -65,7 +65,7 @@ def _adverb(text: str, start: int) -> Phrase | None:
     if not found["adverb"]:
         return Phrase(found.end(), Fraction(2), UNITS["year"], recurring=True)
     times = 2 if found["halved"] else _TIMES.get((found["times"] or "").casefold(), 1)
-    unit = UNITS[_ADVERBS[found["adverb"].casefold()]]
+    unit = UNITS[ADVERBS[found["adverb"].casefold()]]
     return Phrase(found.end(), Fraction(1, times), unit, recurring=True)
 
 

@@ -39,6 +39,7 @@ _TABLE = {
     "energy": """1 joule J, 1e3 kilojoule kj, 3.6e6 kilowatt_hour kwh, 3.6e9 megawatt_hour mwh,
         3.6e12 gigawatt_hour gwh""",
     "frequency": "1 hertz hz, 1e3 kilohertz khz, 1e6 megahertz mhz, 1e9 gigahertz ghz",
+    "data rate": "1e3 kbps, 1e6 mbps, 1e9 gbps",
     "speed": "1 kph, 1.609344 mph",
 }
 

@@ -3,51 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 
-from handrail_validators.arithmetic.vocabulary import (
-    CURRENCY_CODES,
-    DIRECTIONS,
-    MEASURES,
-    OPERATIONS,
-    PARTS,
-    UNIT_LETTERS,
+from handrail_validators.arithmetic.suffixes import take_suffixes, take_unit
+from handrail_validators.arithmetic.token import (
+    CLOSE,
+    EQUALS,
+    FIGURE,
+    FUNCTION,
+    OPEN,
+    OPERATOR,
+    PAUSE,
+    UNKNOWN,
+    WORD,
+    Token,
 )
-from handrail_validators.text.numerals import NUMERAL, SCALE_LETTERS, SCALES
-
-
-class Kind(Enum):
-    FIGURE = auto()
-    OPERATOR = auto()
-    OPEN = auto()
-    CLOSE = auto()
-    FUNCTION = auto()
-    EQUALS = auto()
-    WORD = auto()
-    PAUSE = auto()
-    """Punctuation that no expression runs across."""
-    UNKNOWN = auto()
-    """A symbol that may be maths we cannot read. An expression that touches one is left alone."""
-
-
-# Python 3.11 is five times slower to look up an enum's member than a global.
-FIGURE, OPERATOR, OPEN, CLOSE, FUNCTION, EQUALS, WORD, PAUSE, UNKNOWN = Kind
-
-
-@dataclass(slots=True)
-class Token:
-    kind: Kind
-    text: str
-    """Operators are spelt + - * / ^, and the two equals signs = and ≈."""
-    start: int
-    end: int
-    scale: int = 0
-    """A figure's power of ten: 6 for million."""
-    parts: int = 1
-    """100 for a percentage, 10,000 for basis points."""
-    unit: str = ""
-
+from handrail_validators.text.currencies import SIGN, currency_before, is_code
+from handrail_validators.text.numerals import NUMERAL
 
 _SPELLINGS = {
     spelling: (kind, text)
@@ -77,16 +48,19 @@ _SPELLINGS = {
     ]
     for spelling in spellings.split()
 }
+_PRICE = rf"(?:[A-Z]{{0,2}}{SIGN}|[A-Z]{{3}}\ )\d"
+_AMOUNT = rf"(?:\(?\d|{_PRICE})"
 _LEXEME = re.compile(
     rf"""(?=\S)(?:(?P<figure>{NUMERAL})
-    |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ [$€£(]?\d))
+    |(?P<spelt>(?<=[\w%)]\ )(?:plus|minus|times|(?:divided|multiplied)\ by)(?=\ {_AMOUNT}))
+    |(?P<negative>(?<=[=≈s]\ )(?:negative|minus)(?=\ {_AMOUNT}))
+    |(?P<at>(?<=\ )(?:at|@)(?=\ {_PRICE}))
     |(?P<verb>(?<=[\w%)]\ )(?:(?:comes|works|adds)(?:\ out|\ up)?|amounts|is\ equal)\ to\b)
-    |(?P<currency>[A-Z]{{1,2}}\$(?=\ ?\d)|Rs\.)
     |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾⅓-⅞]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
     |\\left[(\[]|°[CF]?|\^(?:\\circ|\{{\\circ\}})
-    |(?P<silent>\*\*|\\?\$(?!\$)|[€£¥₹&]|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
+    |(?P<silent>\*\*|\\?(?!\$\$){SIGN}|&|\\(?:left|right|[bB]igg?|q?quad)\b|\\[ ,;:!])
     |(?P<pause>\\(?:begin|end)\{{[\w*]+\}})
     |(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
     |(?P<unknown>(?<=\d):(?=\d)|[<>!=]=|->)
@@ -99,7 +73,7 @@ _ITALIC = re.compile(r"(?<![\w*)])([*_])(?=[\w$€£(])([^*_=]{1,200}=[^*_]{1,80
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
 _SPELT = {"pl": "+", "mi": "-", "ti": "*", "mu": "*", "di": "/"}
 _TIMES = frozenset(["on", "of", "x", "X"])
-_LONGEST_UNIT = 4
+_NO_CURRENCY_ENDS = frozenset("0123456789+-*=({[^,×÷−")
 
 
 def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
@@ -118,12 +92,10 @@ def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
         if token.kind is WORD:
             if token.text in _TIMES and _is_times(token, tokens, lexemes[at : at + 1]):
                 token.kind, token.text = OPERATOR, "*"
-        elif at == len(lexemes) or (lexemes[at].kind is not WORD and lexemes[at].text not in "(/"):
-            pass
         elif token.kind is FIGURE:
-            at = _take_unit(token, lexemes, _take_suffixes(token, lexemes, at))
-        elif token.text == ")" and lexemes[at].text.islower() and _ends_a_sum(tokens):
-            at = _take_unit(tokens[-1], lexemes, at)  # (3 + 4) units × $5
+            at = take_suffixes(token, sentence, lexemes, at)
+        elif token.text == ")" and _ends_a_sum(tokens) and _is_lower_case(lexemes[at : at + 1]):
+            at = take_unit(tokens[-1], lexemes, at)  # (3 + 4) units × $5
         tokens.append(token)
     return tokens
 
@@ -151,9 +123,9 @@ def _lex(sentence: str, start: int) -> list[Token]:
     for found in _LEXEME.finditer(sentence, start):
         text, group, span = found[0], found.lastgroup, found.span()
         if group == "figure":
-            tokens.append(Token(FIGURE, text, span[0], span[1]))
+            _add_figure(Token(FIGURE, text, span[0], span[1]), sentence, tokens)
         elif group == "word" and text != "sqrt":
-            if text not in CURRENCY_CODES:
+            if text != "US" and not is_code(text):
                 tokens.append(Token(WORD, text, span[0], span[1]))
         elif text in _SPELLINGS and group != "unknown":
             if text == "{":
@@ -163,6 +135,12 @@ def _lex(sentence: str, start: int) -> list[Token]:
             tokens.append(Token(*_SPELLINGS[text], *span))
         elif group == "spelt":
             tokens.append(Token(OPERATOR, _SPELT[text[:2]], *span))
+        elif group == "negative":
+            tokens.append(Token(OPERATOR, "-", *span))
+        elif group == "at":
+            tokens.append(
+                Token(OPERATOR, "*", *span) if _counts(tokens) else Token(WORD, text, *span)
+            )
         elif group == "verb":
             tokens.append(Token(WORD, "equals", *span))
         elif group == "wrapper":
@@ -178,84 +156,34 @@ def _lex(sentence: str, start: int) -> list[Token]:
             mixed = tokens and tokens[-1].kind is FIGURE
             parts = symbols(f"{top}/{bottom}" if mixed else f"({top}/{bottom})", ())
             tokens += [Token(part.kind, part.text, *span) for part in parts]
-        elif group not in ("silent", "currency"):
+        elif group != "silent":
             tokens.append(Token(PAUSE if group == "pause" else UNKNOWN, text, *span))
     return tokens
 
 
-def _take_suffixes(figure: Token, lexemes: list[Token], at: int) -> int:
-    """Fold a scale word or a percent sign into the figure before it."""
-    words = [lexeme.text.lower() for lexeme in lexemes[at : at + 2]]
-    if not words or lexemes[at].kind is not WORD:
-        return at
-    if lexemes[at].start == figure.end and lexemes[at].text in SCALE_LETTERS:
-        figure.scale = SCALE_LETTERS[lexemes[at].text]
-    elif words[0] in SCALES:
-        figure.scale = SCALES[words[0]]
-        abbreviated = words[0] in ("mio", "mrd", "tsd") and words[1:] == [","]
-        return at + 1 + abbreviated  # The full stop of "Mio." is a pause.
-    elif words in (["basis", "points"], ["basis", "point"], ["per", "cent"]):
-        figure.parts = 100 if words[0] == "per" else 10_000
-        return at + 2
-    elif words[0] in PARTS:
-        figure.parts = PARTS[words[0]]
-    else:
-        return at
-    return at + 1
+def _add_figure(figure: Token, sentence: str, tokens: list[Token]) -> None:
+    """The letters of its currency, which were taken for a word, become part of it."""
+    before = sentence[max(0, figure.start - 2) : figure.start].rstrip()
+    if before and before[-1] not in _NO_CURRENCY_ENDS:
+        figure.currency = currency_before(sentence, figure.start, figure.text)
+    while figure.currency and tokens and tokens[-1].start >= figure.currency.start:
+        tokens.pop()
+    tokens.append(figure)
 
 
-def _take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
-    """Note the figure's unit, and pass over it where the expression goes on after it."""
-    ahead = lexemes[at : at + _LONGEST_UNIT + 3]
-    lettered = bool(ahead) and ahead[0].text in UNIT_LETTERS and ahead[0].start > figure.end
-    if lettered:
-        figure.unit = ahead[0].text.lower()
-    elif (
-        ahead and ahead[0].kind is WORD and (len(ahead[0].text) > 1 or ahead[0].text in "万亿億千")
-    ):
-        figure.unit = ahead[0].text.lower().removesuffix("s")
-        if ahead[0].start == figure.end and figure.unit not in MEASURES:
-            return at  # 2ab, 3rd
-    labelled = bool(ahead) and ahead[0].text == "(" and ahead[0].start > figure.end
-    length = int(labelled or lettered)
-    if figure.unit and _restates(ahead):
-        return at + 1
-    while length < len(ahead) and _is_unit_word(ahead, length):
-        length += 1
-    if labelled:
-        if length == 1 or length == len(ahead) or ahead[length].text != ")":
-            return at
-        length += 1
-    if length == len(ahead):
-        return at
-    following = ahead[length]
-    closes = following.kind is CLOSE and figure.unit not in DIRECTIONS  # (a 20% increase)
-    goes_on = following.kind in (OPERATOR, EQUALS) or closes or following.text in ("x", "X")
-    return at + length if goes_on and following.text != "^" else at
-
-
-def _restates(ahead: list[Token]) -> bool:
-    """The unit of "640 acres is 400 acres"."""
-    return (
-        len(ahead) > 3
-        and ahead[1].text in ("is", "equals")
-        and ahead[2].kind is FIGURE
-        and ahead[3].text == ahead[0].text
-    )
+def _counts(tokens: list[Token]) -> bool:
+    """Whether they end in a quantity, as those before the "at" of "3 nights at $90" do."""
+    if len(tokens) < 2 or tokens[-1].kind is not WORD or not tokens[-1].text.endswith("s"):
+        return False
+    return tokens[-2].kind is FIGURE and not tokens[-2].currency
 
 
 def _ends_a_sum(tokens: list[Token]) -> bool:
     return [token.kind for token in tokens[-3:]] == [FIGURE, OPERATOR, FIGURE]
 
 
-def _is_unit_word(ahead: list[Token], at: int) -> bool:
-    token = ahead[at]
-    if token.text == "/":  # $18/unit
-        return at + 1 < len(ahead) and ahead[at + 1].text != "/" and _is_unit_word(ahead, at + 1)
-    word = token.text.lower()
-    plain = word not in OPERATIONS and word not in SCALES and word not in PARTS
-    per_time = word in ("h", "s") and at > 0 and ahead[at - 1].text == "/"  # km/h
-    return token.kind is WORD and plain and (len(word) > 1 or word == "a" or per_time)
+def _is_lower_case(tokens: list[Token]) -> bool:
+    return bool(tokens) and tokens[0].text.islower()
 
 
 def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:

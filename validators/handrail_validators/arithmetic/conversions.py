@@ -1,0 +1,65 @@
+"""The changes of unit that an equation may make without showing them."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.arithmetic.token import Token
+from handrail_validators.text.units import UNITS, Unit
+
+_SILENT_FACTORS = frozenset([7, 12, 16, 24, 30, 52, 60, 100, 365, 1000, 3600, 5280, 10**4, 10**6])
+# How many days, weeks or months of work or of the calendar go into a longer period.
+_PERIODS = (4, Exact(13, 3), 5, 7, 12, 20, 21, 22, 24, 26, 30, 31, 52, 250, 260, 365)
+
+
+def changes_unit(operands: Sequence[Token], result: Token) -> bool:
+    """Whether units are left over that only a conversion would turn into the result's.
+
+    The hours of "$2/hour × 730 hours" cancel, and so leave nothing to convert.
+    """
+    measures = {figure.measure for figure in operands if figure.measure}
+    rates = {unit for figure in operands for unit in figure.per}
+    left, stated = measures ^ rates, _units_of(result)
+    if (
+        len(measures) == 1
+        and left - measures == stated
+        and sum(bool(f.measure) for f in operands) > 1
+    ):
+        return False  # The factor is shown: 90 minutes ÷ 60 minutes/hour.
+    if result.currency and any(unit.dimension == "money" for unit in left):
+        return True  # From cents.
+    if not left:
+        return False
+    dimensions = [unit.dimension for unit in left | stated]
+    is_derived = result.measure is not None and result.measure not in measures | rates
+    return is_derived or len(set(dimensions)) < len(dimensions)
+
+
+def silent_factors(operands: Sequence[Token], result: Token) -> list[Exact | int]:
+    """Those that a unit on one side alone allows: 3 × 20 = 1 hour."""
+    if not any(figure.measure or figure.per for figure in (*operands, result)):
+        return []
+    given = set[Unit]().union(*map(_units_of, operands))
+    cancelled = {f.measure for f in operands} & {unit for f in operands for unit in f.per}
+    factors: list[Exact | int] = []
+    for unit in (given - cancelled) ^ (_units_of(result) - cancelled):
+        for factor in _factors_of(unit):
+            factors += [factor, Exact(1, factor)]
+    if cancelled and any(unit.dimension == "time" for unit in result.per):
+        factors += _PERIODS  # $25/hour × 8 hours = $1,000/week
+    return factors
+
+
+def _units_of(figure: Token) -> set[Unit]:
+    return {figure.measure, *figure.per} if figure.measure else set(figure.per)
+
+
+@cache
+def _factors_of(unit: Unit) -> set[int]:
+    if unit.dimension in ("", "money"):
+        return {12, 16, 100, 1000, 10**6} if unit.name != "pair" else {2}
+    worths = {other.worth for other in UNITS.values() if other.dimension == unit.dimension}
+    ratios = {round(max(worth / unit.worth, unit.worth / worth)) for worth in worths}
+    if unit.dimension == "bytes":
+        return {1000, 1024, 10**6}
+    return ratios & _SILENT_FACTORS

@@ -1,0 +1,106 @@
+"""Reads the lines of a list, and checks its total when that arrives."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from handrail_validators.arithmetic.columns import MOST_ROWS, PARTIAL, TOTAL, Entry, entry, sum_of
+from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.token import EQUALS, FIGURE, PAUSE, WORD, Token
+
+_BULLET = re.compile(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s)")
+_LABEL = re.compile(r"(?P<label>[^:]{1,80}?)(?::|\s[–—-]\s)")
+_TOTAL_IN_WORDS = re.compile(
+    r"(?i)\W*(?:(?:the|your) total(?: cost| amount)? (?:is|comes to)"
+    r"|(?:that|this) (?:comes|adds up) to(?: a total of)?|(?:for )?a total of|(?:grand )?total)\W*"
+)
+_RULE = re.compile(r"\s*[-_=─—]{3,}\s*")
+_FOR_EACH = re.compile(r"(?i)\b(?:each|per|apiece|unit|hourly|daily|weekly|monthly|rate)\b")
+_LONGEST_BARE_LINE = 60
+
+
+class ListReader:
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+        self._styles: set[tuple[int, bool]] = set()
+        """Each item's margin, and whether it has a bullet. One list has one style."""
+        self._introduction = ""
+
+    def read(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
+        if line.isspace() or _RULE.fullmatch(line):
+            return
+        bullet = _BULLET.match(line)
+        item = _item(line, bullet.end() if bullet else 0, tokens) if tokens else None
+        if item and _is_a_total(item.label):
+            if self._adds_up_to(item) and line.count("=") <= item.label.count("="):
+                yield from sum_of(self._entries, item)
+        elif not (bullet or (item and _may_stand_bare(line, item))):
+            self.end(line)
+            return
+        self._entries = [*self._entries[-MOST_ROWS:], item or Entry("", None)]
+        is_bulleted = bullet is not None and not bullet[0].endswith("+ ")
+        if item is None or not _is_a_total(item.label):
+            margin = len(line) - len(line.lstrip()) if is_bulleted else 0
+            self._styles.add((margin, is_bulleted))
+
+    def end(self, line: str) -> None:
+        """The line is no item, but may introduce the next list."""
+        self._entries, self._styles, self._introduction = [], set(), line
+
+    def _adds_up_to(self, total: Entry) -> bool:
+        if len(self._styles) != 1 or PARTIAL.search(self._introduction):
+            return False
+        has_a_rate = any(_FOR_EACH.search(item.label) for item in self._entries)
+        return not has_a_rate or bool(_FOR_EACH.search(total.label))
+
+
+def may_be_an_item(line: str) -> bool:
+    return len(line) <= _LONGEST_BARE_LINE or bool(_BULLET.match(line)) or "total" in line.lower()
+
+
+def _is_a_total(label: str) -> bool:
+    return bool(TOTAL.fullmatch(label) or _TOTAL_IN_WORDS.fullmatch(label))
+
+
+def _may_stand_bare(line: str, item: Entry) -> bool:
+    """Without a bullet, only a lone figure is an item, or a label and its price."""
+    if not item.tokens or len(line) > _LONGEST_BARE_LINE or "=" in line:
+        return False
+    if not item.label.strip():
+        return True
+    return item.figure.currency is not None and ":" in line
+
+
+def _item(line: str, start: int, tokens: Sequence[Token]) -> Entry | None:
+    """Of "Rent: $900", "Rent $900", "$900 for rent" or "$900"."""
+    if labelled := _LABEL.match(line, start):
+        label = labelled["label"]
+        cell = [token for token in tokens if token.start >= labelled.end()]
+        signs = [n for n, token in enumerate(cell) if token.kind is EQUALS]
+        cell = cell[signs[-1] + 1 :] if signs else cell
+        if found := _without_aside(line, label, cell):
+            return found
+        return entry(label, cell)
+    figures = [n for n, token in enumerate(tokens) if token.kind is FIGURE]
+    if len(figures) != 1:
+        return None
+    (at,) = figures
+    figure, before, after = tokens[at], tokens[:at], tokens[at + 1 :]
+    if any(token.kind not in (WORD, PAUSE, EQUALS) for token in (*before, *after)):
+        return None
+    label = line[start : figure.currency.start if figure.currency else figure.start]
+    if not before and figure.currency and figure.unit in ("for", "on", "in"):
+        figure.unit = ""
+        return Entry(line[figure.end :], [figure])
+    if before and not (figure.currency or _is_a_total(label)):
+        return None
+    return entry(label if before else "", tokens[at:])
+
+
+def _without_aside(line: str, label: str, cell: Sequence[Token]) -> Entry | None:
+    """The aside of "Rent: $900 (March)" belongs to its label."""
+    own = [token for token in cell if token.kind is not PAUSE]
+    if len(own) < 4 or own[0].kind is not FIGURE or (own[1].text, own[-1].text) != ("(", ")"):
+        return None
+    if any(token.kind is not WORD for token in own[2:-1]):
+        return None
+    return Entry(f"{label} {line[own[1].start : own[-1].end]}", own[:1])

@@ -1,0 +1,67 @@
+"""Tells an operand that stands for a longer number from one that is exactly what it says."""
+
+import re
+from functools import cached_property
+
+from handrail_validators.arithmetic.token import Token
+from handrail_validators.guards import Context
+from handrail_validators.text.numerals import NUMERAL, Numeral
+
+_NUMERAL = re.compile(NUMERAL)
+_DIVIDES = re.compile(r"[/÷^√]|frac|sqrt|div")
+_HEDGE = re.compile(r"[≈~]|approx|about|round|rough")
+# Thirds, sixths, π, e, √2 and √3, as people shorten them.
+_FAMILIAR = re.compile(r"\.(?:33|6[67]|1[67]|83)$|^(?:3\.14|2\.72|1\.41|1\.73)$")
+
+
+class Origins:
+    """Where the numerals of an answer came from. They are only looked at once a sum is in doubt."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._unread: list[str] = []
+        self._derived: set[str] = set()
+
+    def note(self, sentence: str) -> None:
+        self._unread.append(sentence)
+
+    def is_given(self, figure: Token) -> bool:
+        return figure.text in self._given
+
+    def is_derived(self, figure: Token) -> bool:
+        """Whether it first stood after a division, a power or a word such as "about"."""
+        for sentence in self._unread:
+            self._derived.update(_derived_in(sentence))
+        self._unread.clear()
+        return figure.text in self._derived
+
+    @cached_property
+    def _given(self) -> frozenset[str]:
+        return frozenset(_NUMERAL.findall(self._context.evidence))
+
+
+def _derived_in(sentence: str) -> set[str]:
+    starts = []
+    if hedge := _HEDGE.search(sentence):
+        starts.append(hedge.start())
+    if (division := _DIVIDES.search(sentence)) and "=" in sentence[division.end() :]:
+        starts.append(sentence.index("=", division.end()))
+    if not starts:
+        return set()
+    start = min(starts)
+    return set(_NUMERAL.findall(sentence, start)) - set(_NUMERAL.findall(sentence, 0, start))
+
+
+def looks_rounded(numeral: Numeral) -> bool:
+    """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 4.99 are what they say."""
+    if numeral.decimals == 2 and numeral.digits % 100 == 99:
+        return False
+    digits = numeral.digits - 100 if 100 < numeral.digits < 120 else numeral.digits
+    return numeral.decimals > 0 and digits % 5 != 0 and digits > 12
+
+
+def is_surely_rounded(figure: Token, numeral: Numeral) -> bool:
+    """Of one that looks rounded: $4.2M, 0.33 and 1.3382 are, whatever the result shows."""
+    if figure.currency and not figure.scale:
+        return False
+    return bool(figure.scale or numeral.decimals > 2 or _FAMILIAR.search(figure.text))
