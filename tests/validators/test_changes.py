@@ -111,6 +111,26 @@ def test_a_changed_row_has_its_column_headings():
     assert change.columns == ("Uptime", "Credit", "Cover")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        (
+            "Guests must not bring dogs, or 2 cats.",
+            "Guests must not bring:\n\n- dogs\n- or 2 cats",
+            "layout",
+        ),
+        (
+            "| a | b | c |\n|-|-|-|\n| Audit | X | |",
+            "| a | b | c |\n|-|-|-|\n| Audit | | X |",
+            "wording",
+        ),
+        ("Ask first.\n\nKeys stay here.", "Ask first.[^1]\n\n[^1]: Keys stay here.", "moved"),
+    ],
+)
+def test_the_same_words_in_another_place_are_one_change(old, new, kind):
+    assert [change.kind for change in changes(old, new)] == [kind]
+
+
 def test_pages_that_end_elsewhere_are_no_change():
     head = "| Item | Fee |\n|---|---|\n"
     old = f"The gate is closed on Sundays.\n\n{head}| Key | $5 |\n| Card | $9 |\n\nAsk Ann."

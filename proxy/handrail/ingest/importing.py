@@ -11,8 +11,9 @@ from handrail.ingest.metadata import Metadata
 from handrail.ingest.reading import convert, make_document
 from handrail.store.columns import storable
 from handrail.store.database import StoreError
-from handrail.store.documents import DocumentStore, another_text, is_new
+from handrail.store.documents import DocumentStore
 from handrail.store.originals import Original
+from handrail.store.versions import another_text, is_new
 from handrail_validators.documents.document import Document
 
 _STORED_AS_WRITTEN = (".md", ".markdown")

@@ -61,8 +61,9 @@ class Rereader:
             )
         original = kept or offered
         if original is None:
-            message = f"Give its file: `handrail docs reread {document} FILE`."
-            return Reading(document, document, "no_original", f"No original was kept. {message}")
+            advice = f"Give its file once: `handrail docs reread {document} FILE`."
+            message = f"It was added before originals were kept. {advice}"
+            return Reading(document, document, "no_original", message)
         _, converted = convert(original.name, original.content)
         if not converted.text.strip():
             raise HandrailError("it has no text.")

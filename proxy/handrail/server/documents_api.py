@@ -15,7 +15,7 @@ from handrail.server.admin import KeyHolder, TheService, admit
 from handrail.server.responses import Reply
 from handrail.server.uploads import add_documents, offered_file, read_upload, reread_documents
 from handrail.server.views import describe, outline_of
-from handrail.store.documents import versions_to_compare
+from handrail.store.versions import versions_to_compare
 from handrail_validators.documents.changes import changes_between
 from handrail_validators.documents.library import Library
 

@@ -41,16 +41,18 @@ def describe(scope: Scope) -> list[Json]:
 
 
 def outline_of(document: Document) -> list[Json]:
-    """Its sections in order, each with the page on which its text starts."""
-    outline: list[Json] = []
-    page = None
-    for section in reversed(document.sections):  # One with no text starts where the next does.
-        if section.paragraphs:
-            page = section.paragraphs[0].page
-        if section.label:
-            place = {"depth": len(section.parents), "page": page}
-            outline.append({"number": section.number, "heading": section.heading} | place)
-    return outline[::-1]
+    """Its headings in order. `label` is what a section is cited by."""
+    headed = [part for part in document.outline.parts[1:] if part.is_section]
+    return [
+        {
+            "label": part.label,
+            "number": section.number,
+            "heading": section.heading,
+            "depth": len(part.lineage) - 2,  # It counts neither itself nor the whole document.
+            "page": part.page,
+        }
+        for section, part in zip(document.sections[1:], headed, strict=True)
+    ]
 
 
 def _read_date(text: str) -> date:

@@ -1,7 +1,7 @@
 """A tenant's documents. Every change to them is on record, and no text is ever lost."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from typing import Any
@@ -14,29 +14,11 @@ from handrail.store.columns import storable
 from handrail.store.database import Database
 from handrail.store.originals import Original, OriginalStore, fingerprint_of, keep
 from handrail.store.schema import documents, embeddings, former_texts, libraries
+from handrail.store.versions import check_day, find_version, is_new
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library
 
 _BATCH = 500
-
-
-def is_new(document: Document, versions: Iterable[Document]) -> bool:
-    """Raises if it cannot stand beside these versions of the same document."""
-    versions = list(versions)
-    for other in versions:
-        if other.version == document.version and other.text != storable(document.text):
-            raise another_text(document)
-    if any(other.version == document.version for other in versions):
-        return False
-    _check_day(document.effective, versions)
-    return True
-
-
-def another_text(document: Document) -> HandrailError:
-    return HandrailError(
-        f"{document} is already there with another text. "
-        "A version never changes: give this one a new `version`."
-    )
 
 
 class DocumentStore:
@@ -104,7 +86,7 @@ class DocumentStore:
             versions = _load(connection, tenant, name.partition("@")[0])
             document = find_version(name, versions)
             if "effective" in changes:
-                _check_day(changes["effective"], [v for v in versions if v is not document])
+                check_day(changes["effective"], [v for v in versions if v is not document])
             connection.execute(update(documents).where(_version(tenant, document)).values(changes))
             before = _as_json({key: getattr(document, key) for key in changes})
             entry = {"before": {name: before}, "after": _as_json(changes)}
@@ -219,39 +201,12 @@ def _as_json(fields: Json) -> Json:
     return {key: str(value) if isinstance(value, date) else value for key, value in fields.items()}
 
 
-def find_version(name: str, versions: Sequence[Document]) -> Document:
-    found = {str(document): document for document in versions}
-    if name not in found:
-        raise HandrailError(f"There is no version `{name}`. {suggestion(name, found)}")
-    return found[name]
-
-
-def versions_to_compare(
-    versions: Sequence[Document], old: str | None, new: str | None
-) -> tuple[Document, Document]:
-    """Of one document. By default, its last two."""
-    document_id = versions[0].id
-    if len(versions) < 2:
-        raise HandrailError(f"`{document_id}` has one version, and a diff needs two.")
-    before = find_version(f"{document_id}@{old}", versions) if old else versions[-2]
-    after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
-    return before, after
-
-
 def _no_document(connection: Connection, tenant: str, document_id: str) -> HandrailError:
     known = connection.scalars(
         select(documents.c.id).where(documents.c.tenant == tenant).distinct()
     )
     message = f"There is no document `{document_id}`. {suggestion(document_id, known)}"
     return HandrailError(message)
-
-
-def _check_day(day: date, others: Iterable[Document]) -> None:
-    for other in others:
-        if other.effective == day:
-            raise HandrailError(
-                f"{other} also takes effect on {day}. Only one version can be in force on a day."
-            )
 
 
 def _load(connection: Connection, tenant: str, document_id: str | None) -> list[Document]:

@@ -44,9 +44,13 @@ def align(old: list[Statement], new: list[Statement]) -> list[Pair]:
     return list(aligner.pairs())
 
 
+def _is_note(statement: Statement) -> bool:
+    """A rule that has become a note is no longer in force, so it counts as moved."""
+    return statement.sort is Sort.NOTE
+
+
 def _alone(statement: Statement) -> Hashable:
-    """A rule that has become a note is no longer the same statement."""
-    return statement.body, statement.sort is Sort.NOTE
+    return statement.body
 
 
 def _with_heading(statement: Statement) -> Hashable:
@@ -122,7 +126,7 @@ class _Aligner:
 
     def _match(self, old: int, new: int, *, moved: bool = False) -> None:
         self._became[old], self._was[new] = new, old
-        if moved:
+        if moved or _is_note(self._old[old]) != _is_note(self._new[new]):
             self._moved.add(new)
 
     def _unmatched(self, gap: Gap) -> Gap:

@@ -1,18 +1,16 @@
 """Describes every change between two versions, the weightiest first."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from handrail_validators.documents.alignment import Pair, align
 from handrail_validators.documents.blocks import Sort
+from handrail_validators.documents.change_kinds import kinds_of
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.marking import Marked, differences
 from handrail_validators.documents.parts import Section
 from handrail_validators.documents.statements import Statement, statements_of
-from handrail_validators.documents.words import words
 from handrail_validators.text.figures import figures
 from handrail_validators.text.stance import forces, is_negated
 
@@ -29,13 +27,11 @@ _WEIGHTS = {
     "moved": 3,
     "link": 2,
     "punctuation": 1,
+    "layout": 1,
     "markup": 1,
     "renumbered": 0,
 }
 _ADDED_RULE = 6
-_MINUS = re.compile(r"(?<![\w)%])-(?=[\d$€£])")
-_IDENTIFIER = re.compile(r"\d|\w[_.@]\w")
-_ADDRESS = re.compile(r" \(\w+:[^()\s]+\)")
 _PAGE_MARKER = re.compile(r"<!-- page \d+ -->")
 
 
@@ -57,71 +53,48 @@ class Change:
 
 def changes_between(old: Document, new: Document) -> list[Change]:
     """Empty only if the texts differ in nothing but white space and where their pages end."""
-    changes = []
+    changes: list[Change] = []
     pairs = align(statements_of(old), statements_of(new))
-    for (kinds, *_), run in groupby(pairs, key=_passage_of):
-        if kinds:
-            changes.append(_described(kinds, list(run)))
+    for is_unchanged, stretch in groupby(pairs, key=_is_unchanged):
+        if not is_unchanged:
+            changes += _changes_in(list(stretch))
     return sorted(changes, key=lambda change: -change.weight) or _changed_markup(old, new)
+
+
+def _is_unchanged(pair: Pair) -> bool:
+    before, after = pair.before, pair.after
+    if before is None or after is None:
+        return False
+    return before.text == after.text and not pair.moved
+
+
+def _changes_in(stretch: list[Pair]) -> list[Change]:
+    if _is_cut_differently(stretch):
+        return [_described(("layout",), stretch)]
+    runs = groupby(stretch, key=_passage_of)
+    return [_described(kinds, list(run)) for (kinds, _), run in runs]
+
+
+def _is_cut_differently(stretch: list[Pair]) -> bool:
+    """The same words in the same order, as when a sentence has become a list or a table."""
+    old = [pair.before.text for pair in stretch if pair.before]
+    new = [pair.after.text for pair in stretch if pair.after]
+    if not (old and new) or len(old) == len(new) or any(pair.moved for pair in stretch):
+        return False
+    return _bare(old) == _bare(new)
+
+
+def _bare(texts: list[str]) -> list[str]:
+    found = (word.rstrip(".,;:").casefold() for text in texts for word in text.split())
+    return [word for word in found if word not in ("", "|", "•")]
 
 
 def _passage_of(pair: Pair) -> tuple[tuple[str, ...], object]:
     """Neighbours that were added, removed, moved or renumbered together are shown together."""
-    kinds = _kinds(pair)
+    kinds = kinds_of(pair)
     if kinds not in [("added",), ("removed",), ("moved",), ("renumbered",)]:
         return kinds, id(pair)
     return kinds, [statement.section for statement in (pair.before, pair.after) if statement]
-
-
-def _kinds(pair: Pair) -> tuple[str, ...]:
-    before, after = pair.before, pair.after
-    if before is None:
-        return ("added",)
-    if after is None:
-        return ("removed",)
-    kinds = []
-    if before.body != after.body:
-        kinds = list(_in_substance(before.body, after.body)) or [_in_words(before.body, after.body)]
-    elif before.text != after.text:  # The 2.5 of "2.5 GB is the limit" only looks like a label.
-        kinds = list(_in_substance(before.text, after.text)) or ["renumbered"]
-    if pair.moved or (before.sort is Sort.NOTE) != (after.sort is Sort.NOTE):
-        kinds.append("moved")
-    return tuple(kinds)
-
-
-def _in_substance(before: str, after: str) -> Iterator[str]:
-    before, after = _ADDRESS.sub("", before), _ADDRESS.sub("", after)
-    old, new = figures(before), figures(after)
-    if len(old) != len(new) or not all(a.same_as(b) for a, b in zip(old, new, strict=True)):
-        yield "figure"
-    if _signs(before) != _signs(after):
-        yield "sign"
-    if forces(before) != forces(after):
-        yield "obligation"
-    if is_negated(before) != is_negated(after):
-        yield "negation"
-
-
-def _signs(text: str) -> list[str]:
-    """Such as <, ≥, a minus or a tick. A currency's sign is part of its figure."""
-    text = _MINUS.sub("−", text).replace("|", "")
-    return [sign for sign in text if unicodedata.category(sign) in ("Sm", "So")]
-
-
-def _in_words(before: str, after: str) -> str:
-    if words(before) == words(after):
-        return "punctuation"
-    before, after = _ADDRESS.sub("", before), _ADDRESS.sub("", after)
-    if words(before) == words(after):
-        return "link"
-    return "wording" if _identifiers(before) == _identifiers(after) else "identifier"
-
-
-def _identifiers(text: str) -> list[list[str]]:
-    """Codes, dates, addresses and names in code. Figures that differ only in form are not."""
-    for figure in reversed(figures(text)):
-        text = text[: figure.start] + text[figure.end :]
-    return [words(word) for word in text.split() if _IDENTIFIER.search(word)]
 
 
 def _described(kinds: tuple[str, ...], pairs: list[Pair]) -> Change:
@@ -129,7 +102,7 @@ def _described(kinds: tuple[str, ...], pairs: list[Pair]) -> Change:
     new = [pair.after for pair in pairs if pair.after]
     before, after = ("\n".join(statement.text for statement in side) for side in (old, new))
     weight = max(_WEIGHTS[kind] for kind in kinds)
-    if not (old and new) and _states_a_rule(before or after):
+    if kinds in [("added",), ("removed",)] and _states_a_rule(before or after):
         weight = _ADDED_RULE
     first = (new or old)[0]
     place = _place_of(first)
@@ -159,21 +132,13 @@ def _title_of(section: Section) -> str:
 def _changed_markup(old: Document, new: Document) -> list[Change]:
     """What no statement holds, such as emphasis, a heading's level or a comment."""
     before, after = _lines(old), _lines(new)
-    if " ".join(_texts(before)) == " ".join(_texts(after)):
+    if " ".join(line.text for line in before) == " ".join(line.text for line in after):
         return []
-    changes = []
-    for pair in align(before, after):
-        if kinds := _kinds(pair):
-            change = _described(kinds, [pair])
-            changes.append(replace(change, kind="markup", weight=_WEIGHTS["markup"]))
-    return changes
+    changed = [pair for pair in align(before, after) if not _is_unchanged(pair)]
+    return [_described(("markup",), [pair]) for pair in changed]
 
 
 def _lines(document: Document) -> list[Statement]:
     lines = (" ".join(line.split()) for line in _PAGE_MARKER.sub("", document.text).split("\n"))
     nowhere = Section("")
     return [Statement(line, line, Sort.CODE, nowhere, None) for line in lines if line]
-
-
-def _texts(statements: list[Statement]) -> list[str]:
-    return [statement.text for statement in statements]

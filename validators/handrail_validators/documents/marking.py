@@ -7,7 +7,7 @@ from itertools import groupby
 Marked = list[tuple[str, bool]]
 """Pieces of a text, and whether each is a difference."""
 
-_TOKEN = re.compile(r"\s*\w+(?:[.,'’]\w+)*|\s*\S|\s+")
+_TOKEN = re.compile(r"\s*[$€£¥₹]?\w+(?:[.,'’]\w+)*%?|\s*\S|\s+")
 _MOST_COMPARED = 3000
 """Words. The comparison is quadratic, so a longer stretch is marked whole."""
 _LEAST_KEPT = 0.35

@@ -12,6 +12,8 @@ from handrail_validators.documents.parts import Section
 from handrail_validators.text.sentences import sentences
 
 _LINK_TARGET = re.compile(r"\]\((\w+:[^()\s]+)\)")
+_LONGEST_JOINED = 10_000
+"""Characters. Joining page after page to one paragraph would take quadratic time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,8 @@ def _without_page_breaks(blocks: list[Block]) -> list[Block]:
 
 def _runs_on(last: Block, block: Block) -> bool:
     if last.sort not in (Sort.PARAGRAPH, Sort.BULLET) or block.sort is not Sort.PARAGRAPH:
+        return False
+    if len(last.markup) > _LONGEST_JOINED:
         return False
     return not last.markup.endswith((".", ":", ";", "?", "!")) and not read_markers(block)
 

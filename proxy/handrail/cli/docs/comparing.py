@@ -30,7 +30,7 @@ def diff(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Show every change between two versions, the weightiest first."""
-    from handrail.store.documents import versions_to_compare
+    from handrail.store.versions import versions_to_compare
     from handrail_validators.documents.changes import changes_between
 
     versions = open_documents(Config.load(config), tenant).named(tenant, document_id)

@@ -82,7 +82,9 @@ def search(
 
 
 def _outline_line(section: Json) -> str:
-    title = " ".join(filter(None, [section["number"], section["heading"]]))
+    title = section["heading"]
+    if section["number"]:
+        title = f"{section['label']} {title}".strip()
     page = f"  (p. {section['page']})" if section["page"] else ""
     indent = "  " * section["depth"]
     return f"{indent}{title}{page}"

@@ -16,7 +16,7 @@ from handrail.server.service import Service
 from handrail.server.uploads import add_documents, read_upload
 from handrail.server.views import outline_of
 from handrail.store.columns import now
-from handrail.store.documents import find_version
+from handrail.store.versions import find_version
 from handrail_validators.documents.changes import changes_between
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library

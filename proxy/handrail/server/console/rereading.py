@@ -11,6 +11,8 @@ from handrail.server.console.session import SignedIn, check_origin
 from handrail.server.uploads import offered_file, read_upload, reread_documents
 from handrail_validators.documents.changes import changes_between
 
+_NOTHING_TO_DO = ("unchanged", "no_original")
+
 router = APIRouter()
 
 
@@ -36,7 +38,7 @@ async def reread(
             visitor=visitor,
             tenant=tenant,
             name=name,
-            readings=readings,
+            readings=sorted(readings, key=lambda reading: reading.status in _NOTHING_TO_DO),
             pending=pending,
             compared=[(each, changes_between(each.before, each.after)) for each in shown],
             is_another_file=bool(confirm and pending),
