@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from handrail_validators.arithmetic.exact import Exact
-from handrail_validators.arithmetic.readings import Slip
+from handrail_validators.arithmetic.slips import Slip
 from handrail_validators.arithmetic.style import write_decimal
 from handrail_validators.arithmetic.token import Token
 from handrail_validators.arithmetic.values import is_label, step_of, value_of, values_in

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.token import FIGURE, PAUSE, WORD, Token
 from handrail_validators.arithmetic.tokenizer import symbols
 
@@ -35,6 +35,7 @@ _DEDUCTED = re.compile(
     r"(?i)\b(?:less|minus|discounts?|refunds?|returns?|rebates?|coupon|deduct\w*|paid|deposit)\b"
 )
 _COUNT = re.compile(r"(?<![\d.,])\d{1,3}(?![\d%]|[.,]\d)")
+_ASIDE = re.compile(r"\([^\d()]+\)")  # Such as (optional), (waived) or (included).
 _LONE_FIGURE = re.compile(r"(-?n|\(n\))w{0,2}")
 
 
@@ -56,8 +57,11 @@ def entry(label: str, cell: Sequence[Token]) -> Entry:
     return Entry(label, [] if shape in ("", "-") else None)
 
 
-def sum_of(entries: Sequence[Entry], total: Entry) -> Iterator[Equation]:
-    """None, unless each entry is a blank or a figure of the total's own kind."""
+def sum_of(entries: Sequence[Entry], total: Entry, *, loose: bool = False) -> Iterator[Equation]:
+    """None, unless each entry is a blank or a figure of the total's own kind.
+
+    In a `loose` list, such as lines without bullets, any one entry may be no item.
+    """
     items = [item for item in entries if item.tokens != []]
     if not total.tokens or total.figure.parts > 1 or not 2 <= len(items) <= MOST_ROWS:
         return
@@ -75,7 +79,10 @@ def sum_of(entries: Sequence[Entry], total: Entry) -> Iterator[Equation]:
         ways = [_added(rows, deduct) for rows in choices if rows for deduct in (True, False)]
         if any(_COUNT.search(item.label) for item in plain):
             ways.append(_weighted(plain))
-        yield Equation(ways[0], total.tokens, False, ways[1:], plausible=3, total=True)
+        optional = [item.figure for item in items if loose or _ASIDE.search(item.label)]
+        yield Equation(
+            ways[0], total.tokens, False, ways[1:], plausible=3, total=True, optional=optional
+        )
 
 
 def _letter_for(token: Token) -> str:
@@ -83,7 +90,7 @@ def _letter_for(token: Token) -> str:
 
 
 def _are_alike(item: Token, total: Token) -> bool:
-    if (item.per, item.parts) != (total.per, total.parts):
+    if (item.per, item.per_item, item.parts) != (total.per, total.per_item, total.parts):
         return False
     if item.currency and total.currency:
         return item.unit == total.unit and bool(item.currency.codes & total.currency.codes)

@@ -37,11 +37,14 @@ def changes_unit(operands: Sequence[Token], result: Token) -> bool:
 
 def silent_factors(operands: Sequence[Token], result: Token) -> list[Exact | int]:
     """Those that a unit on one side alone allows: 3 × 20 = 1 hour."""
+    factors: list[Exact | int] = []
+    counted = {figure.unit for figure in operands}
+    if any(figure.per_item and figure.per_item not in counted for figure in operands):
+        factors += [Exact(1, 1000), Exact(1, 10**6)]  # 1,500 tokens × $3/MTok
     if not any(figure.measure or figure.per for figure in (*operands, result)):
-        return []
+        return factors
     given = set[Unit]().union(*map(_units_of, operands))
     cancelled = {f.measure for f in operands} & {unit for f in operands for unit in f.per}
-    factors: list[Exact | int] = []
     for unit in (given - cancelled) ^ (_units_of(result) - cancelled):
         for factor in _factors_of(unit):
             factors += [factor, Exact(1, factor)]
@@ -62,4 +65,6 @@ def _factors_of(unit: Unit) -> set[int]:
     ratios = {round(max(worth / unit.worth, unit.worth / worth)) for worth in worths}
     if unit.dimension == "bytes":
         return {1000, 1024, 10**6}
+    if unit.name in ("foot", "yard"):
+        return {3, 12, 36, 5280}
     return ratios & _SILENT_FACTORS

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from handrail_validators.arithmetic.bounds import MATHS, expression_before, result_from
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.scientific import power_of_ten, with_notation_grouped
 from handrail_validators.arithmetic.token import EQUALS, FIGURE, FUNCTION, OPERATOR, WORD, Token
 from handrail_validators.arithmetic.tokenizer import symbols
+from handrail_validators.arithmetic.values import value_of
 from handrail_validators.arithmetic.vocabulary import LOSSES, VERBS
-from handrail_validators.text.numerals import likeliest_numeral
 
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
 _SIGNS = VERBS | {"=", "≈"}
@@ -19,39 +19,6 @@ _PADDED = re.compile(r"(?<![\w.,'’ ])0\d|(?<!\d) 0\d|^0\d")
 _SCORE = re.compile(r"(?i)\b(?:w[io]ns?|lost|beat|score\w*|record|vot\w+|ratio|odds|rang\w+)\b")
 _WORD_BEFORE = re.compile(r"\b(?!on )[a-z]{2,} \$?\Z")
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
-
-
-@dataclass(slots=True)
-class Equation:
-    expression: Sequence[Token]
-    result: Sequence[Token]
-    """One figure or fraction, perhaps with a sign or in accountants' parentheses."""
-    approximate: bool
-    others: Sequence[Sequence[Token]] = ()
-    """Other expressions that the writer may have meant."""
-    rounded: bool = False
-    """Every operand may have been rounded, as in a report's "from $1.2bn to $1.3bn"."""
-    exact: bool = False
-    """No operand was rounded: one has been corrected, and the result is to follow it."""
-    unsigned: bool = False
-    """The result is a size, whose direction is given in words."""
-    plausible: int | Exact = 0
-    """If set: a result off by more than this factor means that it is no equation at all."""
-    total: bool = False
-    """A total that lies among its own items is an average or a count."""
-    figures: list[Token] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.figures = [t for t in (*self.expression, *self.result) if t.kind is FIGURE]
-
-    @property
-    def operands(self) -> list[Token]:
-        return [token for token in self.expression if token.kind is FIGURE]
-
-    def last_position(self, tokens: Sequence[Token]) -> int:
-        """Where in `tokens` its last figure stands."""
-        own = {id(token) for token in self.figures}
-        return next(n for n in reversed(range(len(tokens))) if id(tokens[n]) in own)
 
 
 def find_equations(
@@ -120,12 +87,12 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     if _PADDED.search(written.replace("{,}", ",")) or _is_a_name(sentence, written, equation):
         return False
     if any(sentence.startswith(("at", "@"), token.start) for token in operators):
-        equation.plausible = 2  # "6 apples at $3" may cost $3 in all.
+        equation.plausible = Exact(5, 4)  # "6 apples at $3" may cost $3 in all.
         return sign.kind is EQUALS
     if _may_be_a_range(sentence, expression):
         if equation.figures[-1].currency or sign.start == expression[-1].end:
             return equation.result[0].text != "-"
-        return sign.kind is EQUALS and _is_no_range(sentence, expression)
+        return sign.kind is EQUALS and _is_no_range(sentence, equation)
     if sign.kind is WORD:
         return (
             spelt != {"-"} or "minus" in written
@@ -146,10 +113,10 @@ def _is_a_name(sentence: str, written: str, equation: Equation) -> bool:
     pair, result = re.fullmatch(r"(\d{1,3})/(\d{1,3})", written), equation.result
     if pair is None or len(result) > 1 or result[0].parts > 1:
         return False
-    if int(pair[2]) < 7 and _in_running_text(sentence, equation.expression):
-        return False
-    stated = likeliest_numeral(result[0].text)
-    return stated is not None and stated.value >= int(pair[1])
+    top, bottom, stated = int(pair[1]), int(pair[2]), value_of(result[0]) or 0
+    if bottom < 7 and _in_running_text(sentence, equation.expression):
+        return top < 10 and stated == top + bottom  # A 4/1 split.
+    return bool(stated >= top)
 
 
 def _in_running_text(sentence: str, expression: Sequence[Token]) -> bool:
@@ -157,13 +124,15 @@ def _in_running_text(sentence: str, expression: Sequence[Token]) -> bool:
     return bool(_WORD_BEFORE.search(sentence, max(0, start - 16), start))
 
 
-def _is_no_range(sentence: str, expression: Sequence[Token]) -> bool:
+def _is_no_range(sentence: str, equation: Equation) -> bool:
     """The 50-30 of "she has 50-30 = 20": it falls, in running text that is not about a score."""
-    values = [likeliest_numeral(token.text) for token in expression if token.kind is FIGURE]
-    if len(expression) != 3 or len(values) != 2 or not (values[0] and values[1]):
+    values = [value_of(figure) or 0 for figure in equation.figures]
+    if len(equation.expression) != 3 or len(values) != 3:
         return False
-    falls = values[0].value > values[1].value
-    return falls and _in_running_text(sentence, expression) and not _SCORE.search(sentence)
+    first, second, stated = values
+    if first <= second or stated in (first + second, second + 12 - first):  # Games, or 9-5 hours.
+        return False
+    return _in_running_text(sentence, equation.expression) and not _SCORE.search(sentence)
 
 
 def _in_one_unit(equation: Equation) -> bool:

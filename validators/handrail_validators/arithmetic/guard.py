@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from handrail_validators.arithmetic.carrying import Carrier
-from handrail_validators.arithmetic.equations import Equation
-from handrail_validators.arithmetic.readings import find_slip, is_right_as_written
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.rounding import Origins
+from handrail_validators.arithmetic.slips import find_slip, is_right_as_written
 from handrail_validators.arithmetic.sourcing import Sources
 from handrail_validators.arithmetic.statements import Statement, Statements
 from handrail_validators.arithmetic.style import correction, with_signs

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from handrail_validators.arithmetic.columns import MOST_ROWS, PARTIAL, TOTAL, Entry, entry, sum_of
-from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.token import EQUALS, FIGURE, PAUSE, WORD, Token
+from handrail_validators.text.identifiers import is_a_year
 
 _BULLET = re.compile(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s)")
 _LABEL = re.compile(r"(?P<label>[^:]{1,80}?)(?::|\s[–—-]\s)")
@@ -16,13 +17,15 @@ _TOTAL_IN_WORDS = re.compile(
 _RULE = re.compile(r"\s*[-_=─—]{3,}\s*")
 _FOR_EACH = re.compile(r"(?i)\b(?:each|per|apiece|unit|hourly|daily|weekly|monthly|rate)\b")
 _LONGEST_BARE_LINE = 60
+_BARE = -1
+"""The style of an item with no bullet."""
 
 
 class ListReader:
     def __init__(self) -> None:
         self._entries: list[Entry] = []
-        self._styles: set[tuple[int, bool]] = set()
-        """Each item's margin, and whether it has a bullet. One list has one style."""
+        self._styles: set[int] = set()
+        """The margin of each item's bullet. One list has one style."""
         self._introduction = ""
 
     def read(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
@@ -32,19 +35,30 @@ class ListReader:
         item = _item(line, bullet.end() if bullet else 0, tokens) if tokens else None
         if item and _is_a_total(item.label):
             if self._adds_up_to(item) and line.count("=") <= item.label.count("="):
-                yield from sum_of(self._entries, item)
+                yield from sum_of(self._entries, item, loose=self._is_bare)
         elif not (bullet or (item and _may_stand_bare(line, item))):
             self.end(line)
             return
-        self._entries = [*self._entries[-MOST_ROWS:], item or Entry("", None)]
-        is_bulleted = bullet is not None and not bullet[0].endswith("+ ")
         if item is None or not _is_a_total(item.label):
-            margin = len(line) - len(line.lstrip()) if is_bulleted else 0
-            self._styles.add((margin, is_bulleted))
+            self._note_style(line, is_bulleted=bullet is not None)
+        self._entries = [*self._entries[-MOST_ROWS:], item or Entry("", None)]
 
     def end(self, line: str) -> None:
         """The line is no item, but may introduce the next list."""
         self._entries, self._styles, self._introduction = [], set(), line
+
+    @property
+    def _is_bare(self) -> bool:
+        return self._styles == {_BARE}
+
+    def _note_style(self, line: str, *, is_bulleted: bool) -> None:
+        """A plus sign under bare figures carries their sum on. Any other bullet starts a list."""
+        if not is_bulleted or (self._is_bare and line.lstrip().startswith("+")):
+            self._styles.add(_BARE)
+            return
+        if self._is_bare:
+            self.end(self._entries[-1].label)
+        self._styles.add(len(line) - len(line.lstrip()))
 
     def _adds_up_to(self, total: Entry) -> bool:
         if len(self._styles) != 1 or PARTIAL.search(self._introduction):
@@ -66,7 +80,7 @@ def _may_stand_bare(line: str, item: Entry) -> bool:
     if not item.tokens or len(line) > _LONGEST_BARE_LINE or "=" in line:
         return False
     if not item.label.strip():
-        return True
+        return not is_a_year(item.figure.text)
     return item.figure.currency is not None and ":" in line
 
 

@@ -6,16 +6,17 @@ from string import ascii_lowercase
 
 from handrail_validators.arithmetic.bounds import ends_clean
 from handrail_validators.arithmetic.columns import PARTIAL
-from handrail_validators.arithmetic.equations import APPROXIMATE, Equation
+from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.equations import APPROXIMATE
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.token import FIGURE, OPERATOR, PAUSE, UNKNOWN, Token
 from handrail_validators.arithmetic.tokenizer import symbols
 from handrail_validators.arithmetic.vocabulary import DIRECTIONS
 
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
-_N, _P = r"-?[np]\d+", r"p\d+"
+_N, _P = r"[np]\d+", r"p\d+"
 _IS = r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|leaves|(?:we|you) get|results in)(?: us)?"
-_RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>{_N})"
+_RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>(?:- )?{_N})"
 _UNIT = r"(?: [a-z]{2,}s)?"
 _WHEN = r"(?: (?!to |and |or |per )[a-z]+){0,3}(?: (?:in|for) (?:[a-z]+ )?n\d+)?"
 _DIRECTION = "|".join(sorted(DIRECTIONS))
@@ -139,13 +140,14 @@ def _worded(
     if formulas:
         first_way, *others = (symbols(way, operands) for way in formulas)
         approximate, change = bool(parts.get("about")) or "≈" in found[0], formula == "change"
+        is_negative = found["result"].startswith("-")
         yield Equation(
             first_way,
-            [result],
+            tokens[at - 1 : at + 1] if is_negative else [result],
             approximate,
             others,
             rounded=change,
-            unsigned=change or bool(others),
+            unsigned=(change or bool(others)) and not is_negative,
         )
 
 

@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from handrail_validators.arithmetic.token import Token
+from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.token import FIGURE, Token
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import NUMERAL, Numeral
 
@@ -52,16 +53,58 @@ def _derived_in(sentence: str) -> set[str]:
     return set(_NUMERAL.findall(sentence, start)) - set(_NUMERAL.findall(sentence, 0, start))
 
 
-def looks_rounded(numeral: Numeral) -> bool:
+def rounded_operands(
+    equation: Equation, numerals: dict[int, Numeral], origins: Origins, same_ending: bool
+) -> list[Token]:
+    """With `same_ending`, the stated result ends in the digit that the operands as shown give."""
+    if equation.exact:
+        return []
+    if equation.total:
+        return [item for item in equation.operands if _is_a_rounded_item(item, numerals[id(item)])]
+    if equation.rounded:
+        return equation.operands
+    rounded = []
+    tokens = equation.expression
+    for at, token in enumerate(tokens):
+        if token.kind is not FIGURE:
+            continue
+        verdict = _is_rounded(token, numerals[id(token)], origins, equation.approximate)
+        if verdict is None:
+            is_a_growth_rate = (
+                at >= 2 and tokens[at - 2].text == "1" and tokens[at - 1].text in "+-"
+            )
+            verdict = not (same_ending or is_a_growth_rate)
+        if verdict:
+            rounded.append(token)
+    return rounded
+
+
+def _is_a_rounded_item(item: Token, numeral: Numeral) -> bool:
+    """Items in whole units or cents are exact; 4.2 and 33.3 may not be."""
+    return numeral.decimals == 1 or bool(item.scale and numeral.decimals)
+
+
+def _is_rounded(figure: Token, numeral: Numeral, origins: Origins, hedged: bool) -> bool | None:
+    """None if neither its looks nor its origin tell."""
+    is_a_price = figure.currency is not None and not figure.scale
+    looks_rounded = _looks_rounded(numeral)
+    if not numeral.decimals or not (is_a_price or looks_rounded):
+        return False
+    is_shortened = figure.scale or numeral.decimals > 2 or _FAMILIAR.search(figure.text)
+    if hedged or (is_shortened and not is_a_price):  # $4.2M, 1.3382, 0.33
+        return looks_rounded
+    if origins.is_given(figure):
+        return False
+    if origins.is_derived(figure):
+        return True
+    if is_a_price and (numeral.digits < 1000 or not looks_rounded):
+        return False
+    return None
+
+
+def _looks_rounded(numeral: Numeral) -> bool:
     """0.33 and 19.64 may stand for longer numbers; 0.75, 1.07 and 4.99 are what they say."""
     if numeral.decimals == 2 and numeral.digits % 100 == 99:
         return False
     digits = numeral.digits - 100 if 100 < numeral.digits < 120 else numeral.digits
     return numeral.decimals > 0 and digits % 5 != 0 and digits > 12
-
-
-def is_surely_rounded(figure: Token, numeral: Numeral) -> bool:
-    """Of one that looks rounded: $4.2M, 0.33 and 1.3382 are, whatever the result shows."""
-    if figure.currency and not figure.scale:
-        return False
-    return bool(figure.scale or numeral.decimals > 2 or _FAMILIAR.search(figure.text))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from handrail_validators.arithmetic.equations import Equation, find_equations
-from handrail_validators.arithmetic.readings import is_right_as_written
+from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.equations import find_equations
+from handrail_validators.arithmetic.slips import is_right_as_written
 from handrail_validators.arithmetic.token import FIGURE, Token
 from handrail_validators.arithmetic.tokenizer import symbols
 

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from handrail_validators.arithmetic.equations import Equation, find_equations
+from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.equations import find_equations
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
 from handrail_validators.arithmetic.token import EQUALS, FIGURE, OPERATOR, PAUSE, UNKNOWN, Token

@@ -2,9 +2,9 @@
 
 import re
 
-from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.exact import HALF, Exact
-from handrail_validators.arithmetic.readings import Slip
+from handrail_validators.arithmetic.slips import Slip
 from handrail_validators.arithmetic.token import CLOSE, FIGURE, Token
 from handrail_validators.text.currencies import SIGN
 from handrail_validators.text.numerals import SCALES

@@ -76,6 +76,8 @@ def take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     if lettered or (first.kind is WORD and (len(first.text) > 1 or first.text in "万亿億千")):
         figure.unit = first.text.lower() if lettered else first.text.lower().removesuffix("s")
         figure.measure = measure_named(first.text)
+        if first.text in ("square", "cubic") and len(ahead) > 1:
+            figure.measure = measure_named(ahead[1].text)
         if first.start == figure.end and not figure.measure:
             return at  # 2ab, 3rd
     if figure.unit and _restates(ahead):
@@ -111,6 +113,7 @@ def _note_rates(figure: Token, words: list[Token]) -> None:
             names.append(ADVERBS[word.text])
     if names:
         figure.per = tuple(unit for unit in map(measure_named, names) if unit)
+        figure.per_item = next((name.lower() for name in names if not measure_named(name)), "")
 
 
 def _length_of_rate(figure: Token, words: list[Token]) -> int:

@@ -42,4 +42,6 @@ class Token:
     """That word, if it is a unit that converts."""
     per: tuple[Unit, ...] = ()
     """What a rate is measured against: the GB and the month of $0.02/GB/month."""
+    per_item: str = ""
+    """What else it is a rate for: the user of $12/user."""
     currency: Mark | None = None

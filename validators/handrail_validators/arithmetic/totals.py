@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from handrail_validators.arithmetic.columns import TOTAL, Entry, entry, sum_of
-from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.lists import ListReader, may_be_an_item
 from handrail_validators.arithmetic.rows import RowRule
 from handrail_validators.arithmetic.token import Token

@@ -13,9 +13,7 @@ def _words(text: str) -> frozenset[str]:
 UNIT_LETTERS = _words("m g s h L J N W V A K Ω")
 """Units where a space parts them from the figure. Touching it, they are variables or scales."""
 
-_LOOSE_MEASURES = UNIT_LETTERS | _words(
-    "dollar euro pound nickel dime degree radian pair mp megapixel"
-)
+_LOOSE_MEASURES = UNIT_LETTERS | _words("dollar euro pound degree radian pair mp megapixel")
 """These convert too, but by no one factor."""
 
 OPERATIONS = _words(
@@ -30,7 +28,7 @@ DIRECTIONS = _words("increase rise gain growth jump up decrease decline drop fal
 
 LOSSES = _words(
     """loss deficit shortfall short less fewer lower over under below overdrawn overdraft overrun
-    overspend owed decrease decline drop reduction outflow unfavorable unfavourable"""
+    overspend adverse owed decrease decline drop reduction outflow unfavorable unfavourable"""
 )
 """Beside a result, these stand for its minus sign."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from handrail_validators.arithmetic.equations import Equation
+from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.vocabulary import OTHER_ALGEBRA
 
 _DISOWNED = re.compile(

@@ -98,6 +98,8 @@ def sign_after(text: str, end: int, numeral: str) -> Mark | None:
     codes = codes_of(mark)
     if not codes or re.match(r" ?\d", text[found.end() : found.end() + 2]):
         return None  # In "3 $5 tickets" the sign is the next number's.
+    if len(mark) > 1 and mark.endswith("$"):
+        return None  # A unit, and the end of a formula: $T = 300 K$.
     if mark.isalpha() and mark.isascii():
         # Short signs in capitals lead their number. After it they are units: 5 KM, 10 MT.
         may_follow = mark.islower() or (len(mark) >= 3 and mark.isupper())

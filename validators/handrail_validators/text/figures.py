@@ -3,15 +3,14 @@
 import re
 from bisect import bisect_right
 from dataclasses import replace
-from fractions import Fraction
-from typing import NamedTuple
 
 from handrail_validators.text import identifiers, phrases
-from handrail_validators.text.currencies import Mark, codes_named, currency_after, currency_before
+from handrail_validators.text.currencies import currency_after
 from handrail_validators.text.figure import Figure
 from handrail_validators.text.labels import labels
-from handrail_validators.text.number_words import NUMBER_WORDS, SPELT, spelt_value
-from handrail_validators.text.numerals import NUMERAL, likeliest_numeral, scale_after
+from handrail_validators.text.number_words import NUMBER_WORDS
+from handrail_validators.text.numbers import Number, number_at, past_repetition
+from handrail_validators.text.numerals import NUMERAL
 from handrail_validators.text.units import unit_after
 
 __all__ = ["Figure", "figures"]
@@ -19,17 +18,13 @@ __all__ = ["Figure", "figures"]
 _OPENING_WORDS = "|".join([*NUMBER_WORDS, *phrases.OPENINGS])
 _INITIALS = "".join(sorted({word[0] for word in _OPENING_WORDS.split("|")}))
 _OPENING = re.compile(
-    rf"(?=[\d.{_INITIALS}{_INITIALS.upper()}])(?:(?P<numeral>{NUMERAL})"
+    rf"(?=[\d.{_INITIALS}{_INITIALS.upper()}])(?:{NUMERAL}"
     rf"|(?<!\w)(?ai:(?:{_OPENING_WORDS})\b|(?:semi|bi)annual|biennial))"
 )
 # Emphasis, doubled spaces and a wrapped line may all fall inside a figure: "**30** days".
 _BREAK = re.compile(r"\*(?:(?<!\d\*)\*|\*(?!\d))| (?= |\n[a-z])")
 _WRAP = re.compile(r"\n(?=[a-z]{2})")
-_SPELT = re.compile(rf"(?ai:{SPELT})")
-_REPEATED = re.compile(rf" ?\((?:[$€£]?(?:{NUMERAL})%?|(?ai:{SPELT}))\)")
-_VULGAR = {"½": Fraction(1, 2), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
 _RANGE_JOINT = re.compile(r" ?[-–—] ?|-? (?:to|or|and) |-to-")
-_NAMED_BEFORE = re.compile(r"(?i)\b(rupees) \Z")
 _EVERY_BEFORE = re.compile(r"(?i)\b(?:every|once in) \Z")
 _NOUNS = re.compile(r"\+?(?: or (?:more|fewer|less))?[ -]([a-z]{2,})(?: ([a-z]{2,}))?")
 _NOT_NOUNS = frozenset(
@@ -37,18 +32,6 @@ _NOT_NOUNS = frozenset(
     had that which who if when will shall may must can should would each out into under this its
     it you we they does not no""".split()
 )
-
-
-class _Number(NamedTuple):
-    start: int
-    end: int
-    plain: Fraction
-    """Before its scale."""
-    scale: int
-    numeral: str
-    """Its digits as written, or empty if it is in words."""
-    mark: Mark | None
-    """The currency before it."""
 
 
 def figures(text: str) -> list[Figure]:
@@ -76,7 +59,7 @@ def _figures(text: str) -> list[Figure]:
     reader = _Reader(text)
     at = 0
     while opening := _OPENING.search(text, at):
-        read = reader.read(opening)
+        read = reader.read(opening.start())
         found += read
         at = max(opening.end(), read[-1].end) if read else opening.end()
     return found
@@ -88,10 +71,10 @@ class _Reader:
         self._identifiers = identifiers.identifier_spans(text)
         self._labels = [(label.start, label.end) for label in labels(text)]
 
-    def read(self, opening: re.Match[str]) -> list[Figure]:
+    def read(self, start: int) -> list[Figure]:
         """The figure that starts there, or both ends of a range."""
-        text, start = self._text, opening.start()
-        number = _number_at(text, opening)
+        text = self._text
+        number = number_at(text, start)
         if not (number and number.mark):
             if _covers(self._identifiers, start) or identifiers.ends_a_name(text, start):
                 return []
@@ -128,46 +111,7 @@ def _phrase_at(text: str, start: int) -> Figure | None:
     return replace(figure, spelt=not text[start].isdigit(), recurring=phrase.recurring)
 
 
-def _number_at(text: str, opening: re.Match[str]) -> _Number | None:
-    start, written = opening.start(), opening["numeral"]
-    if not written:
-        return _spelt_at(text, start)
-    numeral = likeliest_numeral(written)
-    if numeral is None:
-        return None
-    plain, end = numeral.value, opening.end()
-    if text[end : end + 1] in _VULGAR:
-        plain, end = plain + _VULGAR[text[end]], end + 1
-    mark = currency_before(text, start, written)
-    end = _past_repetition(text, end, plain)
-    scale, end = scale_after(text, end, priced=mark is not None)
-    return _Number(start, end, plain, scale, written, mark)
-
-
-def _spelt_at(text: str, start: int) -> _Number | None:
-    words = _SPELT.match(text, start)
-    if words is None:
-        return None
-    plain = spelt_value(words[0])
-    mark = currency_before(text, start, "")
-    if named := _NAMED_BEFORE.search(text, max(0, start - 8), start):
-        mark = Mark(*named.span(1), codes_named(named[1]))
-    return _Number(start, _past_repetition(text, words.end(), plain), plain, 0, "", mark)
-
-
-def _past_repetition(text: str, end: int, value: Fraction) -> int:
-    """Contracts give a number twice: "thirty (30) days", "30 (thirty)", "ten percent (10%)"."""
-    found = _REPEATED.match(text, end)
-    if found is None:
-        return end
-    inside = found[0].strip(" ()$€£%")
-    if inside[0].isalpha():
-        return found.end() if spelt_value(inside) == value else end
-    numeral = likeliest_numeral(inside)
-    return found.end() if numeral and numeral.value == value else end
-
-
-def _measure(text: str, number: _Number) -> Figure:
+def _measure(text: str, number: Number) -> Figure:
     """The number with its currency, its unit or the noun that it counts."""
     written = number.plain * 10**number.scale if number.scale else number.plain
     start, end, spelt = number.start, number.end, not number.numeral
@@ -181,12 +125,12 @@ def _measure(text: str, number: _Number) -> Figure:
         return Figure(number.mark.start, end, written, written, "money", "", codes, spelt)
     if measured := unit_after(text, end):
         name, dimension, worth = measured.unit
-        end = _past_repetition(text, measured.end, written)
+        end = past_repetition(text, measured.end, written)
         recurring = dimension == "time" and _EVERY_BEFORE.search(text, max(0, start - 8), start)
         figure = Figure(start, end, written * worth, written, dimension, name, spelt=spelt)
         return replace(figure, recurring=bool(recurring), qualifier=measured.qualifier)
     if after := currency_after(text, end, number.numeral):
-        end = _past_repetition(text, after.end, written)
+        end = past_repetition(text, after.end, written)
         return Figure(start, end, written, written, "money", "", after.codes, spelt)
     return Figure(start, end, written, written, "", _noun_after(text, end), spelt=spelt)
 
@@ -206,14 +150,14 @@ def _noun_after(text: str, end: int) -> str:
     return noun if noun.endswith(("ss", "us", "is")) else noun.removesuffix("s")
 
 
-def _is_a_count(text: str, number: _Number, figure: Figure) -> bool:
+def _is_a_count(text: str, number: Number, figure: Figure) -> bool:
     if not number.numeral:
         # "One of them" and "the one that" are pronouns, and "one-time" is a word.
         return figure.written != 1 or (bool(figure.unit) and _counts_one(text, number))
     return bool(number.scale) or not identifiers.is_a_name(text, number.start, number.end)
 
 
-def _counts_one(text: str, number: _Number) -> bool:
+def _counts_one(text: str, number: Number) -> bool:
     before = text[max(0, number.start - 9) : number.start].lower().split()
     is_pronoun = before and before[-1] in ("the", "this", "that", "which", "no", "any", "each")
     return (
@@ -221,37 +165,38 @@ def _counts_one(text: str, number: _Number) -> bool:
     )
 
 
-def _range_from(text: str, first: _Number, low: Figure) -> list[Figure]:
+def _range_from(text: str, first: Number, low: Figure) -> list[Figure]:
     """Both ends of "10 to 20 days" and "$3-5 million", which share what only one of them has."""
     joint = _RANGE_JOINT.match(text, low.end)
-    if joint is None:
+    if joint is None or (joint[0] == " and " and not _follows_between(text, low.start)):
         return []
-    at = joint.end()
-    if first.mark:
-        sign = text[first.mark.start : first.start]
-        at += len(sign) if text.startswith(sign, at) else 0
-    opening = _OPENING.match(text, at)
-    second = _number_at(text, opening) if opening else None
-    if second is None or (
-        joint[0] == " and " and "between" not in text[max(0, low.start - 12) : low.start].lower()
-    ):
+    sign = text[first.mark.start : first.start] if first.mark else ""
+    at = joint.end() + len(sign) if text.startswith(sign, joint.end()) else joint.end()
+    second = number_at(text, at)
+    if second is None:
         return []
     high = _measure(text, second)
-    if first.mark and not high.dimension and (joint[0].strip() != "or" or not high.unit):
-        high = replace(high, dimension="money", unit="", currencies=low.currencies)
+    if low.dimension and not first.mark:  # As in "5%-10%", each end is whole.
+        return [low, high] if high.dimension else []
     written = low.written
     if not first.scale and first.plain < second.plain:
         written *= 10**second.scale
-    if low.dimension and not first.mark:  # As in "5%-10%", each end is whole.
-        return [low, high] if high.dimension else []
-    if not high.written or written >= high.written or (first.mark and high.dimension != "money"):
-        return []
-    if not high.dimension and not (
-        _is_a_count(text, second, high) and (high.unit or "-" not in joint[0])
-    ):
-        return []
-    if identifiers.is_a_year(first.numeral) and not first.mark:
-        return []  # From 2019 to 2,500 staff.
+    if written >= high.written or (identifiers.is_a_year(first.numeral) and not first.mark):
+        return []  # Not "from 2019 to 2,500 staff".
+    if first.mark:
+        is_another_thing = high.unit and (high.dimension or joint[0] == " or ")
+        if is_another_thing:
+            return []
+        codes = high.currencies or low.currencies
+        high = replace(high, dimension="money", unit="", currencies=codes)
+    elif not high.dimension:
+        is_a_code = "-" in joint[0] and not high.unit  # 800-953
+        if is_a_code or not _is_a_count(text, second, high):
+            return []
     value = written * high.value / high.written
     low = replace(high, start=low.start, end=low.end, value=value, written=written, spelt=low.spelt)
     return [low, high]
+
+
+def _follows_between(text: str, start: int) -> bool:
+    return "between" in text[max(0, start - 12) : start].lower()

@@ -12,6 +12,7 @@ ADVERBS = {
     "daily": "day",
     "weekly": "week",
     "fortnightly": "fortnight",
+    "biweekly": "fortnight",
     "monthly": "month",
     "quarterly": "quarter",
     "yearly": "year",

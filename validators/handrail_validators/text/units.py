@@ -23,7 +23,7 @@ _TABLE = {
         {DAY} day, {7 * DAY} week wk, {14 * DAY} fortnight, {MONTH} month mo,
         {3 * MONTH} quarter, {YEAR} year yr, {10 * YEAR} decade, {100 * YEAR} century centuries""",
     "%": """1 percent % ％ per_cent pct, 1 percentage_point pp, 1/100 basis_point bp bps""",
-    "money": "1/100 cent ¢, 1/100 penny pennies pence, 1/100 paisa paise",
+    "money": "1/100 cent ¢, 1/100 penny pennies pence, 1/100 paisa paise, 1/20 nickel, 1/10 dime",
     "bytes": f"""1/8 bit, 1 byte, 1e3 kilobyte kb, 1e6 megabyte mb, 1e9 gigabyte gb,
         1e12 terabyte tb, 1e15 petabyte pb, {2**10} kibibyte kib, {2**20} mebibyte mib,
         {2**30} gibibyte gib, {2**40} tebibyte tib""",

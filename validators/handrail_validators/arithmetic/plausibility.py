@@ -1,0 +1,50 @@
+"""Tells a slip from a result so far off that the writer must have meant something else."""
+
+from itertools import accumulate
+
+from handrail_validators.arithmetic.conversions import changes_unit
+from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.exact import Exact
+
+_LEAST_CONVERSION = Exact(3, 2)
+_LEAST_SCALE = 300
+
+
+def may_be_a_slip(equation: Equation, values: list[Exact], right: Exact) -> bool:
+    """`values` are those of its figures, in order, and `right` is what the expression comes to."""
+    *operands, stated = values
+    if equation.total and _is_another_total(operands, right, stated):
+        return False
+    optional = set(map(id, equation.optional))
+    for figure, value in zip(equation.operands, operands, strict=False):
+        if id(figure) in optional and right - value == stated:
+            return False
+    factor = _widest_factor(equation)
+    return not factor or bool(abs(right) <= stated * factor and stated <= abs(right) * factor)
+
+
+def _widest_factor(equation: Equation) -> Exact | int:
+    """By which a slip may be off, or 0 for any."""
+    result = equation.figures[-1]
+    if changes_unit(equation.operands, result):
+        return min(equation.plausible or _LEAST_CONVERSION, _LEAST_CONVERSION)
+    if result.unit == "degree":  # Angles wrap, and temperatures convert.
+        return 2
+    if _may_be_a_scale(equation, result.unit):
+        return equation.plausible or _LEAST_SCALE
+    return equation.plausible
+
+
+def _may_be_a_scale(equation: Equation, unit: str) -> bool:
+    """Such as mil or 万, in a language or a trade that we do not know."""
+    abbreviated = 0 < len(unit) < 5 or unit.startswith(("mil", "bil"))
+    return abbreviated and all(token.unit != unit for token in equation.expression)
+
+
+def _is_another_total(items: list[Exact], value: Exact, stated: Exact) -> bool:
+    """An average or a count, a multiple of the sum, or the sum with deductions taken off."""
+    if min(items) <= stated <= max(items) <= value or (value and (stated / value).denominator == 1):
+        return True
+    # One item may be a credit, or the last few may be taxes.
+    taken_off = (value - stated) / 2
+    return taken_off in items or taken_off in accumulate(reversed(items))
