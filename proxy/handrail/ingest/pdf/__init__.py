@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from handrail.errors import HandrailError
 from handrail.ingest.converted import Converted
 from handrail.ingest.pdf.aligned import find_aligned_tables
-from handrail.ingest.pdf.blocks import Column, Note
+from handrail.ingest.pdf.blocks import Column
 from handrail.ingest.pdf.characters import read_page
 from handrail.ingest.pdf.columns import columns_of
 from handrail.ingest.pdf.contents import remove_contents
@@ -21,7 +21,7 @@ from handrail.ingest.pdf.grids import take_tables
 from handrail.ingest.pdf.headings import mark_headings
 from handrail.ingest.pdf.lines import fragments
 from handrail.ingest.pdf.margins import count_pictured_numbers, take_margin_numbers
-from handrail.ingest.pdf.notes import take_notes
+from handrail.ingest.pdf.notes import Notes
 from handrail.ingest.pdf.page import Bookmark, Page, usual_style
 from handrail.ingest.pdf.paragraphs import blocks_of
 from handrail.ingest.pdf.spelling import Spelling
@@ -38,17 +38,17 @@ def read_pdf(data: bytes) -> Converted:
     remove_running_lines(pages, body)
     refuse_scans(pages)
     whole = [replace(page) for page in pages]  # Each step below takes words off the pages.
-    spelling = Spelling([line.text for page in pages for line in fragments(page.words)])
+    spelling = Spelling([line for page in pages for line in fragments(page.words)])
     remove_contents(pages)
     printed, counted = take_margin_numbers(pages), count_pictured_numbers(pages)
     tables = [take_tables(page) for page in pages]
     body = usual_style(word for page in pages for word in page.words)
 
     columns: list[Column] = []
-    notes: list[Note] = []
+    notes = Notes(body)
     for page, own_tables in zip(pages, tables, strict=True):
         own = columns_of(page, own_tables)
-        take_notes(page, own, body, notes)
+        notes.take(page, own)
         for column in own:
             find_aligned_tables(column, page.rules)
         columns += own

@@ -1,10 +1,11 @@
 """Finds the tables that nothing marks out but the alignment of their text."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
 from handrail.ingest.pdf.blocks import Cell, Column, Table
-from handrail.ingest.pdf.lines import Line, lines_of, words_of
+from handrail.ingest.pdf.lines import Line, is_figure, lines_of, words_of
 from handrail.ingest.pdf.page import Box, around
 
 
@@ -31,14 +32,12 @@ def find_aligned_tables(column: Column, rules: list[Box]) -> None:
 def _parts(line: Line) -> list[Line]:
     """Its pieces, but a bullet or a label stays with the text that it introduces."""
     pieces = line.pieces
-    introduced = line.bulleted or (line.label and len(pieces) == 2 and not _is_figure(pieces[1]))
+    introduced = line.bulleted or (
+        line.label and len(pieces) == 2 and not is_figure(pieces[1].text)
+    )
     if introduced and len(pieces) > 1 and len(pieces[0].words) == 1:
         return [Line(words_of(pieces[:2])), *pieces[2:]]
     return pieces
-
-
-def _is_figure(piece: Line) -> bool:
-    return sum(map(str.isdigit, piece.text)) > sum(map(str.isalpha, piece.text)) / 2
 
 
 def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], list[Box]]:
@@ -88,7 +87,7 @@ def _is_table(lines: list[Line], strips: list[Box]) -> bool:
     split = [parts for line in lines if len(parts := _parts(line)) > 1]
     if len(strips) < 2 or len(split) < 2:
         return False
-    figures = any(_is_figure(part) for part in split[-1][1:])
+    figures = any(is_figure(part.text) for part in split[-1][1:])
     if len(split) == 2 and not figures:
         return False
     lined_up = 0
@@ -104,12 +103,14 @@ def _line_up(a: Box, b: Box) -> bool:
 
 def _heads(line: Line, below: Line, strips: list[Box]) -> bool:
     """Whether a line above a table is a heading that spans some of its columns."""
-    close = below.baseline - line.baseline < 2.2 * line.style.size
+    reach = 4 if len(line.pieces) > 2 else 2.2
+    close = below.baseline - line.baseline < reach * line.style.size
     inside = line.box.right < strips[-1].right + 2 * line.style.size
     beyond_first = line.box.left > strips[0].right or len(_parts(line)) > 1
     short = all(len(piece.words) <= 6 for piece in line.pieces)
     same_size = abs(line.style.size - below.style.size) <= 1
-    return close and inside and beyond_first and short and same_size and not line.stops
+    sentence = line.stops and len(line.pieces) < 3
+    return close and inside and beyond_first and short and same_size and not sentence
 
 
 def _rows(lines: list[Line], strips: list[Box], rules: list[Box]) -> list[list[Line]]:
@@ -121,32 +122,35 @@ def _rows(lines: list[Line], strips: list[Box], rules: list[Box]) -> list[list[L
     usual = median(gaps)
     rows = [[lines[0]]]
     for line, gap, rule in zip(lines[1:], gaps, ruled, strict=True):
-        filled = {at for piece in line.pieces for at in _under(piece, strips)}
-        above = {at for each in rows[-1] for piece in each.pieces for at in _under(piece, strips)}
-        figures = {at for p in line.pieces if _is_figure(p) for at in _under(p, strips)}
-        if rule or gap > 1.2 * usual or gap > 1.6 * line.style.size:
-            wraps = False
-        elif figures & above:
-            wraps = 0 not in filled and not any(map(_is_figure, rows[-1][-1].pieces))
-        else:
-            tight = gap < 0.85 * max(gaps) and len(filled) < len(strips)
-            wraps = 0 not in filled or tight or _carries_on(line)
-            wraps = wraps and not (
-                filled == above
-                and len(filled) == len(strips)
-                and not tight
-                and gap > 0.9 * max(gaps)
-            )
-        if wraps:
+        set_apart = rule or gap > 1.2 * usual or gap > 1.6 * line.style.size
+        if not set_apart and _wraps(line, rows[-1], strips, tight=gap < 0.85 * max(gaps)):
             rows[-1].append(line)
         else:
             rows.append([line])
     return rows
 
 
+def _wraps(line: Line, row: list[Line], strips: list[Box], tight: bool) -> bool:
+    """Whether the line only carries on some cells of the row above it."""
+    above = [piece for each in row for piece in each.pieces]
+    if any(len(_under(piece, strips)) > 1 for piece in above + line.pieces):
+        return False
+    filled = _filled(line.pieces, strips)
+    figures = _filled([piece for piece in line.pieces if is_figure(piece.text)], strips)
+    if figures & _filled(above, strips):
+        return False
+    if len(filled) == len(strips):
+        return tight and _carries_on(line)
+    return 0 not in filled or _carries_on(line) or (tight and not figures)
+
+
+def _filled(pieces: list[Line], strips: list[Box]) -> set[int]:
+    return {at for piece in pieces for at in _under(piece, strips)}
+
+
 def _cells(lines: list[Line], strips: list[Box]) -> list[Cell]:
     cells = [Cell() for _ in strips]
-    for piece in (piece for line in lines for piece in line.pieces):
+    for piece in (part for line in lines for part in _phrases(line, strips)):
         nearest = min(range(len(strips)), key=lambda at: abs(strips[at].x - piece.box.x))
         first, *others = _under(piece, strips) or [nearest]
         cells[first].lines.append(piece)
@@ -156,3 +160,9 @@ def _cells(lines: list[Line], strips: list[Box]) -> list[Cell]:
     for cell in cells:
         cell.lines = lines_of(words_of(cell.lines))
     return cells
+
+
+def _phrases(line: Line, strips: list[Box]) -> Iterator[Line]:
+    """Headings may stand closer together than the figures under them do."""
+    for piece in line.pieces:
+        yield from piece.split(0.45) if len(_under(piece, strips)) > 1 else [piece]

@@ -24,6 +24,11 @@ class Table:
     rows: list[list[Cell]]
     headings: list[list[Cell]] = field(default_factory=list)
 
+    @property
+    def width(self) -> int:
+        """In columns."""
+        return len((self.headings or self.rows)[0])
+
 
 @dataclass(slots=True)
 class Column:

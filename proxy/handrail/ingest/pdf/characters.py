@@ -7,6 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -129,8 +131,9 @@ def _struck(
             continue
         near = within(Box(rule.left, rule.y - 4, rule.right, rule.y + 4))
         crossed = [at for at in near if _crosses(rule, characters[at])]
-        # A border that happens to cross some text is much longer than the text.
-        if sum(characters[at].box.width for at in crossed) > 0.6 * rule.width:
+        # A border that happens to cross some text is longer, and a part of a letter is shorter.
+        covered = sum(characters[at].box.width for at in crossed)
+        if 0.6 * rule.width < covered < 1.2 * rule.width:
             struck.update(crossed)
     return struck
 
@@ -161,7 +164,23 @@ def _words(characters: list[_Character], angle: int) -> Iterator[Word]:
         if text:
             spaced = group[0].spaced or run.angle != angle
             slanted = run.angle % 90 != 0
-            yield Word(text, box, baseline, run.style, run.tag, order, spaced, run.faint, slanted)
+            parts = _parts(group) if run.angle == angle else ()
+            yield Word(
+                text, box, baseline, run.style, run.tag, order, spaced, run.faint, slanted, parts
+            )
+
+
+def _parts(group: list[_Character]) -> tuple[str, ...]:
+    """The text between gaps that are too narrow to be sure of, if there are any."""
+    gaps = [b.box.left - a.box.right for a, b in pairwise(group)]
+    hair = 0.075 * group[0].run.style.size
+    if len(gaps) < 3 or max(gaps) < hair:
+        return ()
+    usual = max(0, median(gaps))
+    cuts = [at for at, gap in enumerate(gaps, 1) if gap > usual + hair]
+    if not cuts:
+        return ()
+    return tuple(_spell(group[start:end]) for start, end in pairwise([0, *cuts, len(group)]))
 
 
 def _follows(last: _Character, character: _Character, angle: int) -> bool:

@@ -1,5 +1,6 @@
 """Puts a page's text in reading order, column by column."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -54,11 +55,11 @@ def _lines(items: Sequence[_Item]) -> list[Line]:
 
 def _left_edges(items: list[_Item]) -> list[int]:
     """Where several lines start, or hang their labels, well to the right of the others."""
-    lines = _lines(items)
-    if not lines:
-        return []
-    least = min(item.box.left for item in items) + _NARROWEST * lines[0].style.size / 2
-    starts = Counter(int(line.box.left // 1) for line in lines if line.box.left > least)
+    least = min((item.box.left for item in items), default=0) + 35
+    starts: Counter[int] = Counter()
+    for item in items:
+        if item.box.left > least:
+            starts[math.floor(item.box.left)] += 3 if isinstance(item, Table) else 1
     common = [x for x, count in starts.most_common(12) if count + starts[x + 1] >= 3]
     return sorted({x for x in starts for edge in common if 0 <= edge - x < 40})[:40]
 
@@ -68,7 +69,7 @@ def _splits(items: list[_Item], x: float) -> Iterator[_Split]:
     crossing = [at for at, item in enumerate(items) if item.box.left < x < item.box.right + 4]
     for before, after in pairwise([-1, *crossing, len(items)]):
         start, end = before + 1, after
-        if end - start < 5:
+        if end - start < 2:
             continue
         # What is level with a line that crosses is part of that line.
         while before >= 0 and start < end and items[start].box.y < items[before].box.bottom:
@@ -79,7 +80,7 @@ def _splits(items: list[_Item], x: float) -> Iterator[_Split]:
             end = _before_next_heading(items, start, end, x)
         left = [item for item in items[start:end] if item.box.left < x]
         right = [item for item in items[start:end] if item.box.left >= x]
-        if _are_columns(_lines(left), _lines(right)):
+        if _are_columns(left, right):
             yield _Split(items[:start], left, right, items[end:])
 
 
@@ -92,13 +93,19 @@ def _before_next_heading(items: list[_Item], start: int, end: int, x: float) -> 
     return end - 1 if last.top - bottom > last.height else end
 
 
-def _are_columns(left: list[Line], right: list[Line]) -> bool:
+def _are_columns(on_left: list[_Item], on_right: list[_Item]) -> bool:
     """The sides of a table are not: they are drawn row by row, and their lines are ragged."""
-    if len(left) < 3 or len(right) < 2 or not (_is_prose(left) and _is_prose(right)):
+    left, right = _lines(on_left), _lines(on_right)
+    tabled = [len(left) < len(on_left), len(right) < len(on_right)]
+    if not (tabled[0] or (len(left) > 2 and _is_prose(left))) or not (
+        tabled[1] or _is_prose(right)
+    ):
         return False
-    a, b = around(line.box for line in left), around(line.box for line in right)
-    if min(a.bottom, b.bottom) - max(a.top, b.top) < left[0].style.size:
+    a, b = around(item.box for item in on_left), around(item.box for item in on_right)
+    if min(a.bottom, b.bottom) - max(a.top, b.top) < 10:
         return False
+    if any(tabled):
+        return True
     drawn = sorted(left + right, key=lambda line: line.words[0].order)
     turns = sum(one.box.left >= b.left > other.box.left for one, other in pairwise(drawn))
     if turns <= 1 + len(drawn) / 40:

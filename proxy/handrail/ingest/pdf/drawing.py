@@ -4,12 +4,12 @@ import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from handrail.ingest.pdf.page import Box, Tag
+from handrail.ingest.pdf.page import Box, Tag, around
 from handrail.ingest.pdf.tags import read_tags
 
 _THICKEST_RULE = 3.5
@@ -66,22 +66,21 @@ def address(item: Any) -> int:
 
 def _tag(item: Any, tags: dict[int, Tag], inherited: Tag) -> Tag:
     for at in range(raw.FPDFPageObj_CountMarks(item)):
-        mark = raw.FPDFPageObj_GetMark(item, at)
-        if _parameter(mark, b"Subtype") == "Watermark":
-            return Tag(role="Watermark")
-        if _parameter(mark, b"Type") == "Pagination":
+        if _is_pagination(raw.FPDFPageObj_GetMark(item, at)):
             return Tag(role="Pagination")
     if inherited != Tag():  # Ids inside a form are the form's own, not the page's.
         return inherited
     return tags.get(raw.FPDFPageObj_GetMarkedContentID(item), inherited)
 
 
-def _parameter(mark: Any, key: bytes) -> str:
-    if not raw.FPDFPageObjMark_GetParamValueType(mark, key):
-        return ""
-    value = (ctypes.c_ushort * 32)()
-    raw.FPDFPageObjMark_GetParamStringValue(mark, key, value, 64, ctypes.c_ulong())
-    return bytes(value).decode("utf-16-le", "replace").rstrip("\0")
+def _is_pagination(mark: Any) -> bool:
+    """A header, footer or watermark. PDFium cannot say which, but only they have these keys."""
+    keys = (b"Subtype", b"Attached")
+    if not any(raw.FPDFPageObjMark_GetParamValueType(mark, key) for key in keys):
+        return False
+    name = (ctypes.c_ushort * 32)()
+    raw.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), ctypes.c_ulong())
+    return bytes(name).decode("utf-16-le", "replace").rstrip("\0") == "Artifact"
 
 
 def _matrix(item: Any, outer: pdfium.PdfMatrix) -> pdfium.PdfMatrix:
@@ -94,21 +93,33 @@ def _rules(path: Any, outer: pdfium.PdfMatrix) -> Iterator[Box]:
     """A line is drawn either as a stroke or as a thin filled shape."""
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, filled, stroked)
-    for points in _outlines(path, _matrix(path, outer)):
-        for piece in pairwise(points) if stroked.value else [points]:
-            xs, ys = zip(*piece, strict=True)
-            box = Box(min(xs), min(ys), max(xs), max(ys))
+    for outline in _outlines(path, _matrix(path, outer)):
+        if stroked.value:
+            pieces = [[a, b] for a, b in pairwise(outline) if b.straight]
+        else:
+            pieces = [outline]
+        for piece in pieces:
+            box = around(Box(point.x, point.y, point.x, point.y) for point in piece)
             if min(box.width, box.height) <= _THICKEST_RULE < max(box.width, box.height):
                 yield box
 
 
-def _outlines(path: Any, matrix: pdfium.PdfMatrix) -> list[list[tuple[float, float]]]:
-    outlines: list[list[tuple[float, float]]] = []
+class _Point(NamedTuple):
+    x: float
+    y: float
+    straight: bool
+    """Whether a straight line leads to it."""
+
+
+def _outlines(path: Any, matrix: pdfium.PdfMatrix) -> list[list[_Point]]:
+    outlines: list[list[_Point]] = []
     x, y = ctypes.c_float(), ctypes.c_float()
     for at in range(raw.FPDFPath_CountSegments(path)):
         segment = raw.FPDFPath_GetPathSegment(path, at)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if not outlines or raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+        kind = raw.FPDFPathSegment_GetType(segment)
+        if not outlines or kind == raw.FPDF_SEGMENT_MOVETO:
             outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        across, up = matrix.on_point(x.value, y.value)
+        outlines[-1].append(_Point(across, up, kind == raw.FPDF_SEGMENT_LINETO))
     return outlines

@@ -10,7 +10,7 @@ from pypdfium2 import raw
 
 from handrail.ingest.pdf.page import Style
 
-_BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi|-bd|cmbx|sfbx", re.IGNORECASE)
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|-bd|cmbx|sfbx", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"regular|light|book|psmt|arialmt", re.IGNORECASE)
 _ITALIC_NAME = re.compile(r"ital|oblique|-it\b|cmti", re.IGNORECASE)
 _BOLD_STEM = 0.115
@@ -41,7 +41,8 @@ class Fonts:
             bold = False
         else:
             bold = self._looks_bold(name or ctypes.addressof(font.contents), text, size)
-        return Style(size, bold, bool(_ITALIC_NAME.search(name)))
+        *colour, _ = _fill(text)
+        return Style(size, bold, bool(_ITALIC_NAME.search(name)), max(colour) - min(colour) > 50)
 
     def _looks_bold(self, font: object, text: Any, size: float) -> bool:
         stems = self._stems.setdefault(font, [])
@@ -66,7 +67,12 @@ class Fonts:
 
 def is_faint(text: Any) -> bool:
     """Light grey, pale or translucent. White is not, since it stands on a dark ground."""
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-    if not raw.FPDFPageObj_GetFillColor(text, red, green, blue, alpha):
-        return False
-    return alpha.value < 160 or 160 < min(red.value, green.value, blue.value) < 250
+    *colour, alpha = _fill(text)
+    return alpha < 160 or 160 < min(colour) < 250
+
+
+def _fill(text: Any) -> list[int]:
+    """Red, green, blue and alpha."""
+    channels = [ctypes.c_uint(value) for value in (0, 0, 0, 255)]
+    raw.FPDFPageObj_GetFillColor(text, *channels)
+    return [channel.value for channel in channels]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from handrail.ingest.pdf.lines import Line, lines_of, words_of
+from handrail.ingest.pdf.lines import Line, fragments, lines_of, words_of
 from handrail.ingest.pdf.page import Box, Page, Style, Word
 
 _MOST_LINES = 6
@@ -26,7 +26,7 @@ def remove_watermarks(pages: list[Page], body: Style) -> None:
         page.remove(
             word
             for word in page.words
-            if _is_watermark(word, body, pages_with[word.text] > max(1, len(pages) / 2))
+            if _is_watermark(word, page, body, pages_with[word.text] > max(1, len(pages) / 2))
         )
 
 
@@ -34,9 +34,9 @@ def _suspects(page: Page) -> set[str]:
     return {word.text for word in page.words if word.slanted or word.faint}
 
 
-def _is_watermark(word: Word, body: Style, repeated: bool) -> bool:
-    if word.tag.role == "Watermark":
-        return True
+def _is_watermark(word: Word, page: Page, body: Style, repeated: bool) -> bool:
+    if word.tag.role == "Pagination" and _from_edge(word.baseline, page) > 2 * _BAND:
+        return word.slanted or word.faint or word.style.size > 1.5 * body.size
     if word.slanted:  # The labels of a chart may be slanted too.
         return repeated or word.faint or word.style.size > 1.5 * body.size
     return word.faint and word.style.size > (2 if repeated else 4) * body.size
@@ -44,8 +44,7 @@ def _is_watermark(word: Word, body: Style, repeated: bool) -> bool:
 
 def remove_running_lines(pages: list[Page], body: Style) -> None:
     """A line goes if it recurs in one place near the edge, and stands apart from the text."""
-    for page in pages:
-        page.remove(word for word in page.words if _is_declared(word, page))
+    _remove_declared(pages)
     lines = [lines_of(page.words) for page in pages]
     found_on: dict[_Key, set[int]] = defaultdict(set)
     for page, own in zip(pages, lines, strict=True):
@@ -65,9 +64,19 @@ def _is_regular(numbers: set[int], enough: int) -> bool:
     return len(near) >= max(enough, len(numbers) / 2)
 
 
-def _is_declared(word: Word, page: Page) -> bool:
-    """Some programs also call a table's repeated headings pagination, so the place counts too."""
-    return word.tag.role == "Pagination" and _from_edge(word.baseline, page) < _BAND
+def _remove_declared(pages: list[Page]) -> None:
+    """A header that does not recur, such as a letterhead with a date, says something new."""
+    declared = [
+        (page, line, re.sub(r"\d+", "#", line.text))
+        for page in pages
+        for line in fragments(word for word in page.words if word.tag.role == "Pagination")
+    ]
+    found_on: dict[str, set[int]] = defaultdict(set)
+    for page, _, shape in declared:
+        found_on[shape].add(page.number)
+    for page, line, shape in declared:
+        if len(found_on[shape]) > 1:
+            page.remove(line.words)
 
 
 def _from_edge(y: float, page: Page) -> float:
@@ -79,9 +88,13 @@ def _keys(line: Line, page: Page, body: Style) -> Iterator[_Key]:
     distance = _from_edge(line.baseline, page) * page.box.height
     if distance > _BAND * page.box.height or line.raises(line.words[0]):  # Footnotes recur too.
         return
+    sentence = line.text.endswith(".") and line.style.size >= body.size
+    if sentence and distance > 1.4 * _OUTSKIRTS * page.box.height:
+        return  # Pages that are made from one template repeat their sentences.
     shapes: list[_Key] = [(line.text,)]
     # "Schedule 2" at the top of page 2 is a heading, though it counts with the pages.
-    if line.style.size <= body.size + 1 and not (line.bold and len(line.pieces) == 1):
+    prominent = line.style.size > body.size + 1 or (line.bold and len(line.pieces) == 1)
+    if not prominent or _PAGE_NUMBER.search(line.text):
         for number in re.finditer(r"\d{1,4}", line.text[:300]):
             rest = line.text[: number.start()], line.text[number.end() :]
             shapes.append((*rest, int(number[0]) - page.number))

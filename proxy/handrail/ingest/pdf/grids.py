@@ -32,7 +32,8 @@ def take_tables(page: Page) -> list[Table]:
 
 
 def _ruled(page: Page) -> Iterator[Table]:
-    for frame, rules in sorted(_lattices(_merged(page.rules)), key=lambda each: each[0].height):
+    inner = [rule for rule in _merged(page.rules) if not _borders_page(rule, page.box)]
+    for frame, rules in sorted(_lattices(inner), key=lambda each: each[0].height):
         upright = sum(rule.height > rule.width for rule in rules)
         if not 0 < upright * (len(rules) - upright) < _MOST_CROSSINGS:
             continue
@@ -46,6 +47,15 @@ def _ruled(page: Page) -> Iterator[Table]:
         filled = {cell for row in rows for cell in row if cell.lines}
         if sum(map(_joins_tagged_cells, filled)) <= len(filled) / 5:
             yield Table(page.number, frame, rows)
+
+
+def _borders_page(rule: Box, page: Box) -> bool:
+    """A frame around the page would make one table of all that touches it."""
+    if rule.width > rule.height:
+        margin = min(rule.y - page.top, page.bottom - rule.y)
+        return margin < 30 and rule.width > 0.85 * page.width
+    margin = min(rule.x - page.left, page.right - rule.x)
+    return margin < 30 and rule.height > 0.85 * page.height
 
 
 def _edges(rules: Iterable[Box]) -> list[dict[str, Any]]:

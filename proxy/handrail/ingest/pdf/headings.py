@@ -114,9 +114,24 @@ def _is_heading(paragraph: Paragraph, following: Block | None, level: int, body:
         return False
     if _DIVISION.fullmatch(text) or (numbered and first.style.size > body.size + 0.5):
         return True
-    leads = isinstance(following, Paragraph) and len(following.text.split()) > _MOST_WORDS / 2
-    set_off = (text.isupper() and len(letters(text)) > 5) or (numbered and first.style.italic)
-    return leads and set_off and len(first.pieces) <= 1 + numbered
+    alone = len(first.pieces) <= 1 + numbered
+    return alone and isinstance(following, Paragraph) and _heads(paragraph, following, body)
+
+
+def _heads(paragraph: Paragraph, following: Paragraph, body: Style) -> bool:
+    """Whether a line that is neither large nor bold is still the title of what follows."""
+    line, text = paragraph.lines[0], paragraph.text
+    label = following.lines[0].label
+    if _DECIMAL.match(text) or _DIVISION.match(text):
+        own = text.split()[0].removesuffix(".")
+        introduces = label.startswith(f"{own}.") or (not label and _is_text(following))
+        capitalised = all(word[0].isupper() for word in text.split()[1:] if len(word) > 4)
+        if introduces and len(text.split()) <= 8 and (capitalised or line.style.italic):
+            return True
+    coloured = all(word.style.coloured for word in line.words) and not body.coloured
+    link = any(sign in text for sign in ("@", "://", "www."))
+    capitals = text.isupper() and len(letters(text)) > 5
+    return (capitals or (coloured and not link)) and len(following.text.split()) > _MOST_WORDS / 2
 
 
 def _completes(paragraph: Paragraph, last: Paragraph) -> bool:
@@ -126,8 +141,10 @@ def _completes(paragraph: Paragraph, last: Paragraph) -> bool:
     if _DIVISION.fullmatch(last.text):
         return True
     a, b = last.lines[-1], paragraph.lines[0]
-    large = a.style == b.style and a.style.size > 14 and a.tag.role == b.tag.role
-    return large and 0 < b.baseline - a.baseline < 1.7 * a.style.size
+    centred = paragraph.page == 1 and abs(a.box.x - b.box.x) < 3 < abs(a.box.left - b.box.left)
+    alike = a.style == b.style and a.tag.role == b.tag.role
+    close = 0 < b.baseline - a.baseline < (2.5 if centred else 1.7) * a.style.size
+    return alike and close and (centred or a.style.size > 14)
 
 
 def _describe(paragraph: Paragraph, level: int, above: list[_Heading]) -> _Heading:
@@ -159,17 +176,30 @@ def _scheme(label: str, above: list[_Heading]) -> str:
 def _parents(heading: _Heading, above: list[_Heading]) -> list[_Heading]:
     """Which of the open headings stay open. Numbers tell most surely, then levels, then type."""
     for at in reversed(range(len(above))):
+        if _follows(heading, above[at]):
+            return above[:at]
+    for at in reversed(range(len(above))):
         other = above[at]
         if other.number and heading.number[: len(other.number)] == other.number != heading.number:
             return above[: at + 1]
         if _are_siblings(heading, other):
             return above[:at]
-        if other.scheme and not heading.scheme and not _closes(heading, other):
+        numbered = other.number or other.scheme.isalpha()
+        if numbered and not heading.scheme and not _closes(heading, other):
             break  # "Note" or "Exclusions" does not end the numbered section that it is in.
     kept = list(above)
     while kept and _closes(heading, kept[-1]):
         kept.pop()
     return kept
+
+
+def _follows(heading: _Heading, other: _Heading) -> bool:
+    """Whether its number is the next after the other's."""
+    if other.number:
+        return heading.number == (*other.number[:-1], other.number[-1] + 1)
+    if heading.scheme != other.scheme or len(heading.label) != len(other.label):
+        return False
+    return sum(map(ord, heading.label)) == sum(map(ord, other.label)) + 1
 
 
 def _are_siblings(heading: _Heading, other: _Heading) -> bool:
@@ -179,10 +209,8 @@ def _are_siblings(heading: _Heading, other: _Heading) -> bool:
         return True
     if heading.level and other.level:
         return heading.level == other.level
-    if heading.number and heading.number[0] == other.number[0] + 1:
-        return True
-    if heading.number and heading.number[0] == 1:
-        return False  # A new series, inside the other.
+    if heading.number == (1,) or (heading.label and heading.label == heading.scheme):
+        return heading.label == other.label  # Otherwise a new series, inside the other.
     return heading.style == other.style and (
         bool(heading.scheme) or heading.capitals == other.capitals
     )

@@ -41,9 +41,12 @@ class Line:
     @cached_property
     def pieces(self) -> list["Line"]:
         """The parts that wide gaps separate."""
+        return self.split(_WIDE_GAP)
+
+    def split(self, ems: float) -> list["Line"]:
         groups = [[self.words[0]]]
         for last, word in pairwise(self.words):
-            if word.box.left - last.box.right > _WIDE_GAP * self.style.size:
+            if word.box.left - last.box.right > ems * self.style.size:
                 groups.append([])
             groups[-1].append(word)
         return [Line(group) for group in groups] if len(groups) > 1 else [self]
@@ -89,6 +92,11 @@ def is_label(text: str) -> bool:
 
 def is_bullet(text: str) -> bool:
     return bool(_BULLET.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    """Whether it is more digits than letters, as the data in a table are."""
+    return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
 
 
 def apart(last: Word, word: Word) -> bool:

@@ -30,7 +30,10 @@ def take_margin_numbers(pages: list[Page]) -> dict[Word, str]:
         found: list[_Candidate] = []
         for page, own in zip(pages, lines, strict=True):
             found += _candidates(page, own, side)
-        if _numbers_paragraphs(found):
+        if _numbers_lines(found):
+            for each in found:
+                each.page.remove(each.number.words)
+        elif _numbers_paragraphs(found):
             for each in found:
                 each.page.remove(each.number.words)
                 numbers[each.beside.words[0]] = each.number.text
@@ -68,14 +71,33 @@ def _is_ruled_off(candidate: _Candidate) -> bool:
     )
 
 
+def _numbers_lines(found: list[_Candidate]) -> bool:
+    """Bills and transcripts number every line, even in the middle of a sentence."""
+    broken = sum(
+        after.beside.text[0].islower() and not before.beside.stops and len(before.beside.words) > 6
+        for before, after in pairwise(found)
+    )
+    stopped = sum(each.beside.stops for each in found)
+    return _count_prose(found) and broken > max(10, len(found) / 3) and stopped > 0
+
+
 def _numbers_paragraphs(found: list[_Candidate]) -> bool:
+    return _count_prose(found) and len({each.first for each in found}) > len(found) / 2
+
+
+def _count_prose(found: list[_Candidate]) -> bool:
     """They count up, and what is beside them is prose rather than the rest of a table's row."""
     if len(found) < 3:
         return False
     counting = sum(0 <= after.first - before.last <= 1 for before, after in pairwise(found))
-    rising = len({each.first for each in found}) > len(found) / 2
-    words = median(len(each.beside.pieces[-1].words) for each in found)
-    return rising and counting >= 0.7 * (len(found) - 1) and words >= 6
+    prose = [
+        each.beside
+        for each in found
+        if len(each.beside.pieces) <= 1 + each.beside.bulleted + bool(each.beside.label)
+    ]
+    if len(prose) < len(found) / 2:
+        return False
+    return counting >= 0.7 * (len(found) - 1) and median(len(line.words) for line in prose) >= 6
 
 
 def count_pictured_numbers(pages: list[Page]) -> dict[Word, str]:

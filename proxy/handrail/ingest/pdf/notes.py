@@ -1,31 +1,51 @@
 """Takes footnotes out of the text that they stand under."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from handrail.ingest.pdf.blocks import Column, Note, Table
 from handrail.ingest.pdf.lines import Line
-from handrail.ingest.pdf.page import Box, Page, Style
+from handrail.ingest.pdf.page import Box, Page, Style, Word
 
 MARK = re.compile(r"\d{1,3}[a-z]?|[a-z]|[*†‡§#]{1,3}")
+_MARKS = re.compile(rf"[(\[]?(?:{MARK.pattern})(?:,(?:{MARK.pattern}))*[,)\]]?")
+_LENGTH = re.compile(r"(?<![A-Za-z])(?:[kcm]?m|ft)$")
 _OPENING = re.compile(r"(\d{1,3})[.)]?|([*†‡]{1,3})")
 
 
-def take_notes(page: Page, columns: list[Column], body: Style, notes: list[Note]) -> None:
-    """Adds this page's notes to those so far, the last of which may run on to it."""
-    marks = {mark for column in columns for line in _lines(column) for mark in _marks(line)}
-    for column in columns:
-        start = _start(column, page, body, marks, bool(notes) and notes[-1].page >= page.number - 1)
-        kept = column.items[:start]
-        for line in column.items[start:]:
-            assert isinstance(line, Line)
-            if opened := _open(line, page, marks):
-                notes.append(opened)
-            elif notes:
-                notes[-1].lines.append(line)
-            else:
-                kept.append(line)
-        column.items = kept
+class Notes:
+    """The notes of the pages read so far, and the words that refer to them."""
+
+    def __init__(self, body: Style) -> None:
+        self.found: list[Note] = []
+        self.references: set[Word] = set()
+        self._body = body
+        self._waiting: dict[str, list[Word]] = {}
+        """Superscripts that no note has answered yet. An endnote may."""
+
+    def take(self, page: Page, columns: list[Column]) -> None:
+        """The last note of one column may run on to the next."""
+        raised: dict[str, list[Word]] = defaultdict(list)
+        for line in (line for column in columns for line in _lines(column)):
+            for mark, word in _marks(line):
+                raised[mark].append(word)
+        for mark, words in raised.items():
+            # An endnote's own number is the only one on its page, and answers an earlier one.
+            earlier = self._waiting.get(mark, [])[:1] if len(words) == 1 else []
+            self._waiting[mark] = words + earlier
+        marks = set(raised)
+        for column in columns:
+            open_note = bool(self.found) and self.found[-1].page >= page.number - 1
+            start = _start(column, page, self._body, marks, open_note)
+            column.items, foot = column.items[:start], column.items[start:]
+            for line in (item for item in foot if isinstance(item, Line)):
+                if note := _open(line, page, marks):
+                    self.found.append(note)
+                    self.references.update(self._waiting.pop(note.mark, []))
+                    marks.discard(note.mark)
+                else:
+                    self.found[-1].lines.append(line)
 
 
 def _lines(column: Column) -> Iterator[Line]:
@@ -36,10 +56,12 @@ def _lines(column: Column) -> Iterator[Line]:
             yield item
 
 
-def _marks(line: Line) -> Iterator[str]:
-    for word in line.words:
-        if line.raises(word):
-            yield from MARK.findall(word.text)
+def _marks(line: Line) -> Iterator[tuple[str, Word]]:
+    for last, word in zip([None, *line.words], line.words, strict=False):
+        power = last and word.text in "23" and _LENGTH.search(last.text)
+        if line.raises(word) and not power and _MARKS.fullmatch(word.text):
+            for mark in MARK.findall(word.text):
+                yield mark, word
 
 
 def _open(line: Line, page: Page, marks: set[str]) -> Note | None:

@@ -45,6 +45,7 @@ class Style(NamedTuple):
     size: float
     bold: bool = False
     italic: bool = False
+    coloured: bool = False
 
 
 class TaggedCell(NamedTuple):
@@ -61,7 +62,7 @@ class Tag(NamedTuple):
     block: int = 0
     """The same for all of one paragraph on one page, or 0 if the file does not say."""
     role: str = ""
-    """H1 to H6, Note, TOC, Pagination, Watermark, or nothing."""
+    """H1 to H6, Note, TOC, Pagination, or nothing."""
     cell: TaggedCell | None = None
 
 
@@ -78,8 +79,10 @@ class Word:
     """Its place in the order in which the page is drawn."""
     spaced: bool
     """Whether the file has a space before it."""
-    faint: bool = False
-    slanted: bool = False
+    faint: bool
+    slanted: bool
+    parts: tuple[str, ...]
+    """If it may be several words, set so tightly that they have no spaces."""
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """Joins lines into paragraphs, also from one column or page to the next."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -9,6 +10,8 @@ from handrail.ingest.pdf.lines import Line
 from handrail.ingest.pdf.page import Word
 
 _LIST_GOES_ON = re.compile(r"[,;] (?:and|or|and/or)$")
+_AMOUNT = re.compile(r"\d+\.\d+ [a-z]")
+"""As in "7.5 hours", which looks like a label."""
 
 
 def blocks_of(columns: list[Column], margin_numbers: dict[Word, str]) -> list[Block]:
@@ -47,7 +50,12 @@ def _leading(columns: list[Column]) -> dict[float, float]:
 
 
 def _mid_sentence(last: Line, line: Line) -> bool:
-    return not last.stops and line.text[0].islower() and not (line.label or line.bulleted)
+    if last.stops or line.bulleted:
+        return False
+    if line.label:
+        return bool(_AMOUNT.match(line.text)) and len(line.pieces) == 1
+    figure = line.text[0].isdigit() or unicodedata.category(line.text[0]) == "Sc"
+    return line.text[0].islower() or (figure and last.words[-1].text.islower() and not line.bold)
 
 
 def _is_full(last: Line, line: Line, right: float) -> bool:
@@ -60,6 +68,8 @@ def _changes_style(paragraph: Paragraph, line: Line, full: bool) -> bool:
     last = paragraph.lines[-1]
     if abs(last.style.size - line.style.size) > 0.12 * line.style.size:
         return True
+    if last.style.coloured and not line.style.coloured and len(paragraph.lines) == 1 and not full:
+        return True
     if last.bold and not line.words[0].style.bold:
         return paragraph.lines[0].bold and not (full and _mid_sentence(last, line))
     return line.bold and not last.words[-1].style.bold and (last.stops or not full)
@@ -70,7 +80,7 @@ def _starts_item(paragraph: Paragraph, line: Line, full: bool) -> bool:
     last = paragraph.lines[-1]
     if line.bulleted:
         return line.text[0] not in "-–" or last.stops or not full or paragraph.lines[0].bulleted
-    if not line.label:
+    if not line.label or _mid_sentence(last, line):
         return False
     tabbed = len(line.pieces) > 1 and line.pieces[0].text == line.label
     if last.stops or not full or tabbed or _LIST_GOES_ON.search(last.text):
@@ -108,6 +118,8 @@ def _continues(paragraph: Paragraph, line: Line, right: float, leading: dict[flo
         return gap < 2.6 * size or gap < 1.2 * leading.get(size, 0)
     if gap > 1.2 * max(leading.get(size, 0), 1.2 * size):
         return False
+    if full and not last.stops and len(last.words) > 8:
+        return True  # Some programs tag each line as a paragraph.
     if tagged:
         return together and (full or last.bold == line.bold)
     if last.bold and line.bold and not last.stops:  # A title, broken where it looks best.

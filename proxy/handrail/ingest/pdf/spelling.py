@@ -1,8 +1,11 @@
-"""Joins lines of text, undoing the hyphens that only break a word."""
+"""Undoes what typesetting does to words: hyphens at the ends of lines, and squeezed spaces."""
 
 import re
 from collections.abc import Iterable
 from itertools import pairwise
+
+from handrail.ingest.pdf.lines import Line, letters, words_of
+from handrail.ingest.pdf.page import Word
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-$")
@@ -12,10 +15,11 @@ _SOFT_HYPHEN = "\xad"
 class Spelling:
     """The document is its own dictionary, so this works in any language."""
 
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[Line]) -> None:
         self._words: set[str] = set()
+        self._whole = {letters(word.text) for word in words_of(lines) if not word.parts}
         breaks = []
-        for last, line in pairwise(["", *lines]):
+        for last, line in pairwise(["", *(line.text for line in lines)]):
             words = _WORD.findall(line.lower())
             if words and (broken := _BROKEN.search(last)):
                 breaks.append((broken[1].lower(), words.pop(0)))
@@ -23,6 +27,19 @@ class Spelling:
         joined = sum(head + tail in self._words for head, tail in breaks)
         self._hyphenates = joined > len(breaks) / 5
         """Whether the typesetter broke words at all. Word, for one, does not unless asked."""
+
+    def spaced(self, word: Word) -> str:
+        """Its narrow gaps are spaces if they part known words, and never inside a figure."""
+        if not word.parts or letters(word.text) in self._whole:
+            return word.text
+        known = sum(letters(part) in self._whole for part in word.parts)
+        if known <= len(word.parts) / 2:
+            return word.text
+        text = word.parts[0]
+        for part in word.parts[1:]:
+            between_words = text[-1:].isalpha() or part[:1].isalpha()
+            text += f" {part}" if between_words and part[:1].isalnum() else part
+        return text
 
     def join(self, lines: Iterable[str]) -> str:
         parts: list[str] = []

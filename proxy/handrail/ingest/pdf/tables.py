@@ -1,10 +1,12 @@
 """Settles each table's column headings, and carries them on to the pages that continue it."""
 
+from bisect import bisect_right
+
 from handrail.ingest.pdf.blocks import Block, Cell, Table
-from handrail.ingest.pdf.lines import Line, words_of
+from handrail.ingest.pdf.lines import Line, is_figure, letters, words_of
 from handrail.ingest.pdf.page import usual_style
 
-_MOST_HEADING_ROWS = 3
+_MOST_HEADING_ROWS = 5
 
 
 def settle_tables(blocks: list[Block]) -> list[Block]:
@@ -34,24 +36,44 @@ def _unstacked(row: list[Cell]) -> list[list[Cell]]:
     height = len(cells[0].lines) if cells else 0
     if height < 2 or len(set(cells)) < 2 or any(len(cell.lines) != height for cell in cells):
         return [row]
-    if not any(all(_is_figure(line.text) for line in cell.lines) for cell in cells):
+    if not any(all(is_figure(line.text) for line in cell.lines) for cell in cells):
         return [row]
     if any(line.text[0].islower() for line in cells[0].lines[1:]):
         return [row]
     return [[Cell(cell.lines[at : at + 1]) for cell in row] for at in range(height)]
 
 
-def _is_figure(text: str) -> bool:
-    return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
-
-
 def _continues(last: Table, table: Table) -> bool:
-    if table.page != last.page + 1 or len(table.rows[0]) != len((last.headings + last.rows)[0]):
-        return False
+    """Whether a table that comes straight after another is the rest of it."""
+    first, *others = table.rows
+    if len(first) != last.width:  # A nested table adds columns on one page only.
+        same_sides = abs(last.box.left - table.box.left) + abs(last.box.right - table.box.right) < 6
+        return same_sides and table.page == last.page + 1 and not _heading_rows(table.rows)
     if _repeated(last, table):
         return True
-    own_headings = _stands_out(table.rows[0], table.rows[1:]) and not is_group_title(table.rows[0])
-    return not own_headings and table.box.shares_width(last.box)
+    if table.page == last.page:
+        return not _heading_rows(table.rows) and abs(last.box.width - table.box.width) < 6
+    own_headings = _stands_out(first, others) and not is_group_title(first)
+    return table.page == last.page + 1 and not own_headings
+
+
+def _headings_over(table: Table, last: Table) -> list[list[Cell]]:
+    """The last table's headings, arranged over this one's columns."""
+    if table.width == last.width:
+        return last.headings
+    starts = _column_starts(last)
+    under = [max(0, bisect_right(starts, x + 6) - 1) for x in _column_starts(table)]
+    return [[row[at] for at in under] for row in last.headings]
+
+
+def _column_starts(table: Table) -> list[float]:
+    starts = [table.box.left]
+    for at in range(1, table.width):
+        own = [row[at] for row in table.headings + table.rows if row[at] is not row[at - 1]]
+        starts.append(
+            min((line.box.left for cell in own for line in cell.lines), default=starts[-1])
+        )
+    return starts
 
 
 def _repeated(last: Table, table: Table) -> int:
@@ -68,19 +90,25 @@ def _texts(row: list[Cell]) -> list[str]:
 
 
 def _carry_on(last: Table, table: Table) -> None:
-    table.headings = last.headings
+    table.headings = _headings_over(table, last)
     table.rows = table.rows[_repeated(last, table) :]
-    if table.rows and last.rows and _is_remainder(table.rows[0], last.rows[-1]):
-        for cell, rest in dict(zip(last.rows[-1], table.rows.pop(0), strict=True)).items():
+    if not (table.rows and last.rows) or table.page == last.page:
+        return
+    above, first = last.rows[-1], table.rows[0]
+    if _is_remainder(first, above):
+        for cell, rest in set(zip(above, table.rows.pop(0), strict=True)):
             cell.lines += rest.lines
+    elif not first[0].lines and not is_group_title(above) and any(letters(c.text) for c in first):
+        first[0].lines = list(above[0].lines)  # The row's heading is on the page before.
 
 
 def _is_remainder(row: list[Cell], above: list[Cell]) -> bool:
     """Whether the page cut a row in two, in the middle of a sentence."""
-    if len(set(row)) != len(set(above)) or (row[0].lines and not row[0].text[0].islower()):
+    same_cells = len(row) == len(above) and len(set(row)) == len(set(above))
+    if not same_cells or (row[0].lines and not row[0].text[0].islower()):
         return False
     pairs = [(a, b) for a, b in zip(above, row, strict=True) if b.lines]
-    if any(not a.lines or _is_figure(b.text) for a, b in pairs):
+    if any(not a.lines or is_figure(b.text) for a, b in pairs):
         return False
     return len(pairs) < len(row) and any(not a.lines[-1].stops for a, _ in pairs)
 
@@ -91,7 +119,7 @@ def _heading_rows(rows: list[list[Cell]]) -> int:
         return 0
     count = start + 1
     while count < min(start + _MOST_HEADING_ROWS, len(rows) - 1):
-        if not _subdivides(rows[count], rows[count - 1]):
+        if not (_subdivides(rows[count], rows[count - 1]) or _wraps(rows[count:], rows[start])):
             break
         count += 1
     return count
@@ -101,14 +129,15 @@ def _names_columns(row: list[Cell], below: list[list[Cell]]) -> bool:
     """A first row does, unless it looks like the data under it."""
     if is_group_title(row):
         return False
-    if _stands_out(row, below):
-        return True
+    if _stands_out(row, below):  # A subtotal is bold too, but then there are more of them.
+        subtotals = any(_is_bold(other[-1].lines + other[1].lines) for other in below[:-1])
+        return not (subtotals and is_figure(row[1].text))
     if row[0].text.endswith(":") or any(len(cell.text.split()) > 12 for cell in row):
         return False
     if len(row) == 2 and _is_bold(row[0].lines) and not _is_bold(row[1].lines):
         return False  # Names, each beside its value.
     years = all(cell.text.isdecimal() and len(cell.text) == 4 for cell in row[1:])
-    return years or not any(_is_figure(cell.text) for cell in row)
+    return years or not any(is_figure(cell.text) for cell in row)
 
 
 def _stands_out(row: list[Cell], below: list[list[Cell]]) -> bool:
@@ -121,6 +150,15 @@ def _is_bold(lines: list[Line]) -> bool:
     return usual_style(words_of(lines)).bold
 
 
+def _wraps(rows: list[list[Cell]], first: list[Cell]) -> bool:
+    """Whether the first of these rows is one more line of the headings over columns of figures."""
+    row, *below = rows
+    if any(is_figure(cell.text) for cell in row) or not any(cell.lines for cell in row[1:]):
+        return False
+    figures = sum(any(is_figure(cell.text) for cell in other[1:]) for other in below)
+    return figures > len(below) / 2 and not (row[0].lines and first[0].lines)
+
+
 def _subdivides(row: list[Cell], above: list[Cell]) -> bool:
     """Whether a row names the parts of a heading that spans several columns."""
     divided = any(
@@ -129,4 +167,4 @@ def _subdivides(row: list[Cell], above: list[Cell]) -> bool:
     )
     stub = row[0] is above[0] or not row[0].lines or not above[0].lines
     bold = all(_is_bold(cell.lines) for cell in row if cell.lines)
-    return divided and (stub or bold or not any(_is_figure(cell.text) for cell in row))
+    return divided and (stub or bold or not any(is_figure(cell.text) for cell in row))

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from handrail.ingest.pdf.blocks import Block, Cell, Note, Paragraph, Table
+from handrail.ingest.pdf.blocks import Block, Cell, Paragraph, Table
 from handrail.ingest.pdf.lines import Line, apart, is_label
-from handrail.ingest.pdf.notes import MARK
+from handrail.ingest.pdf.notes import MARK, Notes
+from handrail.ingest.pdf.page import Word
 from handrail.ingest.pdf.spelling import Spelling
 from handrail.ingest.pdf.tables import is_group_title
 
@@ -20,10 +21,9 @@ _SENTENCE_END = re.compile(r"(?<=[a-z]{4}[.?!]) (?=[A-Z][a-z ])")
 
 
 class Writer:
-    def __init__(self, spelling: Spelling, notes: list[Note]) -> None:
+    def __init__(self, spelling: Spelling, notes: Notes) -> None:
         self._spelling = spelling
         self._notes = notes
-        self._marks = {note.mark for note in notes}
 
     def markdown(self, blocks: list[Block], page_count: int) -> str:
         pages: dict[int, list[str]] = defaultdict(list)
@@ -33,7 +33,7 @@ class Writer:
             else:
                 for page, text in self._paragraph(block):
                     pages[page].append(text)
-        for note in self._notes:
+        for note in self._notes.found:
             pages[note.page].append(f"[^{note.mark}]: {self._text(note.lines)}")
         parts = []
         for number in range(1, page_count + 1):
@@ -49,8 +49,10 @@ class Writer:
             yield paragraph.page, f"{'#' * paragraph.depth} {_label_first(text)}"
             return
         cuts, pages = [0], [paragraph.page]
+        start, turn = 0, 0
         for at, page in paragraph.turns.items():
-            turn = len(self._text(paragraph.lines[:at]))
+            turn += len(self._text(paragraph.lines[start:at]))
+            start = at
             end = _SENTENCE_END.search(text, max(turn, cuts[-1]))
             if end:
                 cuts.append(end.end())
@@ -63,7 +65,7 @@ class Writer:
     def _table(self, table: Table) -> str:
         titles = [row for row in table.headings if is_group_title(row)]
         headings = [row for row in table.headings if not is_group_title(row)]
-        width = len((table.headings + table.rows)[0])
+        width = table.width
         names = []
         for at in range(width):
             cells = dict.fromkeys(row[at] for row in headings)
@@ -88,18 +90,17 @@ class Writer:
             if last and apart(last, word):
                 parts.append(" ")
             if line.raises(word):
-                parts.append(self._superscript(word.text))
+                parts.append(self._superscript(word))
             elif last is None and line.bulleted and _is_private(word.text):
                 parts.append("•")
             else:
-                parts.append(_escaped(word.text))
+                parts.append(_escaped(self._spelling.spaced(word)))
         return _LEADER.sub(" … ", "".join(parts)).strip().replace("  ", " ")
 
-    def _superscript(self, text: str) -> str:
-        marks = MARK.findall(text)
-        if marks and self._marks.issuperset(marks) and not MARK.sub("", text).strip(",()[]"):
-            return "".join(f"[^{mark}]" for mark in marks)
-        return _escaped(text.translate(_SUPERSCRIPTS))
+    def _superscript(self, word: Word) -> str:
+        if word in self._notes.references:
+            return "".join(f"[^{mark}]" for mark in MARK.findall(word.text))
+        return _escaped(word.text.translate(_SUPERSCRIPTS))
 
 
 def _is_private(text: str) -> bool:
