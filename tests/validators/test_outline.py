@@ -117,3 +117,9 @@ def test_sentences_end_where_a_reader_ends_them(text):
 def test_a_watermark_that_was_stored_as_a_heading_ends_no_section():
     pages = (f"<!-- page {n} -->\n\n## Draft\n\n## Page {n} of 3\n\nMore." for n in (1, 2, 3))
     assert {passage.label for passage in read("## 3. Terms", *pages).passages} == {"3"}
+
+
+@pytest.mark.parametrize("label", ["3.1(b)", "3.1.b"])
+def test_the_label_in_a_receipt_leads_to_its_text(label):
+    part = read("# 3 Use", "3.1 Do not:", "(a) spam", "(b) scrape").outline.find(label)
+    assert [paragraph.text for paragraph in part.paragraphs] == ["(b) scrape"]

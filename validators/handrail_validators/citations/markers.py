@@ -21,7 +21,9 @@ _ATTRIBUTE = re.compile(
     r"|\"(?:(?:source|doc|document|ref|citation)_?)?(?:id|index|number)\\?\": ?)"
     r"\\?[\"']?(?P<word>[A-Za-z]{0,12})[_-]?(?P<number>\d{1,4})(?![\w-])"
 )
-_LIST = re.compile(r"(?im)^\W*(?:sources|documents|search results|passages)\W*\n+(?=1[.)] )")
+_LIST = re.compile(
+    r"(?im)^[#* ]{0,8}(?:sources|documents|search results|passages)[*: ]{0,8}\n+(?=1[.)] )"
+)
 _LIST_ITEM = re.compile(r"(?m)^(\d{1,3})[.)] ")
 _ITEM = re.compile(r"(?P<word>[A-Za-z]{0,12})[ _:#^-]{0,2}(?P<number>\d{1,4})(?:†[^,;]*)?")
 _JOINT = re.compile(r" ?[,;&] ?(?:and )?| and |(?P<range> ?[-–] ?)")

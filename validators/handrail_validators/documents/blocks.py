@@ -47,6 +47,8 @@ class Block:
     cells: tuple[str, ...] = ()
     note: str = ""
     """A note's name."""
+    counted: str = ""
+    """The number of an item in a list whose author left the counting to Markdown."""
 
 
 @dataclass(slots=True)
@@ -56,12 +58,12 @@ class _List:
     repeats: bool = True
     """Every item so far has the same number, which is how authors ask Markdown to count."""
 
-    def number_of(self, item: Token) -> str:
+    def count(self, item: Token) -> int | None:
+        """The item's number, if that is not the one written."""
         self.first = self.first or item.info
         self.repeats = self.repeats and item.info == self.first
         self.size += 1
-        number = int(self.first) + self.size - 1 if self.repeats else int(item.info)
-        return f"{number}{item.markup} "
+        return int(self.first) + self.size - 1 if self.repeats and self.size > 1 else None
 
 
 def read_blocks(markdown: str) -> list[Block]:
@@ -99,6 +101,7 @@ class _Reader:
         self._lists: list[_List] = []
         self._opening = ""
         """The numbers of the list items that the next text opens."""
+        self._counted = ""
         self._sort = Sort.PARAGRAPH
         self._heading_depth = 0
         self._cells: list[str] = []
@@ -112,7 +115,10 @@ class _Reader:
             case "ordered_list_close" | "bullet_list_close":
                 self._lists.pop()
             case "list_item_open" if token.info:
-                self._opening += self._lists[-1].number_of(token)
+                if number := self._lists[-1].count(token):
+                    self._counted = f"{number}{token.markup} "
+                else:
+                    self._opening += f"{token.info}{token.markup} "
             case "list_item_open":
                 self._sort = Sort.BULLET
             case "list_item_close":
@@ -140,14 +146,16 @@ class _Reader:
     def _text(self, markup: str) -> Iterator[Block]:
         markup = self._opening + as_it_stands(markup)
         sort, self._sort, self._opening = self._sort, Sort.PARAGRAPH, ""
+        counted, self._counted = self._counted, ""
         if sort is Sort.HEADING:
-            yield Block(sort, _on_one_line(markup), self._page, self._heading_depth)
+            yield Block(sort, _on_one_line(counted + markup), self._page, self._heading_depth)
             return
         for text in _clauses(markup):
             if note := _NOTE.match(text):
                 yield Block(Sort.NOTE, text[note.end() :], self._page, note=note[1])
             else:
-                yield Block(sort, text, self._page, max(0, len(self._lists) - 1))
+                yield Block(sort, text, self._page, max(0, len(self._lists) - 1), counted=counted)
+            counted = ""
 
 
 def _clauses(markup: str) -> Iterator[str]:

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 _TABLE_TAG = re.compile(r"<(/?)table\b[^<>]*>", re.IGNORECASE)
-_INLINE_TAGS = frozenset(["sup", "del", "s", "strike"])
-"""Those that change what the text says. They are left for markup.py."""
-_JOINING_TAGS = frozenset(["a", "b", "i", "u", "em", "strong", "span", "sub", "code"])
+_INLINE_TAGS = frozenset("a b br code del em i s span strike strong sub sup u".split())
 _WIDEST_SPAN = 50
 
 
@@ -105,22 +103,21 @@ class _Table(HTMLParser):
             self._cell = _Cell(tag == "th" or self._in_head, across, down)
             self.rows[-1].append(self._cell)
         else:
-            self._add_tag(tag, f"<{tag}>")
+            self._add_tag(tag, self.get_starttag_text() or "")
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "table":
             self._depth -= 1
         elif self._depth == 1 and tag == "thead":
             self._in_head = False
-        else:
+        elif tag != "br":
             self._add_tag(tag, f"</{tag}>")
 
     def handle_data(self, data: str) -> None:
-        self._cell.pieces.append(data)
+        self._cell.pieces.append(data.replace("<", "&lt;"))
 
     def _add_tag(self, tag: str, written: str) -> None:
-        if tag not in _JOINING_TAGS:
-            self._cell.pieces.append(written if tag in _INLINE_TAGS else " ")
+        self._cell.pieces.append(written if tag in _INLINE_TAGS else " ")
 
 
 def _span(written: str | None) -> int:

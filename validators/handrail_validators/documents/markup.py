@@ -24,6 +24,8 @@ _LINE_BREAK = re.compile(r"<br ?/?>")
 
 def unmarked(markup: str) -> str:
     """Without links' targets, tags, emphasis and notes' marks."""
+    if "<br" in markup:
+        markup = _LINE_BREAK.sub(" ", markup)
     text = _MARKUP.sub(lambda found: found["escaped"] or "", markup)
     return html.unescape(text) if "&" in text else text
 
@@ -33,7 +35,7 @@ def as_it_stands(markup: str) -> str:
     if "~~" not in markup and "<" not in markup:
         return markup
     markup = _RAISED.sub(lambda found: found[1].translate(_SUPERSCRIPTS), markup)
-    return _STRUCK.sub(_gap, _LINE_BREAK.sub(" ", markup))
+    return _STRUCK.sub(_gap, markup)
 
 
 def _gap(struck: re.Match[str]) -> str:

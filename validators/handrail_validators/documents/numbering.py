@@ -71,7 +71,7 @@ def read_markers(block: Block) -> list[Marker]:
     if block.sort in (Sort.CODE, Sort.NOTE, Sort.COLUMNS):
         return []
     is_heading = block.sort is Sort.HEADING
-    text = " ".join(unmarked(block.markup).split())
+    text = " ".join(unmarked(block.counted + block.markup).split())
     first = _labelled(text, is_heading) or _dotted(text)
     if first is None and block.sort is not Sort.ROW:
         first = _simple(text, is_heading)

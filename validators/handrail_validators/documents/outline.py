@@ -14,11 +14,8 @@ from handrail_validators.documents.series import Series, find_series
 from handrail_validators.documents.tables import Rows
 from handrail_validators.text.labels import Family, steps
 
-__all__ = ["LABELS", "Outline", "Paragraph", "Section", "read_outline", "unmarked"]
+__all__ = ["Outline", "Paragraph", "Section", "read_outline", "unmarked"]
 
-LABELS = (
-    "section|article|clause|chapter|part|paragraph|appendix|annex|schedule|exhibit|rule|subsection"
-)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|$)")
 _FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d{1,3})\b", re.MULTILINE)
 
@@ -29,6 +26,16 @@ class Outline:
     """In order, starting with an unnamed one for what precedes the first heading."""
     parts: list[Part]
     """In order, starting with the whole document."""
+
+    def find(self, label: str) -> Part | None:
+        """The first part with the label in a receipt, which may be spelt in an older way."""
+        exact = (part for part in self.parts if part.label == label)
+        alike = (
+            part
+            for part in self.parts
+            if part.heading == label or any(path == steps(label) for _, path in part.keys)
+        )
+        return next(exact, None) or next(alike, None)
 
 
 def read_outline(markdown: str) -> Outline:

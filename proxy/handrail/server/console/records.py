@@ -1,6 +1,5 @@
 """The list of records, one record, and the policy behind it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
@@ -22,10 +21,10 @@ from handrail.store.record import Record
 from handrail.verdicts import VERDICTS
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.marking import differences
+from handrail_validators.documents.references import addresses
 
 _PAGE = 40
 _MOST_PASSAGES = 12
-_REFERENCE = re.compile(r"\[([^@]+)@([^\s,\]]+)(?: §([^,\]]+))?")
 
 router = APIRouter()
 
@@ -89,21 +88,28 @@ def policy(service: TheService, visitor: SignedIn, tenant: str, digest: str) -> 
 
 def _passages(service: Service, record: Record) -> Iterator[tuple[Document, str, str, bool]]:
     """Each section that was involved, its heading and text, and whether it was out of force."""
-    stale = (_REFERENCE.match(details.get("passage", "")) for details in record.entry["details"])
-    places = {found.groups(): True for found in stale if found}
+    places: dict[tuple[str, str, str | None], bool] = {}
+    for details in record.entry["details"]:
+        for address, _, _ in addresses(details.get("passage", "")):
+            places[address.id, address.version, address.label] = True
     for source in record.entry["receipt"]["sources"]:
         places.setdefault((source["id"], source["version"], source["section"]), False)
     documents = _as_judged(service, record, {(name, version) for name, version, _ in places})
     for (name, version, label), out_of_force in places.items():
-        if document := documents.get((name, version)):
-            for section in [s for s in document.sections if s.label == label and s.text][:1]:
-                heading = " ".join(filter(None, [label and f"§{label}", section.heading]))
-                yield (
-                    document,
-                    heading,
-                    section.text.removeprefix(section.heading).strip(),
-                    out_of_force,
-                )
+        document = documents.get((name, version))
+        if document and (found := _text_under(document, label)):
+            yield document, *found, out_of_force
+
+
+def _text_under(document: Document, label: str | None) -> tuple[str, str] | None:
+    if label is None:
+        opening = document.sections[0].text.strip()
+        return ("", opening) if opening else None
+    part = document.outline.find(label)
+    if part is None:
+        return None
+    heading = f"§{label} {part.heading}" if part.keys else f"§{label}"
+    return heading.strip(), " ".join(paragraph.text for paragraph in part.paragraphs)
 
 
 def _as_judged(
