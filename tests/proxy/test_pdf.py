@@ -351,3 +351,24 @@ def test_a_long_file_without_headings_is_warned_of():
     read = read_pdf(drawn(*[[text(50, 300, PROSE)]] * 4))
     assert read.text.count(PROSE) == 4
     assert "No headings" in read.warnings[0]
+
+
+@pytest.mark.parametrize("amounts", [("26,000.00", "900.00", "162.00"), ("2", "2", "2")])
+def test_a_table_whose_row_names_recur_is_not_a_table_of_contents(amounts):
+    page = lines(50, 300, "Credit limit", "Late fee", "Tax") + lines(200, 300, *amounts)
+    assert read_pdf(drawn(page, page)).text.count(f"| Late fee | {amounts[1]} |") == 2
+
+
+def test_columns_that_are_drawn_line_by_line_are_still_read_in_order():
+    left, right = LEFT * 3, RIGHT[:2] * 4
+    steps = zip(lines(50, 200, *left), lines(240, 200, *right), strict=False)
+    page = [step for pair in steps for step in pair]
+    assert " ".join(blocks(drawn(page))) == " ".join(left[:8] + right)
+
+
+def test_two_cells_of_prose_side_by_side_stay_a_row():
+    page = [bold(50, 180, "Covered"), bold(240, 180, "Not covered")]
+    for y in (200, 250, 300):
+        page += lines(50, y, *LEFT) + lines(240, y, *RIGHT)
+    [table] = blocks(drawn(page))
+    assert table.split("\n")[2:] == [f"| {' '.join(LEFT)} | {' '.join(RIGHT)} |"] * 3

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from pdfminer.high_level import extract_pages
-from pdfminer.layout import LAParams, LTTextBox
+from pdfminer.layout import LAParams, LTChar, LTTextBox
 from reportlab.platypus import Table
 
 from handrail.ingest.pdf import read_pdf
@@ -24,13 +24,27 @@ def tokens(text):
     return re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", text).lower())
 
 
+def text_of(line):
+    """pdfminer runs a superscript into its neighbour, and repeats what is overprinted as bold."""
+    parts, last = [], None
+    for each in line:
+        if isinstance(each, LTChar):
+            if last and last.get_text() == each.get_text() and abs(last.x0 - each.x0) < 1:
+                continue
+            if last and abs(last.size - each.size) > 1:
+                parts.append(" ")
+            last = each
+        parts.append(each.get_text())
+    return "".join(parts).strip()
+
+
 def body_words(data):
     """All but tables of contents, and lines that recur at one height near the edge of the page."""
     lines = []
     pages = list(extract_pages(io.BytesIO(data), laparams=LAParams(boxes_flow=None)))
     for page in pages:
         own = [line for box in page if isinstance(box, LTTextBox) for line in box]
-        texts = [line.get_text().strip() for line in own]
+        texts = [text_of(line) for line in own]
         titled = {"contents", "table of contents", "index"} & {text.lower() for text in texts}
         if titled or sum("....." in text for text in texts) > 4:
             continue
@@ -39,7 +53,8 @@ def body_words(data):
             place = (re.sub(r"\d+|\b[ivx]+\b|\s", "", text), round(edge / 10))
             lines.append((text, place if edge < 0.11 * page.height else None))
     times = Counter(place for _, place in lines if place)
-    body = [text for text, place in lines if times[place] < 3]
+    enough = 2 if len(pages) == 2 else 3
+    body = [text for text, place in lines if times[place] < enough]
     return Counter(tokens(re.sub(r"(?m)^o |\(cid:\d+\)", "", "\n".join(body))))
 
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 from handrail.ingest.pdf.blocks import Column, Table
@@ -94,7 +93,7 @@ def _before_next_heading(items: list[_Item], start: int, end: int, x: float) -> 
 
 
 def _are_columns(on_left: list[_Item], on_right: list[_Item]) -> bool:
-    """The sides of a table are not: they are drawn row by row, and their lines are ragged."""
+    """The sides of a table are not: they are drawn row by row, and their rows are level."""
     left, right = _lines(on_left), _lines(on_right)
     tabled = [len(left) < len(on_left), len(right) < len(on_right)]
     if not (tabled[0] or (len(left) > 2 and _is_prose(left))) or not (
@@ -110,7 +109,7 @@ def _are_columns(on_left: list[_Item], on_right: list[_Item]) -> bool:
     turns = sum(one.box.left >= b.left > other.box.left for one, other in pairwise(drawn))
     if turns <= 1 + len(drawn) / 40:
         return True
-    return _runs_on(left) and _runs_on(right)
+    return _runs_on(left) and _runs_on(right) and not _share_rows(left, right)
 
 
 def _is_prose(lines: list[Line]) -> bool:
@@ -127,8 +126,19 @@ def _is_prose(lines: list[Line]) -> bool:
 
 
 def _runs_on(lines: list[Line]) -> bool:
-    """Whether most lines fill the width, and carry on a sentence from the line above."""
+    """Whether many lines fill the width, and carry on a sentence from the line above."""
     width = around(line.box for line in lines).width
     carried = sum(line.text[0].islower() for line in lines)
-    full = median(line.box.width for line in lines) > 0.8 * width
-    return len(lines) >= 6 and full and carried > 0.6 * len(lines)
+    full = sum(line.box.width > 0.75 * width for line in lines)
+    return min(carried, full) >= max(5, len(lines) / 3)
+
+
+def _share_rows(left: list[Line], right: list[Line]) -> bool:
+    """Whether the two sides start their paragraphs level with each other, as cells do."""
+    ours, theirs = _paragraph_starts(left), _paragraph_starts(right)
+    level = sum(any(abs(y - other) < 2 for other in theirs) for y in ours)
+    return level >= max(2, 0.7 * min(len(ours), len(theirs)))
+
+
+def _paragraph_starts(lines: list[Line]) -> list[float]:
+    return [b.baseline for a, b in pairwise(lines) if b.baseline - a.baseline > 1.5 * b.style.size]

@@ -1,7 +1,7 @@
 """Removes tables of contents, whose entries would be taken for the sections that they name."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from handrail.ingest.pdf.page import Page
 
 _TITLE = re.compile(r"(?:table ?of)?contents?|index")
 _LEADER = re.compile(r"(?:[.·_] ?){4}|…{2}")
-_TARGET = re.compile(r"(?<=[ .…_])(\d{1,4})(?: ?[-–] ?\d{1,4})?$")
+_TARGET = re.compile(r"(?:[ …_]|\.\.)([1-9]\d{0,3})(?: ?[-–] ?\d{1,4})?$")
 _OPENING = 24
 """How many letters of a title are compared, since a long one wraps differently in the text."""
 
@@ -29,7 +29,7 @@ def remove_contents(pages: list[Page]) -> None:
         for line in own:
             openings[_opening(line.text)].append(page.number)
     for page, own in zip(pages, lines, strict=True):
-        declared = [at for at, line in enumerate(own) if _is_declared(line)]
+        declared = _declared(own)
         for at in declared:
             page.remove(own[at].words)
         starts = declared[:1]
@@ -43,9 +43,11 @@ def remove_contents(pages: list[Page]) -> None:
             page.remove(words_of(_titles(own, start)))
 
 
-def _is_declared(line: Line) -> bool:
+def _declared(lines: list[Line]) -> list[int]:
     """Text that is typed after a table of contents often keeps its tag, but has no page number."""
-    return line.tag.role == "TOC" and len(line.words) < 100 and not line.text.endswith(".")
+    tagged = [line for line in lines if line.tag.role == "TOC"]
+    entries = {line.tag.block for line in tagged if _TARGET.search(line.text)}
+    return [at for at, line in enumerate(lines) if line.tag.block in entries]
 
 
 def _opening(text: str) -> str:
@@ -77,11 +79,12 @@ def _is_contents(run: list[_Entry], lines: list[Line]) -> bool:
         return False
     if _titles(lines, run[0].at) and sum(bool(entry.pages) for entry in run) >= len(run) / 3:
         return True
-    offsets = Counter(page - entry.target for entry in run for page in set(entry.pages))
-    leading = max((count for offset, count in offsets.items() if abs(offset) < 30), default=0)
-    # The rows of a table may recur on the next page, but they do not point to it.
-    distinct = len({_opening(lines[entry.at].text) for entry in run}) > len(run) / 2
-    return distinct and leading >= max(3, len(run) / 3)
+    # Printed page numbers differ from the file's by one offset, such as the length of a preface.
+    led_to: dict[int, list[int]] = defaultdict(list)
+    for entry in run:
+        for page in set(entry.pages):
+            led_to[page - entry.target].append(page)
+    return any(len(set(pages)) >= 3 and len(pages) >= len(run) / 2 for pages in led_to.values())
 
 
 def _without_page_numbers(

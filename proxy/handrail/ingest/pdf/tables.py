@@ -137,7 +137,8 @@ def _names_columns(row: list[Cell], below: list[list[Cell]]) -> bool:
     if len(row) == 2 and _is_bold(row[0].lines) and not _is_bold(row[1].lines):
         return False  # Names, each beside its value.
     years = all(cell.text.isdecimal() and len(cell.text) == 4 for cell in row[1:])
-    return years or not any(is_figure(cell.text) for cell in row)
+    stub = not row[0].lines and all(cell.lines for cell in row[1:])
+    return years or stub or not any(is_figure(cell.text) for cell in row)
 
 
 def _stands_out(row: list[Cell], below: list[list[Cell]]) -> bool:

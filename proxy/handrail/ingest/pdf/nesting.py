@@ -1,0 +1,124 @@
+"""Works out how deep each heading is, from its number, its declared level and its type."""
+
+import re
+from dataclasses import dataclass
+
+from handrail.ingest.pdf.blocks import Paragraph
+from handrail.ingest.pdf.page import Style
+
+_DIVISIONS = "part|title|chapter|section|article|schedule|annex|annexure|appendix|exhibit"
+DIVISION = re.compile(rf"(?i:({_DIVISIONS}))[ –—-]+(?:\d+[A-Z]?|[IVXL]+|[A-Z])\b[ .:–—-]*")
+_ATTACHMENTS = {"schedule", "annex", "annexure", "appendix", "exhibit"}
+DECIMAL = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)[A-Z]?\.?(?= |[A-Z][a-z])")
+_DEEPEST = 6
+
+
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    style: Style
+    capitals: bool
+    level: int
+    """As a bookmark or a tag gives it, or 0."""
+    scheme: str
+    """How it is numbered: "chapter", "1.1", "A.", "(a)" and so on, or not at all."""
+    number: tuple[int, ...]
+    """The parts of a decimal number."""
+    label: str
+
+
+def set_depths(headings: list[tuple[Paragraph, int]]) -> None:
+    """Given each heading in order, with the level that the file declares for it, or 0."""
+    above: list[_Heading] = []
+    for paragraph, level in headings:
+        heading = _describe(paragraph, level, above)
+        above = [*_parents(heading, above), heading]
+        paragraph.depth = min(len(above), _DEEPEST)
+
+
+def _describe(paragraph: Paragraph, level: int, above: list[_Heading]) -> _Heading:
+    first, text = paragraph.lines[0], paragraph.text
+    number: tuple[int, ...] = ()
+    if division := DIVISION.match(text):
+        scheme = division[1].lower()
+    elif decimal := DECIMAL.match(text):
+        number = tuple(map(int, decimal[1].removesuffix(".0").split(".")))
+        scheme = ".".join("1" * len(number))
+    else:
+        scheme = _scheme(first.label, above)
+    return _Heading(first.style, text.isupper(), level, scheme, number, first.label)
+
+
+def _scheme(label: str, above: list[_Heading]) -> str:
+    """The first label of its series. "I." is a letter after "H.", and otherwise a numeral."""
+    counter = label.strip("().")
+    if not counter.isalpha():
+        return re.sub(r"\d+", "1", re.sub("[A-Z]", "A", label))
+    roman = set(counter.lower()) <= set("ivx")
+    if roman and len(counter) == 1:
+        before = label.replace(counter, chr(ord(counter) - 1))
+        roman = all(heading.label != before for heading in above)
+    start = "i" if roman else "a"
+    return label.replace(counter, start.upper() if counter.isupper() else start)
+
+
+def _parents(heading: _Heading, above: list[_Heading]) -> list[_Heading]:
+    """Which of the open headings stay open. Numbers tell most surely, then levels, then type."""
+    for at in reversed(range(len(above))):
+        if _follows(heading, above[at]):
+            return above[:at]
+    for at in reversed(range(len(above))):
+        other = above[at]
+        if other.number and heading.number[: len(other.number)] == other.number != heading.number:
+            return above[: at + 1]
+        if _are_siblings(heading, other):
+            return above[:at]
+        numbered = other.number or other.scheme.isalpha()
+        if numbered and not heading.scheme and not _closes(heading, other):
+            break  # "Note" or "Exclusions" does not end the numbered section that it is in.
+    kept = list(above)
+    while kept and _closes(heading, kept[-1]):
+        kept.pop()
+    return kept
+
+
+def _follows(heading: _Heading, other: _Heading) -> bool:
+    """Whether its number is the next after the other's."""
+    if other.number:
+        return heading.number == (*other.number[:-1], other.number[-1] + 1)
+    if heading.scheme != other.scheme or len(heading.label) != len(other.label):
+        return False
+    return sum(map(ord, heading.label)) == sum(map(ord, other.label)) + 1
+
+
+def _are_siblings(heading: _Heading, other: _Heading) -> bool:
+    if heading.scheme != other.scheme:
+        return False
+    if len(heading.number) > 1 or heading.scheme.isalpha():
+        return True
+    if heading.level and other.level:
+        return heading.level == other.level
+    if heading.number == (1,) or (heading.label and heading.label == heading.scheme):
+        return heading.label == other.label  # Otherwise a new series, inside the other.
+    return heading.style == other.style and (
+        bool(heading.scheme) or heading.capitals == other.capitals
+    )
+
+
+def _closes(heading: _Heading, other: _Heading) -> bool:
+    if heading.level and other.level and heading.level != other.level:
+        return heading.level < other.level
+    if heading.scheme in _ATTACHMENTS:
+        return bool(other.scheme) or other.style.size <= heading.style.size
+    if heading.number and other.number:
+        return len(heading.number) < len(other.number) or len(heading.number) > 1
+    if other.scheme.isalpha() and not heading.scheme.isalpha():
+        return heading.style.size > other.style.size + 1
+    if abs(heading.style.size - other.style.size) > 0.5:
+        return heading.style.size > other.style.size
+    if heading.scheme.isalpha():
+        return not other.scheme.isalpha()
+    if heading.level and not other.level:
+        return True
+    if heading.capitals != other.capitals and not (heading.scheme and not other.scheme):
+        return heading.capitals and not (other.scheme and not heading.scheme)
+    return bool(heading.number) and not other.scheme
