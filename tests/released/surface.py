@@ -166,9 +166,17 @@ def finding_codes():
         root = Path(package.__file__).parent
         for file in root.rglob("*.py"):
             if "demo" not in file.relative_to(root).parts:
-                nodes = ast.walk(ast.parse(file.read_bytes()))
-                strings.update(node.value for node in nodes if isinstance(node, ast.Constant))
+                strings.update(_made(ast.parse(file.read_bytes())))
     return strings.intersection(FINDING_CODES)
+
+
+def _made(node):
+    """Its constants, but for keys and those compared with: they only ask after a code."""
+    if isinstance(node, ast.Constant):
+        yield node.value
+    elif not isinstance(node, ast.Compare):
+        for inner in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
+            yield from _made(inner)
 
 
 def python_names():

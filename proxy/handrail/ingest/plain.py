@@ -7,7 +7,8 @@ from itertools import groupby
 from handrail.ingest.converted import Converted
 from handrail.ingest.markdown.blocks import BULLET, Block, Cell, Paragraph, Row, Table, Verbatim
 from handrail.ingest.markdown.contents import typed_contents
-from handrail.ingest.markdown.inline import escape
+from handrail.ingest.markdown.headings import is_title_case
+from handrail.ingest.markdown.inline import escape, is_rule
 from handrail.ingest.markdown.writing import write
 
 _PARTS = "section|article|clause|chapter|part|appendix|annex|schedule|exhibit|rule"
@@ -15,9 +16,9 @@ _NAMED_PART = re.compile(rf"(?i:{_PARTS}) (?P<number>\d+[A-Z]?(?:\.\d+)*|[A-Z]|[
 _NUMBER = re.compile(r"(?P<number>(?:\d{1,3}[A-Z]?|(?:[A-Z]|[IVX]+)(?=\.))(?:\.\d{1,3})*)\.? ")
 _BULLET = re.compile(r"[-*+•·▪] ")
 _ITEM = re.compile(r"\(?\w{1,4}\) |(?:\d{1,3}[A-Z]?|[a-z])\. |\d{1,3}(?:\.\d{1,3})+\.? [A-Z]")
-_RULE = re.compile(r"[-=_*~+|: ]{3,}")
 _COLUMN_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 _CLAUSE_ENDS = (".", ":", ";", ",", "!", "?", ")", " and", " or")
+_FEWEST_UNDERLINED = 3
 _LONGEST_HEADING = 12
 _LONGEST_WRAPPED_LINE = 120
 
@@ -34,7 +35,17 @@ def read_plain(text: str) -> Converted:
         for is_filled, group in groupby(page.split("\n"), lambda line: bool(line.strip())):
             if is_filled:
                 blocks += _blocks(list(group))
+    _keep_to_underlining(blocks)
     return write(blocks)
+
+
+def _keep_to_underlining(blocks: list[Block]) -> None:
+    """Where a text underlines its main headings, other short lines are items or names."""
+    headings = [block for block in blocks if isinstance(block, Paragraph) and block.depth]
+    if sum(heading.bold for heading in headings) >= _FEWEST_UNDERLINED:
+        for heading in headings:
+            if not heading.bold and not _steps(heading.text):
+                heading.depth = 0
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
@@ -48,8 +59,8 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 
 
 def _table(lines: list[str]) -> Table | None:
-    lines = [line.rstrip(" ") for line in lines if not _RULE.fullmatch(line)]
-    if len(lines) < 2 or all(_BULLET.match(_spaced(x)) or _ITEM.match(_spaced(x)) for x in lines):
+    lines = [line.rstrip(" ") for line in lines if not is_rule(line)]
+    if len(lines) < 2 or all(_is_item(_spaced(line)) for line in lines):
         return None
     for rows in (
         [line.strip().strip("|").split("|") for line in lines],
@@ -81,14 +92,14 @@ def _paragraphs(lines: Sequence[str]) -> Iterator[Paragraph]:
     texts = list(map(_spaced, lines))
     for text, following in zip(texts, [*texts[1:], ""], strict=False):
         is_apart = not open_lines or _ends_clause(open_lines[-1])
-        is_rule = bool(_RULE.fullmatch(text))
-        depth = _heading_depth(text, following) if is_apart else 0
-        if open_lines and (depth or is_rule or _opens_paragraph(text, open_lines)):
+        in_list = open_lines and _are_sibling_items(open_lines[0], text)
+        depth = _heading_depth(text, following) if is_apart and not in_list else 0
+        if open_lines and (depth or is_rule(text) or _opens_paragraph(text, open_lines)):
             yield _paragraph(open_lines)
             open_lines = []
         if depth:
-            yield Paragraph(escape(text), depth=depth)
-        elif not is_rule:
+            yield Paragraph(escape(text), depth=depth, bold=is_rule(following))
+        elif not is_rule(text):
             open_lines.append(text)
     if open_lines:
         yield _paragraph(open_lines)
@@ -97,7 +108,7 @@ def _paragraphs(lines: Sequence[str]) -> Iterator[Paragraph]:
 def _opens_paragraph(text: str, open_lines: list[str]) -> bool:
     """A wrapped line can start with a number too, but only in the middle of a sentence."""
     previous = open_lines[-1]
-    if _BULLET.match(text) or _ITEM.match(text):
+    if _is_item(text):
         in_list = _BULLET.match(open_lines[0]) or _ITEM.match(previous)
         return bool(in_list) or _ends_clause(previous)
     return len(previous) > _LONGEST_WRAPPED_LINE and _ends_clause(previous)
@@ -113,20 +124,20 @@ def _paragraph(lines: list[str]) -> Paragraph:
 def _heading_depth(text: str, following: str) -> int:
     if not any(map(str.isalpha, text)) or len(text.split()) > _LONGEST_HEADING:
         return 0
-    is_underlined, stands_alone = bool(_RULE.fullmatch(following)), not following
+    is_underlined, stands_alone = is_rule(following), not following
     if numbered := _NAMED_PART.match(text) or _NUMBER.match(text):
         name = text[numbered.end() :].strip(" -–—")
         is_sentence = name.endswith((",", ";", ":")) or name[:1].islower()
-        is_title = _is_title_case(name) or (stands_alone and not name.endswith("."))
-        in_list = _ITEM.match(following) and _steps(following) == _steps(text)
+        is_title = is_title_case(name) or (stands_alone and not name.endswith("."))
+        in_list = _are_sibling_items(following, text)
         if is_underlined or (is_title and not is_sentence and not in_list):
             return 2 + numbered["number"].count(".")
         return 0
     if is_underlined:
         return 1 if following.startswith("=") else 2
-    if _BULLET.match(text) or _ITEM.match(text) or text.endswith(_CLAUSE_ENDS[:4]) or ": " in text:
+    if _is_item(text) or text.endswith((".", ":", ";", ",")) or ": " in text:
         return 0
-    is_title = text[0].isupper() and stands_alone and _is_title_case(text)
+    is_title = text[0].isupper() and stands_alone and is_title_case(text)
     return 2 if is_title or (text.isupper() and not following.isupper()) else 0
 
 
@@ -135,10 +146,12 @@ def _steps(text: str) -> int | None:
     return numbered["number"].count(".") if numbered else None
 
 
-def _is_title_case(text: str) -> bool:
-    long_words = [word for word in text.split() if len(word) > 4]
-    is_short_sentence = text.endswith(".") and not text.istitle() and not text.isupper()
-    return not is_short_sentence and not any(word[0].islower() for word in long_words)
+def _are_sibling_items(item: str, other: str) -> bool:
+    return bool(_ITEM.match(item)) and _steps(item) == _steps(other)
+
+
+def _is_item(text: str) -> bool:
+    return bool(_BULLET.match(text) or _ITEM.match(text))
 
 
 def _ends_clause(line: str) -> bool:

@@ -22,6 +22,7 @@ from handrail.ingest.markdown.tables import on_one_line
 
 _HEADINGS = {f"h{depth}": depth for depth in range(1, 7)}
 _LISTS = ("ol", "ul", "menu")
+_FORMULAS = {"mfrac": " / ", "msup": "^", "msub": "_"}
 _BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt
     fieldset figcaption figure footer form header hgroup hr legend li main p section summary
     """.split()
@@ -53,6 +54,8 @@ class BodyReader:
         self._marks = find_notes(page)
         self._notes: dict[int, Note] = {}
         """Those whose marks have been read, by the `mem_id` of the element that holds each."""
+        self._labels: set[int] = set()
+        """The elements that only repeat the sign of a note."""
         self.struck: list[str] = []
         self.hidden: list[str] = []
 
@@ -68,9 +71,15 @@ class BodyReader:
                 flow.parts.append(Span(re.sub(r"\s+", " ", node.text()), look.kind, look.bold))
             elif node.is_element_node and (style := self._style_if_shown(node)) is not None:
                 self._read(node, style, look_within(node, style, look), flow)
+            elif node.tag == "li" and flow.items and not is_hidden(self._stylesheet.of(node)):
+                flow.items.label(node, {})  # An item that is struck out still takes a number.
 
     def _style_if_shown(self, element: LexborNode) -> Declarations | None:
-        if _is_furniture(element) or element.mem_id in self._notes:
+        if (
+            _is_furniture(element)
+            or element.mem_id in self._notes
+            or element.mem_id in self._labels
+        ):
             return None
         style = self._stylesheet.of(element)
         if is_hidden(style):
@@ -87,6 +96,8 @@ class BodyReader:
             flow.parts.append(Span("\n"))
         elif element.mem_id in self._marks:
             flow.parts.append(self._note(self._marks[element.mem_id]))
+        elif tag in _FORMULAS:
+            self._read_formula(element, look, flow)
         elif tag in ("table", "pre"):
             flow.end_paragraph()
             flow.blocks += self._table(element) if tag == "table" else self._code(element)
@@ -114,12 +125,19 @@ class BodyReader:
         if element.tag == "li":
             flow.label = ""
 
+    def _read_formula(self, element: LexborNode, look: Look, flow: _Flow) -> None:
+        for place, term in enumerate(self._shown(element)):
+            opening, closing = ("(", ")") if term.tag == "mrow" else ("", "")
+            flow.parts.append(Span(_FORMULAS[element.tag or ""] + opening if place else opening))
+            self._read(term, {}, look, flow)
+            flow.parts.append(Span(closing))
+
     def _note(self, found: Footnote) -> Note:
         if found.holder.mem_id not in self._notes:
             note = self._notes[found.holder.mem_id] = Note(found.name, "")
-            for link in found.holder.css("a[href^='#']"):
-                if link.text().strip("[]. \n") == found.sign:
-                    link.inner_html = ""
+            for label in [found.target, *found.holder.css("a[href^='#']")]:
+                if label.text().strip("[]. \n") == found.sign:
+                    self._labels.add(label.mem_id)
             note.text = on_one_line(self.blocks(found.holder, Look()))
         return self._notes[found.holder.mem_id]
 
@@ -176,7 +194,7 @@ def _is_furniture(element: LexborNode) -> bool:
         return True
     if target_of(element):
         return element.text().strip() in ("¶", "#", "^", "↑", "↩", "↩\ufe0e")
-    return element.tag in _LISTS and _is_contents(element)
+    return element.tag in (*_LISTS, "dl") and _is_contents(element)
 
 
 def _is_contents(listed: LexborNode) -> bool:

@@ -15,6 +15,7 @@ class Footnote:
     name: str
     sign: str
     """As it is printed. Two notes may have the same."""
+    target: LexborNode
     holder: LexborNode
 
 
@@ -29,10 +30,11 @@ def find_notes(page: LexborHTMLParser) -> dict[int, Footnote]:
         passed |= names
         for name in names & awaited.keys():
             marks, holder = awaited.pop(name), _holder(element)
-            if holder is not None:
+            if holder is not None and not _holds(holder, marks[0]):
                 sign = marks[0].text().strip().strip("[]")
                 uses[sign] = uses.get(sign, 0) + 1
-                note = Footnote(sign if uses[sign] == 1 else f"{sign}-{uses[sign]}", sign, holder)
+                unique = sign if uses[sign] == 1 else f"{sign}-{uses[sign]}"
+                note = Footnote(unique, sign, element, holder)
                 notes |= {mark.mem_id: note for mark in marks}
         target = target_of(element)
         if target and target not in passed and _is_mark(element):
@@ -47,17 +49,26 @@ def target_of(element: LexborNode) -> str:
 
 
 def _is_mark(link: LexborNode) -> bool:
-    """It is raised or in brackets, unlike the number in "see section 4"."""
+    """It is raised, in brackets or called a note, unlike the number in "see section 4"."""
     text = link.text().strip()
     if not _MARK.fullmatch(text):
         return False
     is_raised = link.css_first("sup") is not None or (link.parent and link.parent.tag == "sup")
-    return bool(is_raised) or text.startswith("[") or link.attributes.get("role") == "doc-noteref"
+    purpose = f"{link.attributes.get('role')} {link.attributes.get('class')}"
+    return bool(is_raised) or text.startswith("[") or "note" in purpose
+
+
+def _holds(element: LexborNode, mark: LexborNode) -> bool:
+    return any(link.mem_id == mark.mem_id for link in element.css("a"))
 
 
 def _holder(target: LexborNode) -> LexborNode | None:
     """The note's text. What has headings in it is more than a note."""
     element: LexborNode | None = target
+    if target.tag == "dt":  # It has the note's number, and the next element its text.
+        element = target.next
+        while element is not None and not element.is_element_node:
+            element = element.next
     for _ in range(_FURTHEST_HOLDER):
         if element is None or element.tag in _HOLDERS:
             break

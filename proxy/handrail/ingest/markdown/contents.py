@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 
 _FEWEST_ENTRIES = 3
 _PAGE_NUMBER = re.compile(r"(?<=[\s.…])\d{1,4}$")
@@ -19,18 +18,19 @@ def typed_contents(lines: Sequence[str]) -> set[int]:
     """The places of its entries. A price list looks the same, but is not repeated."""
     last_place = {_words(line): at for at, line in enumerate(lines)}
 
-    def is_entry(at: int) -> bool:
-        line = lines[at].strip()
-        title = _words(_PAGE_NUMBER.sub("", line))
-        return bool(title) and title != _words(line) and last_place.get(title, 0) > at
+    def comes_again(text: str, at: int) -> bool:
+        return bool(_words(text)) and last_place.get(_words(text), 0) > at
 
-    found: set[int] = set()
-    filled = [at for at, line in enumerate(lines) if line.strip()]
-    for are_entries, group in groupby(filled, is_entry):
-        places = list(group)
-        if are_entries and len(places) >= _FEWEST_ENTRIES:
-            found.update(places)
-    return found
+    runs: list[list[int]] = [[]]
+    is_under_title = False
+    for at, line in enumerate(map(str.strip, lines)):
+        has_page = _PAGE_NUMBER.search(line) and comes_again(_PAGE_NUMBER.sub("", line), at)
+        if has_page or (is_under_title and comes_again(line, at)):
+            runs[-1].append(at)
+        elif line:
+            runs.append([])
+            is_under_title = is_contents_title(line)
+    return {at for run in runs if len(run) >= _FEWEST_ENTRIES for at in run}
 
 
 def _words(line: str) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ _WIDEST_SPAN = 64
 _MOST_PLACES_PER_CELL = 100
 _MOST_HEADING_ROWS = 4
 _LONGEST_HEADING = 120
+_SHORTEST_SENTENCE = 5
 _FIGURE = re.compile(r"[^\w(]{0,3}(?!(?:19|20)\d\d\b)\d")
 """What a cell of values starts with. A year is as likely to be a heading."""
 
@@ -49,7 +50,8 @@ def count_heading_rows(grid: Grid, declared: int) -> int:
         count = 1
     else:
         return 0
-    while count < min(_MOST_HEADING_ROWS, len(grid) - 1) and _subdivides(*grid[count - 1 :][:2]):
+    most = min(_MOST_HEADING_ROWS, len(grid) - 1)
+    while count < most and _subdivides(grid[count - 1], grid[count]):
         count += 1
     return count
 
@@ -98,8 +100,12 @@ def _subdivides(above: list[Cell], row: list[Cell]) -> bool:
 
 
 def _holds_names(row: list[Cell]) -> bool:
-    texts = map(_text, distinct(row))
-    return not any(len(text) > _LONGEST_HEADING or _FIGURE.match(text) for text in texts)
+    return all(_is_name(_text(cell)) for cell in distinct(row))
+
+
+def _is_name(text: str) -> bool:
+    is_sentence = text.endswith(".") and len(text.split()) >= _SHORTEST_SENTENCE
+    return not (is_sentence or len(text) > _LONGEST_HEADING or _FIGURE.match(text))
 
 
 def _stands_out(row: list[Cell]) -> bool:

@@ -3,17 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from handrail.ingest.markdown.blocks import BULLET, Block, Paragraph
+from handrail.ingest.markdown.blocks import Block, Paragraph
+
+MOST_WORDS_IN_A_SECTION = 1500
+"""On average. With more, some headings have probably been missed."""
 
 _LONGEST_SENTENCE_AS_HEADING = 10
 _LONGEST_HEADING = 30
 _LONGEST_UNMARKED_HEADING = 16
-_FEWEST_MARKED = 3
+_FEWEST_SECTIONS = 3
+_MOST_LINES = 3
 _LARGER = 1.15
 _NUMBER = re.compile(r"\d{1,3}[A-Z]?(\.\d{1,3})*(?=[.)]? )")
+_OPENING = re.compile(r"[(“\"]?[\w§]")
 _CAPTION = re.compile(r"(?i:table|figure) [A-Z]?[-.]?\d")
 _SENTENCE_ENDS = (".", ";", ",", ":", " and", " or")
 
@@ -35,12 +40,22 @@ def reads_as_prose(text: str) -> bool:
 
 def could_be_heading(paragraph: Paragraph) -> bool:
     line = paragraph.line
-    if paragraph.label == BULLET or _CAPTION.match(line) or not re.search(r"[^\W\d_]{2}", line):
+    if not _OPENING.match(line) or _CAPTION.match(line) or not re.search(r"[^\W\d_]{2}", line):
         return False
     if len(line.split()) > _LONGEST_UNMARKED_HEADING or reads_as_prose(line):
         return False
-    is_numbered = bool(paragraph.label or _NUMBER.match(line))
-    return is_numbered or not line.endswith((".", ";", ","))
+    if line.endswith("."):  # "4. Term and Termination."
+        return bool(paragraph.label or _NUMBER.match(line)) and is_title_case(line)
+    return not line.endswith((";", ","))
+
+
+def is_title_case(text: str) -> bool:
+    """A short sentence has no long words either, so with a full stop it takes two capitals."""
+    words = re.findall(r"[^\W\d_][\w'’-]*", text)
+    if any(word[0].islower() and len(word) > 4 for word in words):
+        return False
+    capitals = sum(word[0].isupper() for word in words)
+    return not text.endswith(".") or capitals >= min(2, len(words))
 
 
 def find_headings(blocks: Sequence[Block]) -> int:
@@ -51,23 +66,34 @@ def find_headings(blocks: Sequence[Block]) -> int:
         sizes[paragraph.size] += len(paragraph.text)
     large = _LARGER * max(sizes, key=sizes.__getitem__, default=0)
     marked = [paragraph for paragraph in paragraphs if paragraph.depth]
-    if len(marked) < _FEWEST_MARKED:
+    words = sum(len(paragraph.text.split()) for paragraph in paragraphs)
+    sections = sum(1 for one, after in pairwise(paragraphs) if one.depth and not after.depth)
+    if sections < max(_FEWEST_SECTIONS, words // MOST_WORDS_IN_A_SECTION):
         return _find_all(paragraphs, large)
     _find_stray(blocks, marked, large)
     return 0
 
 
 def _find_all(paragraphs: Sequence[Paragraph], large: float) -> int:
-    """Each short line in bold or large type is one."""
+    """Each short line in bold or large type is one, unless many follow each other."""
+
+    def look_if_prominent(paragraph: Paragraph) -> _Look | None:
+        is_prominent = paragraph.bold or paragraph.size > large
+        if is_prominent and not paragraph.depth and could_be_heading(paragraph):
+            return _look_of(paragraph)
+        return None
+
     open_looks: list[_Look] = []
     above = found = 0
-    for paragraph in paragraphs:
-        if paragraph.depth:
-            above, open_looks = paragraph.depth, []
-        elif (paragraph.bold or paragraph.size > large) and could_be_heading(paragraph):
-            _open(open_looks, _look_of(paragraph))
-            paragraph.depth = above + len(open_looks)
-            found += 1
+    for look, group in groupby(paragraphs, look_if_prominent):
+        alike = list(group)
+        for paragraph in alike:
+            if paragraph.depth:
+                above, open_looks = paragraph.depth, []
+            elif look and (look.steps or len(alike) <= _MOST_LINES):
+                _open(open_looks, look)
+                paragraph.depth = above + len(open_looks)
+                found += 1
     return found
 
 
@@ -82,6 +108,15 @@ def _find_stray(blocks: Sequence[Block], marked: Sequence[Paragraph], large: flo
         opens_text = not isinstance(following, Paragraph) or reads_as_prose(following.text)
         if opens_text and could_be_heading(block):
             block.depth = min((abs(size - block.size), depths[size]) for size in depths)[1]
+
+
+def nest_by_numbers(blocks: Sequence[Block]) -> None:
+    """1.3.1 is below 1.3, even where it was given the same style."""
+    depths: dict[str, int] = {}
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.depth and (number := _NUMBER.match(block.line)):
+            parent = number[0].rpartition(".")[0]
+            block.depth = depths[number[0]] = max(block.depth, depths.get(parent, 0) + 1)
 
 
 def _look_of(paragraph: Paragraph) -> _Look:

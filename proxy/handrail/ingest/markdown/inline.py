@@ -20,8 +20,10 @@ _INLINE_MARKUP = re.compile(
     r"|\[(?=\^)|\](?=[(:])"  # A note, a link, or the definition of either.
     r"|~(?=~)|\{(?=[#:])"
 )
+_RULE = re.compile(r"[-=_*~+|: ]{3,}")
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
-_ENTITY = re.compile(r"&#?\w+;?")
+_ENTITY = re.compile(r"&#?\w{1,32};?")
+_ITEM_LABELS = re.compile(r"(?:(?:-|\d{1,9}[.)]) )+")
 _BLOCK_MARKUP = re.compile(r"#|>|\+( |$)|[-=|: ]+$")
 
 
@@ -44,7 +46,9 @@ def paragraph_of(parts: Sequence[Span | Note]) -> Paragraph:
     """A note stands where its mark is."""
     lines = "".join(_pieces(parts)).split("\n")
     text = "\n".join(" ".join(line.split()) for line in lines).strip()
-    worded = [part for part in parts if isinstance(part, Span) and re.search(r"[^\W\d]", part.text)]
+    spans = [part for part in parts if isinstance(part, Span) and part.text.strip()]
+    # A heading's number is often typed without the heading's looks.
+    worded = [span for span in spans if any(map(str.isalpha, span.text))] or spans
     return Paragraph(
         text,
         bold=bool(worded) and all(span.bold for span in worded),
@@ -60,7 +64,14 @@ def escape(text: str) -> str:
 
 def escape_opening(line: str) -> str:
     """Keeps a line from opening a heading, a quotation, a rule or a table."""
-    return f"\\{line}" if _BLOCK_MARKUP.match(line) else line
+    items = _ITEM_LABELS.match(line)
+    at = items.end() if items else 0
+    return f"{line[:at]}\\{line[at:]}" if _BLOCK_MARKUP.match(line, at) else line
+
+
+def is_rule(line: str) -> bool:
+    """It was typed to draw a line."""
+    return bool(_RULE.fullmatch(line.strip()))
 
 
 def backticks_for(code: str, least: int) -> str:

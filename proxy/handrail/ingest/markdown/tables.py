@@ -69,18 +69,20 @@ def _is_layout(table: Table) -> bool:
         return True
     if table.rows[0].is_heading:
         return False
-    cells = [cell for row in table.rows for cell in _filled(row)]
-    is_small = len(table.rows) == 1 or all(len(_filled(row)) <= 1 for row in table.rows)
-    return len(cells) <= 1 or any(_has_structure(cell, is_small=is_small) for cell in cells)
+    rows = [cells for cells in map(_filled, table.rows) if cells]
+    width = max(map(len, rows), default=0)
+    if len(rows) == 1 or width == 1:
+        return sum(map(len, rows)) == 1 or any(map(_has_structure, table.blocks))
+    below_first_row = [block for cells in rows[1:] for cell in cells for block in cell.blocks]
+    return width == 2 and any(map(_is_heading, below_first_row))
 
 
-def _has_structure(cell: Cell, *, is_small: bool) -> bool:
-    for block in cell.blocks:
-        if isinstance(block, Table) and is_small and len(block.rows) > 1:
-            return True
-    paragraphs = [block for block in cell.blocks if isinstance(block, Paragraph)]
-    headings = [paragraph for paragraph in paragraphs if paragraph.depth]
-    return 0 < len(headings) < len(cell.blocks)
+def _has_structure(block: Block) -> bool:
+    return _is_heading(block) or (isinstance(block, Table) and len(block.rows) > 1)
+
+
+def _is_heading(block: Block) -> bool:
+    return isinstance(block, Paragraph) and block.depth > 0
 
 
 def _holds_clauses(table: Table) -> bool:

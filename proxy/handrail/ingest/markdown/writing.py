@@ -1,26 +1,31 @@
 """Writes a document's blocks as Markdown, with warnings on what looks doubtful."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from handrail.ingest.converted import Converted
 from handrail.ingest.markdown.blocks import BULLET, Block, Paragraph, Table, paragraphs_in
 from handrail.ingest.markdown.contents import is_contents_title, typed_contents
-from handrail.ingest.markdown.headings import find_headings
-from handrail.ingest.markdown.inline import escape_opening
+from handrail.ingest.markdown.headings import (
+    MOST_WORDS_IN_A_SECTION,
+    find_headings,
+    nest_by_numbers,
+)
+from handrail.ingest.markdown.inline import escape_opening, is_rule
 from handrail.ingest.markdown.tables import table_markup, without_layout
 from handrail.terminal import counted
 
 _TYPED_BULLETS = tuple("•·▪●○◦■‣")
-_MOST_WORDS_WITHOUT_HEADINGS = 1500
 _FEWEST_WORDS_PER_HEADING = 8
 _MANY_HEADINGS = 30
 _LONGEST_SAMPLE = 60
 
 
 def write(found: Iterable[Block], warnings: Iterable[str] = ()) -> Converted:
-    blocks = list(without_layout(found))
+    blocks = _without_contents([block for block in without_layout(found) if not _is_rule(block)])
     guessed = find_headings(blocks)
-    blocks = _without_contents(blocks)
+    nest_by_numbers(blocks)
+    blocks = _without_bare_titles(blocks)
     text = "\n\n".join(_markup(blocks))
     return Converted(text, (*warnings, *_doubts(blocks, text, guessed)))
 
@@ -34,11 +39,18 @@ def left_out(why: str, texts: Iterable[str]) -> list[str]:
     return [f"Text that is {why} was left out: {counted(len(words), 'word')}, from “{sample}”."]
 
 
+def _is_rule(block: Block) -> bool:
+    return isinstance(block, Paragraph) and is_rule(block.line.replace("\\", ""))
+
+
 def _without_contents(blocks: list[Block]) -> list[Block]:
     entries = typed_contents([b.line if isinstance(b, Paragraph) else "|" for b in blocks])
-    kept = [block for at, block in enumerate(blocks) if at not in entries]
-    following = [*kept[1:], None]
-    return [b for b, after in zip(kept, following, strict=False) if not _is_bare_title(b, after)]
+    return [block for at, block in enumerate(blocks) if at not in entries]
+
+
+def _without_bare_titles(blocks: list[Block]) -> list[Block]:
+    pairs = zip_longest(blocks, blocks[1:])
+    return [block for block, following in pairs if not _is_bare_title(block, following)]
 
 
 def _is_bare_title(block: Block, following: Block | None) -> bool:
@@ -87,8 +99,8 @@ def _doubts(blocks: Sequence[Block], text: str, guessed: int) -> Iterator[str]:
     words = len(text.split())
     headings = sum(isinstance(block, Paragraph) and block.depth > 0 for block in blocks)
     if guessed:
-        yield f"Its headings are not marked as such, so {guessed} were told by bold or large type."
-    if headings <= 1 and words > _MOST_WORDS_WITHOUT_HEADINGS:
+        yield f"It marks few headings or none, so bold or large type was used to find {guessed}."
+    if headings <= 1 and words > MOST_WORDS_IN_A_SECTION:
         yield f"No sections were found in its {words:,} words."
     if headings >= _MANY_HEADINGS and words < _FEWEST_WORDS_PER_HEADING * headings:
         yield f"It has {headings:,} headings in {words:,} words, so some may be ordinary text."

@@ -42,15 +42,15 @@ class _Content:
     parts: list[Span | Note] = field(default_factory=list)
     floating: list[Block] = field(default_factory=list)
     """What its text boxes and diagrams say."""
-    struck: str = ""
-    hidden: str = ""
+    struck: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
 
 
 class BodyReader:
     def __init__(self, package: Package, notes: Notes) -> None:
         self._package, self._notes = package, notes
-        self._styles = Styles(package.part("styles"))
-        self._numbering = Numbering(package.part("numbering"), self._styles)
+        self._styles = Styles(package.take("styles"))
+        self._numbering = Numbering(package.take("numbering"), self._styles)
         self.styled: list[Styled] = []
         self.struck: list[str] = []
         self.hidden: list[str] = []
@@ -76,8 +76,8 @@ class BodyReader:
         label = self._numbering.count(last, content.style) if _is_counted(last) else ""
         for element in joined:
             self._read(element, {}, content)
-        self.struck.append(content.struck)
-        self.hidden.append(content.hidden)
+        self.struck.append("".join(content.struck))
+        self.hidden.append("".join(content.hidden))
         paragraph = paragraph_of(content.parts)
         paragraph.label, in_table = label, name_of(container) == "tc"
         if paragraph.text and not _is_contents(paragraph, content.style):
@@ -114,7 +114,7 @@ class BodyReader:
 
     def _diagram(self, reference: Element) -> Iterator[Paragraph]:
         """SmartArt keeps its words in a part of its own."""
-        for shape in self._package.part(reference.get(f"{RELATION}dm", "")).iter("{*}p"):
+        for shape in self._package.take(reference.get(f"{RELATION}dm", "")).iter("{*}p"):
             if text := "".join(run.text or "" for run in shape.iter("{*}t")).strip():
                 yield Paragraph(escape(" ".join(text.split())))
 
@@ -126,7 +126,8 @@ def _text_of(element: Element, formatting: Properties) -> str | None:
     if name == "sym":
         return symbol(element.get(f"{W}char", ""), element.get(f"{W}font", ""))
     if name == "fldChar":
-        return form_value(element)
+        shown = form_value(element)
+        return f" {shown} " if shown else ""
     if name == "oMath":
         return f" {linear(element)} "
     return _CHARACTERS.get(name)
@@ -134,9 +135,9 @@ def _text_of(element: Element, formatting: Properties) -> str | None:
 
 def _add_text(text: str, formatting: Properties, content: _Content) -> None:
     if is_on(formatting.get("vanish")):
-        content.hidden += text
+        content.hidden.append(text)
     elif _is_struck(formatting):
-        content.struck += text
+        content.struck.append(text)
         if text.isspace():
             content.parts.append(Span(" "))  # A stray line through a space joins no words.
     elif text:

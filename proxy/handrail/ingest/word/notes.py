@@ -10,12 +10,12 @@ _USUAL_FORMS = {"footnote": "decimal", "endnote": "lowerRoman"}
 
 class Notes:
     def __init__(self, package: Package) -> None:
-        self.parts = {kind: package.part(f"{kind}s") for kind in _USUAL_FORMS}
+        self.parts = {kind: package.take(f"{kind}s") for kind in _USUAL_FORMS}
         self._unread = {
             (kind, note.get(f"{W}id")): note for kind, part in self.parts.items() for note in part
         }
         self._forms, self._next = {}, {}
-        section, settings = child(package.body, "sectPr"), package.part("settings")
+        section, settings = child(package.body, "sectPr"), package.take("settings")
         for kind, usual in _USUAL_FORMS.items():
             own, general = child(section, f"{kind}Pr"), child(settings, f"{kind}Pr")
             self._forms[kind] = value(own, "numFmt") or value(general, "numFmt") or usual

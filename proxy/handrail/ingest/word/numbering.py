@@ -19,15 +19,14 @@ class _List:
     counts: dict[int, int]
     """By level. Lists with one abstract definition count together."""
     starts: dict[int, int] = field(default_factory=dict)
-    """Those that it overrides."""
-    used: set[int] = field(default_factory=set)
+    """Those that it overrides, which restart the count at its first item."""
+    has_begun: bool = False
 
     def start(self, level: int) -> int:
         return self.starts.get(level, whole(value(self.levels.get(level), "start"), 0))
 
     def advance(self, level: int) -> None:
-        restarts = level in self.starts and level not in self.used
-        self.used.add(level)
+        restarts = level in self.starts and not self.has_begun
         if restarts or level not in self.counts:
             self.counts[level] = self.start(level)
         else:
@@ -37,6 +36,7 @@ class _List:
         for below in range(level + 1, 9):
             if level < whole(value(self.levels.get(below), "lvlRestart"), below):
                 self.counts.pop(below, None)
+        self.has_begun = True
 
     def label(self, level: int) -> str:
         definition = self.levels[level]

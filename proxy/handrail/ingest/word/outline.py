@@ -32,14 +32,14 @@ def mark_headings(paragraphs: Sequence[Styled], field_codes: Iterable[str]) -> N
     levels = _levels(paragraphs, _listed_styles(field_codes))
     clause_styles = _clause_styles(paragraphs, levels)
     titles = [one.paragraph for one in paragraphs if _is_title(one)]
-    above = 0
+    above = top = 1 if titles else 0
     for one, level in zip(paragraphs, levels, strict=True):
         if (one.style.name, level) in clause_styles or reads_as_prose(one.paragraph.text):
             continue
         if level < _BODY_TEXT:
-            above = one.paragraph.depth = level + (2 if titles else 1)
+            above = one.paragraph.depth = top + level + 1
         elif _is_named_as_heading(one):
-            one.paragraph.depth = max(above, len(titles[:1])) + 1
+            one.paragraph.depth = above + 1
     for title in titles:
         title.depth = 1
 

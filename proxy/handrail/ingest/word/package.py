@@ -50,8 +50,8 @@ class Package:
         self.body = body
         self._related = self._relations(main)
 
-    def part(self, relation: str) -> Element:
-        """By the kind or the id of its relation to the document. It is empty if there is none."""
+    def take(self, relation: str) -> Element:
+        """A part, by the kind or id of its relation. It is empty if absent, or taken before."""
         return self._parse(self._related.get(relation, ""))
 
     def _relations(self, source: str) -> dict[str, str]:
@@ -68,7 +68,7 @@ class Package:
             return etree.Element("absent")
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
-            xml = self._archive.read(self._names[name.casefold()])
+            xml = self._archive.read(self._names.pop(name.casefold()))
             for strict, usual in _STRICT.items():
                 xml = xml.replace(b'"%b"' % strict, b'"%b"' % usual.strip("{}").encode())
             return etree.fromstring(xml, parser)

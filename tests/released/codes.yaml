@@ -4,3 +4,6 @@ actions:
 loops: {}
 schema: {}
 secrets: {patterns: ['Project \w+']}
+profiles:
+  documents: {citations: {}}
+  figures: {arithmetic: {figures: sourced, on_unsourced: flag}}

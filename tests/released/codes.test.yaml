@@ -1,4 +1,5 @@
-# A code of one word could stand in the source for another reason, so each is raised here.
+# The source spells these codes in more places than those that raise them, so each is raised here.
+documents: [../../proxy/handrail/demo/documents]
 cases:
   - name: destructive
     calls: [{name: bash, arguments: {command: 'rm -rf src'}}]
@@ -45,3 +46,21 @@ cases:
       - *status
     calls: [{name: list_files}]
     expect: {verdict: blocked, findings: cycle}
+  - name: read_only
+    role: reader
+    calls: [{name: bash, arguments: {command: 'touch notes.txt'}}]
+    expect: {verdict: blocked, findings: read_only}
+  - name: unknown_version
+    profile: documents
+    answer: Meals are repaid [expense-policy@7.0 §2.1].
+    expect: {verdict: edited, findings: unknown_version}
+  - name: unsourced_figure
+    profile: figures
+    question: Revenue was $4.2 million. What was it?
+    answer: Revenue was $7,318,000.
+    expect: {verdict: flagged, findings: unsourced_figure}
+  - name: scale_error
+    profile: figures
+    question: Revenue was $4.2 million. What was it?
+    answer: Revenue was $4.2 billion.
+    expect: {verdict: flagged, findings: scale_error}
