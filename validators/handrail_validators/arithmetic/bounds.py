@@ -49,8 +49,9 @@ def expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
 def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
     """Whether nothing earlier in the clause belongs to the expression that starts here."""
     first = tokens[start]
-    if start == 0:  # A dash that stands apart may be a bullet.
-        return not (first.text == "-" and len(tokens) > 1 and _stand_apart(first, tokens[1]))
+    if start == 0 or tokens[start - 1].kind is PAUSE:
+        # A sign that stands apart may be a bullet, or carry on from "1 + 2 + ...".
+        return not (first.kind is OPERATOR and _stand_apart(first, tokens[start + 1]))
     if first.currency and _is_a_verb_or_a_name(tokens[start - 1]):
         return True
     for distance, at in enumerate(range(start - 1, -1, -1)):
@@ -77,9 +78,9 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
     return True
 
 
-def _stand_apart(dash: Token, following: Token) -> bool:
+def _stand_apart(sign: Token, following: Token) -> bool:
     start = following.currency.start if following.currency else following.start
-    return following.kind is FIGURE and dash.end < start
+    return following.kind is FIGURE and sign.end < start
 
 
 def _is_a_verb_or_a_name(token: Token) -> bool:
@@ -114,7 +115,7 @@ def _is_a_division(result: Sequence[Token], following: Sequence[Token]) -> bool:
         return False
     if following and following[0].kind is EQUALS:
         return True
-    return not all(term.text.isdecimal() for term in terms)
+    return not all(term.text.isdecimal() and term.parts == 1 for term in terms)
 
 
 def ends_clean(last: Token, following: Sequence[Token]) -> bool:

@@ -27,14 +27,12 @@ class Equation:
     """A total that lies among its own items is an average or a count."""
     optional: Sequence[Token] = ()
     """Items that a total may rightly leave out."""
+    operands: list[Token] = field(init=False)
     figures: list[Token] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.figures = [t for t in (*self.expression, *self.result) if t.kind is FIGURE]
-
-    @property
-    def operands(self) -> list[Token]:
-        return [token for token in self.expression if token.kind is FIGURE]
+        self.operands = [token for token in self.expression if token.kind is FIGURE]
+        self.figures = self.operands + [token for token in self.result if token.kind is FIGURE]
 
     def last_position(self, tokens: Sequence[Token]) -> int:
         """Where in `tokens` its last figure stands."""

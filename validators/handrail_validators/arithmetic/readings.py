@@ -130,8 +130,9 @@ class Reading:
     def _precision(self, figure: Token, value: Exact) -> Exact:
         step = self.step(figure)
         numeral = self.numerals[id(figure)]
-        exact = (value / step).denominator == 1
-        if numeral.decimals == 0 and (self.equation.approximate or not exact):
+        if numeral.decimals or numeral.digits % 10:
+            return step
+        if self.equation.approximate or (value / step).denominator != 1:  # Zeros may be rounding.
             shown = str(numeral.digits)
             zeros = len(shown) - len(shown.rstrip("0") or "0")
             share = 20 if self.equation.approximate else 50

@@ -68,7 +68,7 @@ def rounded_operands(
     for at, token in enumerate(tokens):
         if token.kind is not FIGURE:
             continue
-        verdict = _is_rounded(token, numerals[id(token)], origins, equation.approximate)
+        verdict = _is_rounded(token, numerals[id(token)], origins, equation)
         if verdict is None:
             is_a_growth_rate = (
                 at >= 2 and tokens[at - 2].text == "1" and tokens[at - 1].text in "+-"
@@ -84,14 +84,17 @@ def _is_a_rounded_item(item: Token, numeral: Numeral) -> bool:
     return numeral.decimals == 1 or bool(item.scale and numeral.decimals)
 
 
-def _is_rounded(figure: Token, numeral: Numeral, origins: Origins, hedged: bool) -> bool | None:
+def _is_rounded(
+    figure: Token, numeral: Numeral, origins: Origins, equation: Equation
+) -> bool | None:
     """None if neither its looks nor its origin tell."""
-    is_a_price = figure.currency is not None and not figure.scale
+    # A dollar sign may also open a formula, whose result then has none.
+    is_a_price = bool(figure.currency and equation.figures[-1].currency and not figure.scale)
     looks_rounded = _looks_rounded(numeral)
     if not numeral.decimals or not (is_a_price or looks_rounded):
         return False
     is_shortened = figure.scale or numeral.decimals > 2 or _FAMILIAR.search(figure.text)
-    if hedged or (is_shortened and not is_a_price):  # $4.2M, 1.3382, 0.33
+    if equation.approximate or (is_shortened and not is_a_price):  # $4.2M, 1.3382, 0.33
         return looks_rounded
     if origins.is_given(figure):
         return False

@@ -30,8 +30,7 @@ def find_slip(equation: Equation, origins: Origins) -> Slip | None:
         if find_slip(other, origins) is None:
             return None
     slip = None
-    has_marks = not all(figure.text.isdecimal() for figure in equation.figures)
-    for point in ".," if has_marks else ".":
+    for point in _decimal_marks(equation):
         numerals = _read_numerals(equation, point)
         if numerals is None:
             continue
@@ -58,6 +57,11 @@ def is_right_as_written(equation: Equation) -> bool:
         return reading.fits(reading.value(), closely=True)
     except Unreadable:
         return False
+
+
+def _decimal_marks(equation: Equation) -> str:
+    """Those that give different readings."""
+    return "." if all(figure.text.isdecimal() for figure in equation.figures) else ".,"
 
 
 def _read_numerals(equation: Equation, point: str) -> dict[int, Numeral] | None:

@@ -58,7 +58,7 @@ def _take_currency(figure: Token, sentence: str, lexemes: list[Token], at: int) 
     if figure.currency and sentence.startswith("/-", end):
         return at + 2
     mark = sign_after(sentence, end, figure.text)
-    if mark is None:
+    if mark is None or sentence.startswith("$", end):  # That dollar sign closes a formula.
         return at
     figure.currency = figure.currency or mark
     while at < len(lexemes) and lexemes[at].start < mark.end:

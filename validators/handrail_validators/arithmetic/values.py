@@ -15,7 +15,7 @@ from handrail_validators.text.numerals import (
 )
 from handrail_validators.text.units import unit_after
 
-_NUMERAL = re.compile(NUMERAL)
+_NUMERAL = re.compile(rf"(?=[\d.]){NUMERAL}")  # The lookahead passes over words faster.
 _MAY_BE_A_SHARE = re.compile(r" ?(?:\\?%|per|b[ap])")
 _LABEL_REACH = 24
 
