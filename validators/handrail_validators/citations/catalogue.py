@@ -17,6 +17,8 @@ _KINDS = frozenset(map(stem, names.DOCUMENT_NOUNS))
 _FILLER = frozenset(keys_of("document wording current latest official full pdf"))
 _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
+_BEFORE_A_CAPITAL = re.compile(r"(?<![\w.-])[a-z][\w.-]*+(?=(?:['’]s)? [A-Z])")
+_NEARBY = 100
 _COVER = 300
 """Characters at a document's start, where it may give its publisher and its own title."""
 
@@ -39,6 +41,8 @@ class Catalogue:
             for document in self.in_force
             for acronym in _ACRONYM.findall(document.title)
         }
+        openers = {document.title.partition(" ")[0] for document in self.in_force}
+        self._brands = {word for word in openers if word[:1].islower()} - names.JOINTS
         self.contents = cache(Contents)
         self.documents = lru_cache(maxsize=1024)(self._documents)
         self.named = lru_cache(maxsize=1024)(self._named)
@@ -46,6 +50,14 @@ class Catalogue:
 
     def by_id(self, name: str) -> Document | None:
         return self._by_id.get(plain(names.EXTENSION.sub("", name)))
+
+    def with_capitals(self, sentence: str) -> str:
+        """Titles are found by their capitals, which publishers such as npm and eBay go without."""
+
+        def capitalised(word: re.Match[str]) -> str:
+            return word[0][0].upper()[0] + word[0][1:] if word[0] in self._brands else word[0]
+
+        return _BEFORE_A_CAPITAL.sub(capitalised, sentence) if self._brands else sentence
 
     def may_be_named_by(self, found: set[str]) -> bool:
         """A quick look at a sentence's lower-case words."""
@@ -140,7 +152,14 @@ class Catalogue:
     def _mentions(self, phrase: str) -> bool:
         """Whether a document in force itself refers to something by this name."""
         wanted = plain(phrase)
-        return any(wanted in document.plain_text for document in self.in_force)
+        if any(wanted in document.plain_text for document in self.in_force):
+            return True
+        first, _, rest = phrase.partition(" ")
+        if not first.isupper() or " " not in rest:
+            return False
+        # "The ICC Arbitration Rules" may be "the Arbitration Rules of the ... (ICC)".
+        turned = re.compile(f"{plain(rest)}(?:.{{0,{_NEARBY}}} )?{plain(first).lstrip()}")
+        return any(turned.search(document.plain_text) for document in self.in_force)
 
 
 def _shortest_first(documents: list[Document]) -> list[Document]:

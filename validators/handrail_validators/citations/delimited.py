@@ -186,6 +186,8 @@ def _is_unknown_document(reference: Reference, setting: _Setting, catalogue: Cat
     if names.is_title(name):
         is_likely = reference.located or (bool(catalogue.in_force) and not names.is_law(name))
         return setting >= _Setting.BRACKETED or (setting > _Setting.ASIDE and is_likely)
+    if setting is _Setting.POINTED_TO and names.is_printed_file(name):
+        return True
     if is_identifier:
         is_path = "/" in name and not names.is_file(name)
         return bool(reference.version) or (setting is _Setting.BRACKETED and not is_path)

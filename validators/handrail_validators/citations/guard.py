@@ -38,7 +38,7 @@ class CitationGuard:
         self._opens_line = True
         self._unfinished: Segment | None = None
         self._undecided: list[tuple[Segment, Citation]] = []
-        """Bare references that no document has. They wait for the answer to say what it cites."""
+        """Citations that the rest of the answer may explain."""
 
     @property
     def held_from(self) -> int | None:
@@ -52,7 +52,7 @@ class CitationGuard:
             segment = self._with_whole_labels(segment)
         text, opens_line = segment.text, self._opens_line
         self._opens_line = text.endswith("\n")
-        self._judgement.hear(text)
+        self._judgement.versions.hear(text)
         is_plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
         if text.isspace() or (is_plain and not (self._quoting.is_waiting or self._listed)):
             return ()
@@ -95,11 +95,11 @@ class CitationGuard:
         for marker in markers:
             yield from self._check_marker(segment, marker)
         for citation, found in zip(citations, resolutions, strict=True):
-            if any(map(self._judgement.may_yet_be_false, citation.references)):
+            if any(map(self._judgement.must_wait, citation.references, found)):
                 self._undecided.append((segment, citation))
             else:
                 yield from self._report(segment, citation, found)
-        if self._undecided and self._judgement.knows_what_is_cited:
+        if self._undecided and self._judgement.has_heard_enough:
             yield from self._decide()
         if "://" in sentence:
             yield from self._check_links(segment, sentence)
@@ -111,7 +111,9 @@ class CitationGuard:
     def _resolve(self, segment: Segment, citations: list[Citation]) -> list[list[Resolution]]:
         """Names first, since they say what the sentence's bare references belong to."""
         judgement = self._judgement
-        named = [[judgement.named(r, c.form) for r in c.references] for c in citations]
+        named = [
+            [judgement.named(r, c.form, segment.text) for r in c.references] for c in citations
+        ]
         return [
             [
                 found or judgement.unnamed(r, citation.form, segment.text[r.start : r.end])

@@ -8,24 +8,22 @@ from functools import cached_property
 
 from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.mentions import mentions_in
 from handrail_validators.citations.model import Form, Reference, Resolution
 from handrail_validators.citations.resolve import resolve_bare, resolve_named
 from handrail_validators.citations.supplied import Supplied
+from handrail_validators.citations.versions import Versions, ends_in_the_past
 from handrail_validators.documents.document import Document
 from handrail_validators.findings import Source
 from handrail_validators.guards import Context
 from handrail_validators.text.labels import Family, steps
 
-_COMPARES_VERSIONS = re.compile(
-    r"(?i)\b(?:(?:previous|earlier|older|old|prior|former|both|two) (?:\S+ ){0,3}?"
-    r"(?:version|edition|revision|terms|policy|agreement|rule|wording|guide)s?"
-    r"|previously|formerly|superseded|used to|(?:what|has|have|was|this) changed"
-    r"|compared? (?:to|with)|differences? between)\b"
-)
+NOT_IN_FORCE = "version_not_in_force"
 _UNKNOWN_DOCUMENT = Resolution(
     code="unknown_document", message="A citation names no document in force."
 )
 _UNCHECKED = Resolution(unchecked=True)
+_LONGEST_QUESTION = 500
 
 
 class Judgement:
@@ -34,14 +32,13 @@ class Judgement:
     def __init__(self, context: Context, allow: Sequence[str]) -> None:
         self.catalogue = context.scope.derived(Catalogue)
         self.supplied = Supplied(context)
+        self.versions = Versions(context)
         self._context, self._allow = context, [pattern.casefold() for pattern in allow]
         self._named: dict[Document, None] = {}
         self._cites_by_number = False
         """A bare number of the answer has resolved, so it is citing from the library."""
         self._outside = False
         """It has named a text that Handrail does not have, which a bare label may belong to."""
-        self._said: list[str] = []
-        self._compares = False
 
     @property
     def about(self) -> list[Document]:
@@ -52,39 +49,28 @@ class Judgement:
 
     @property
     def knows_what_is_cited(self) -> bool:
-        return bool(self.about) or self._cites_by_number
-
-    def hear(self, sentence: str) -> None:
-        if self._context.scope.out_of_force and not self._compares:
-            self._said.append(sentence)
-
-    def compares_versions(self) -> bool:
-        """Whether the question or the answer so far speaks openly of another version."""
-        said, self._said = self._said, []
-        self._compares = self._compares or any(map(_COMPARES_VERSIONS.search, said))
-        return self._compares or self._is_asked_to_compare
+        return bool(self.about) or self._cites_by_number or self._is_asked_of_the_library
 
     def is_allowed(self, *spellings: str) -> bool:
         return any(fnmatchcase(s.casefold(), pattern) for pattern in self._allow for s in spellings)
 
-    def named(self, reference: Reference, form: Form) -> Resolution | None:
+    def named(self, reference: Reference, form: Form, sentence: str) -> Resolution | None:
         """None unless it names a document of the library."""
         found = resolve_named(reference, self.catalogue)
         if found is None:
             return None
         self._named.update(dict.fromkeys(self.catalogue.documents(reference.name)))
-        old = [
-            place.document for place in found.places if place.document not in self._context.scope
-        ]
-        if old and len(old) == len(found.places):
-            is_asked_for = (
-                reference.version or reference.date
-            ) in self._context.conversation.question
-            if form is not Form.PROSE and not (is_asked_for or self.compares_versions()):
-                message = f"A citation names a version of {old[0].id} that is not in force."
-                return Resolution(code="version_not_in_force", message=message)
-            self._named.update(dict.fromkeys(old))
-            self._compares = True
+        documents = [place.document for place in found.places]
+        current = [document for document in documents if document in self._context.scope]
+        if current:
+            self.versions.cite_current(reference, current[0])
+        elif documents:
+            openly = form is Form.PROSE or ends_in_the_past(sentence[: reference.start])
+            self.versions.cite_old(reference, documents[0], openly=openly)
+            if not self.versions.are_compared:
+                message = f"A citation names a version of {documents[0].id} that is not in force."
+                return Resolution(code=NOT_IN_FORCE, message=message)
+            self._named.update(dict.fromkeys(documents))
         if found.code and (reference.tentative or self._is_in_another_version(reference)):
             return _UNCHECKED
         return found
@@ -107,8 +93,14 @@ class Judgement:
             return Resolution()
         return _UNKNOWN_DOCUMENT
 
-    def may_yet_be_false(self, reference: Reference) -> bool:
-        """Whether no document has this bare part, and it only remains to learn what is cited."""
+    @property
+    def has_heard_enough(self) -> bool:
+        return self.knows_what_is_cited and not self.versions.awaits_comparison
+
+    def must_wait(self, reference: Reference, found: Resolution) -> bool:
+        """For the answer to compare versions, or to say which document a bare part is of."""
+        if found.code == NOT_IN_FORCE:
+            return True
         if reference.name or reference.tentative or self.knows_what_is_cited:
             return False
         return bool(resolve_bare(reference, [], self.catalogue).code)
@@ -166,7 +158,7 @@ class Judgement:
 
     def _is_in_another_version(self, reference: Reference) -> bool:
         """In an open comparison, "the old section 7" is no invention."""
-        if reference.version or reference.address or not self.compares_versions():
+        if reference.version or reference.address or not self.versions.are_compared:
             return False
         documents = self.catalogue.documents(reference.name) if reference.name else self.about
         versions = [v for document in documents for v in self.catalogue.versions(document.id)]
@@ -174,15 +166,16 @@ class Judgement:
         return bool(versions) and not resolve_bare(bare, versions, self.catalogue).code
 
     def _is_mentioned(self, name: str) -> bool:
-        # A document may cite NIST SP 800-53 as just SP 800-53, and an Act without its year.
+        """A document may cite an Act without its year, and a publisher after its title."""
         spellings = [name, re.sub(r",? (?:19|20)\d\d$", "", name), re.sub(r"^.*['’]s ", "", name)]
         if name.count(" ") > 1 and name[-1].isdigit():
-            spellings.append(name.split(" ", 1)[1])
+            spellings.append(name.split(" ", 1)[1])  # NIST SP 800-53 as just SP 800-53.
         return any(self.catalogue.mentions(s) for s in spellings if s == name or " " in s)
 
     @cached_property
-    def _is_asked_to_compare(self) -> bool:
-        return bool(_COMPARES_VERSIONS.search(self._context.conversation.question))
+    def _is_asked_of_the_library(self) -> bool:
+        question = self._context.conversation.question[-_LONGEST_QUESTION:]
+        return any(self.catalogue.named(m.name) for m in mentions_in(question, self.catalogue))
 
 
 def _is_only_a_number(reference: Reference) -> bool:

@@ -16,6 +16,7 @@ JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
 """The words that a title leaves in lower case."""
 EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?|pptx?|xlsx?|csv|rst)$")
 
+_PRINTED_FILE = re.compile(r"(?i)[\w ./-]+\.(?:pdf|docx?)(?:#page=\d+)?")
 _SLUG = re.compile(r"[^\W\d][\w.]*+(?:[-_/][\w.]++)+")
 _KIND_FIRST = re.compile(
     r"\b(?:(?:Policy|Guid(?:e|ance|elines?)|Handbook|Manual|Directive|Procedures?) (?:of|for|on|to)"
@@ -33,6 +34,11 @@ def is_slug(name: str) -> bool:
 
 def is_file(name: str) -> bool:
     return bool(EXTENSION.search(name)) and name.count(" ") < 8
+
+
+def is_printed_file(name: str) -> bool:
+    """One that is made to be read, whereas notes.md may be a file of the user's project."""
+    return bool(_PRINTED_FILE.fullmatch(name))
 
 
 def is_capitalised(name: str) -> bool:

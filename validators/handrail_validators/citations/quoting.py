@@ -101,7 +101,7 @@ class Quoting:
     def _is_quoted(self, quotation: str, speaker: Speaker) -> bool:
         """The user's own words, quoted back, are nobody's false quotation."""
         places = list(speaker.places)
-        if self._judgement.compares_versions():
+        if self._judgement.versions.are_compared:
             versions = self._judgement.catalogue.versions
             places += [Place(v) for place in speaker.places for v in versions(place.document.id)]
         texts = (text for place in places for text in quotations.texts_of(place))

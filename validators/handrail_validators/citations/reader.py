@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.delimited import enclosed, source_line
 from handrail_validators.citations.model import Citation, Form, Reference
@@ -13,7 +14,6 @@ from handrail_validators.text.segment import MASK, mask_code, masked
 
 _CODE = re.compile(r"(?<!`)`([^`\n]{2,200})`(?!`)")
 _CITES_CODE = re.compile(r"(?i)(?:\b(?:sources?|citations?)[*_]*:[^()]*|according to (?:the )?)$")
-_PRINTED_FILE = re.compile(r"(?i)[\w ./-]+\.(?:pdf|docx?)(?:#page=\d+)?")
 _TARGET = re.compile(rf"(?<=\])\([^()\s]*\)|{URL}")
 
 
@@ -23,7 +23,7 @@ def without_code(text: str, catalogue: Catalogue, *, listed: bool = False) -> st
         return text
 
     def revealed(code: re.Match[str]) -> str:
-        is_document = _PRINTED_FILE.fullmatch(code[1]) or catalogue.by_id(
+        is_document = names.is_printed_file(code[1]) or catalogue.by_id(
             code[1].partition("@")[0].lstrip("[")
         )
         if (
@@ -41,7 +41,7 @@ def find_citations(sentence: str, catalogue: Catalogue, *, listed: bool = False)
     """`listed` says that the sentence stands under a heading such as "Sources"."""
     sentence = sentence.replace("\xa0", " ").replace("\u202f", " ")
     citations = _own_labels(sentence, catalogue) if "@" in sentence else []
-    sentence = _masked(sentence, citations)
+    sentence = catalogue.with_capitals(_masked(sentence, citations))
     if line := source_line(sentence, catalogue, listed=listed):
         return [line]
     if "(" in sentence or "[" in sentence or "【" in sentence:

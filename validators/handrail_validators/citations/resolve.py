@@ -1,5 +1,6 @@
 """Decides which documents of the library a reference means, and whether they have its parts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from handrail_validators.documents.document import Document
 
 MOST_SEARCHED = 200
 """Among more documents than this, a reference that names none of them could mean anything."""
+_FRONT = 3000
+"""Characters at either end of a document, where it may say which version it is."""
 
 
 def resolve_named(reference: Reference, catalogue: Catalogue) -> Resolution | None:
@@ -55,8 +58,8 @@ def _in_version(reference: Reference, document: Document, catalogue: Catalogue) 
 
 def _calls_itself(document: Document, version: str) -> bool:
     """The version on its cover need not be the one that it was filed under."""
-    cover = document.text[:2000].casefold()
-    return any(f"{word}{version.casefold()}" in cover for word in ("version ", "version: ", " v"))
+    calls = rf"(?i)\b(?:v|ver\w*|rev\w*|issue)\W{{0,9}}(?:n\w+\W{{1,9}})?{re.escape(version)}\b"
+    return bool(re.search(calls, document.text[:_FRONT] + document.text[-_FRONT:]))
 
 
 def _best(resolutions: list[Resolution]) -> Resolution:

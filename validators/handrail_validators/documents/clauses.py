@@ -1,5 +1,6 @@
 """Follows how the numbered clauses of a section nest, and gives each part its names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from handrail_validators.documents.numbering import Marker
@@ -65,17 +66,31 @@ class OpenClauses:
         """Unnumbered text has come since the last clause opened."""
 
     def close_for(
-        self, marker: Marker, following: Marker | None, indent: int, series: Series | None
+        self, marker: Marker, later: Sequence[Marker], indent: int, series: Series | None
     ) -> str:
         """Close all that `marker` does not lie within. Returns its way of counting."""
         if marker.is_dotted or marker.word:
             while self.stack and not _holds(self.stack[-1], marker):
                 self.stack.pop()
             return ""
-        way = _way_of(marker, following, self.stack)
+        way = _way_of(marker, later[0] if later else None, self.stack)
         sibling = self._sibling(marker, way, indent, series)
+        if self._is_nested(marker, way, sibling, later):
+            sibling = len(self.stack)
         del self.stack[min(sibling, _DEEPEST) :]
         return way
+
+    def _is_nested(self, marker: Marker, way: str, sibling: int, later: Sequence[Marker]) -> bool:
+        """A list that is out of turn lies within the open ones, if one of those goes on after."""
+        closed = self.stack[sibling:]
+        if len(closed) < 2 or closed[0].stands_alone or closed[0].is_followed_by(marker):
+            return False
+        last = marker.readings[way]
+        for following in later:
+            if following.readings.get(way) != last + 1:
+                return any(clause.is_followed_by(following) for clause in closed[1:])
+            last += 1
+        return False
 
     def _sibling(self, marker: Marker, way: str, indent: int, series: Series | None) -> int:
         """The place of the clause that it follows, or the stack's length if it starts a list."""

@@ -84,6 +84,24 @@ def read_markers(block: Block) -> list[Marker]:
     return markers
 
 
+def without_contents(blocks: list[Block], markers: list[list[Marker]]) -> list[list[Marker]]:
+    """A row such as "Annex 2 | Forms" lists a part that stands elsewhere, and does not open it."""
+    elsewhere = {
+        (found[0].family, found[0].number)
+        for block, found in zip(blocks, markers, strict=True)
+        if found and (block.sort is Sort.HEADING or (found[0].word and block.sort is not Sort.ROW))
+    }
+
+    def only_lists(block: Block, marker: Marker) -> bool:
+        is_elsewhere = marker.family is Family.ANNEX or (marker.family, marker.number) in elsewhere
+        return block.sort is Sort.ROW and is_elsewhere
+
+    return [
+        [] if found and only_lists(block, found[0]) else found
+        for block, found in zip(blocks, markers, strict=True)
+    ]
+
+
 def _labelled(text: str, is_heading: bool) -> Marker | None:
     text = _DASH_IN_LABEL.sub(r"\1 ", text, count=1)  # "CHAPTER - II"
     label = label_at(text)

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from handrail_validators.documents.blocks import Block, Sort, read_blocks
 from handrail_validators.documents.clauses import Clause, OpenClauses, numbered_part
 from handrail_validators.documents.markup import NOTE_MARK, unmarked
-from handrail_validators.documents.numbering import Marker, read_markers
-from handrail_validators.documents.parts import Paragraph, Part, Section
+from handrail_validators.documents.numbering import Marker, read_markers, without_contents
+from handrail_validators.documents.parts import Key, Paragraph, Part, Section
 from handrail_validators.documents.references import heading_as_label
 from handrail_validators.documents.series import Series, find_series
 from handrail_validators.documents.tables import Rows
-from handrail_validators.text.labels import Family, steps
+from handrail_validators.text.labels import Family, label_at, steps
 
 __all__ = ["Outline", "Paragraph", "Section", "read_outline", "unmarked"]
 
+_LOOK_AHEAD = 30
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|$)")
 _FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d{1,3})\b", re.MULTILINE)
 
@@ -43,19 +44,18 @@ def read_outline(markdown: str) -> Outline:
     if front := _FRONT_MATTER.match(markdown):  # Left by a site generator.
         markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
     blocks = read_blocks(markdown)
-    markers = list(map(read_markers, blocks))
+    markers = without_contents(blocks, list(map(read_markers, blocks)))
     builder = _Builder(blocks, markers, int(first[1]) if first else None)
-    following: list[Marker | None] = [None]
-    for found in markers[:0:-1]:
-        following.append(found[0] if found else following[-1])
+    openers, passed = [found[0] for found in markers if found], 0
     for at, block in enumerate(blocks):
+        passed += bool(markers[at])
         if block.sort is Sort.HEADING:
             builder.add_heading(block, markers[at])
         elif block.sort is Sort.NOTE:
             builder.add_note(block)
         else:
             next_block = blocks[at + 1] if at + 1 < len(blocks) else None
-            builder.open_clauses(block, markers[at], following[-1 - at])
+            builder.open_clauses(block, markers[at], openers[passed : passed + _LOOK_AHEAD])
             builder.add_paragraph(block, next_block)
     return Outline(builder.sections, builder.parts)
 
@@ -97,7 +97,7 @@ class _Builder:
 
     def add_heading(self, block: Block, markers: list[Marker]) -> None:
         if markers and self._heads_an_item(block, markers[0]):
-            self._open_clause(markers[0], block, None)
+            self._open_clause(markers[0], block, [])
             part = self._innermost
             part.heading = markers[0].rest.strip(" .:")
             self._add_section(part, markers[0])
@@ -139,6 +139,7 @@ class _Builder:
             alone = is_top or marker.is_dotted or bool(series and series.runs_on)
             part = numbered_part(marker, parent, stands_alone=alone)
             part.heading = marker.rest.strip(" .:")
+            part.keys |= _annex_named_by(part.heading)
         else:
             part = Part(heading=_heading_of(block), parent=parent)
             part.label = heading_as_label(part.heading)
@@ -149,7 +150,7 @@ class _Builder:
         part.is_section, part.page = True, block.page
         return part
 
-    def open_clauses(self, block: Block, markers: list[Marker], following: Marker | None) -> None:
+    def open_clauses(self, block: Block, markers: list[Marker], later: list[Marker]) -> None:
         for marker in markers:
             if marker.family is Family.DISPLAY:
                 table = numbered_part(marker, self._innermost, stands_alone=True)
@@ -159,7 +160,7 @@ class _Builder:
                 return
             if marker.is_dotted and not self._is_dotted_clause(marker, block):
                 return
-            self._open_clause(marker, block, following)
+            self._open_clause(marker, block, later)
 
     def _is_dotted_clause(self, marker: Marker, block: Block) -> bool:
         """A table's cell, or "2.5 times a year", opens one only if it is the next in turn."""
@@ -170,19 +171,19 @@ class _Builder:
         is_next = before.isdigit() and own[-1] == str(int(before) + 1)
         return is_next and own[:-1] == last[: len(own) - 1]
 
-    def _open_clause(self, marker: Marker, block: Block, following: Marker | None) -> None:
+    def _open_clause(self, marker: Marker, block: Block, later: list[Marker]) -> None:
         series = self._series.get(marker)
         if any(not c.series and c.is_followed_by(marker) for c in self._suspended):
             self._clauses.stack = self._suspended
         self._suspended = []
         indent = 0 if block.sort is Sort.HEADING else block.depth
-        way = self._clauses.close_for(marker, following, indent, series)
+        way = self._clauses.close_for(marker, later, indent, series)
         if series and self._levels[-1].series is series:
             self._levels.pop()  # Paragraph 23 had a heading, and 24 has none.
         parent = self._innermost
         alone = marker.is_dotted or bool(series and series.runs_on)
         if not any(part.keys for part in parent.lineage):
-            alone = alone or self._is_main_division(marker, block, following)
+            alone = alone or self._is_main_division(marker, block, later)
         part = numbered_part(marker, parent, stands_alone=alone)
         is_repeated = part.label in self._used_labels
         if not alone and (is_repeated or not (parent.keys and parent.label)):
@@ -195,9 +196,9 @@ class _Builder:
         if alone:
             self._last_dotted = part.number
 
-    def _is_main_division(self, marker: Marker, block: Block, following: Marker | None) -> bool:
+    def _is_main_division(self, marker: Marker, block: Block, later: list[Marker]) -> bool:
         """As opposed to an item of a list, where the document numbers no heading above it."""
-        has_clauses = following is not None and following.number.startswith(f"{marker.number}.")
+        has_clauses = bool(later) and later[0].number.startswith(f"{marker.number}.")
         is_bold = block.markup.startswith(("**", "__")) and marker.punctuation == "."
         is_whole_text = self._is_one_section and marker.punctuation == "."
         return bool(marker.word) or has_clauses or is_bold or is_whole_text
@@ -244,6 +245,14 @@ class _Builder:
     def _innermost(self) -> Part:
         stack = self._clauses.stack
         return stack[-1].part if stack else self._levels[-1].part
+
+
+def _annex_named_by(heading: str) -> set[Key]:
+    """An appendix may be numbered as a section too: "5. Appendix A - Forms"."""
+    label = label_at(heading)
+    if label is None or label.family is not Family.ANNEX:
+        return set()
+    return {(Family.ANNEX, steps(label.numbers[0].text))}
 
 
 def _heading_of(block: Block) -> str:

@@ -1,0 +1,66 @@
+"""Follows whether an answer is open about citing a version that is not in force."""
+
+import re
+from functools import cached_property
+
+from handrail_validators.citations.model import Reference
+from handrail_validators.documents.document import Document
+from handrail_validators.guards import Context
+
+_COMPARES = re.compile(
+    r"(?i)\b(?:(?:previous|earlier|older|old|prior|former|both|two) (?:\S+ ){0,3}?"
+    r"(?:version|edition|revision|terms|policy|agreement|rule|wording|guide)s?"
+    r"|previously|formerly|superseded|used to|(?:what|has|have|was|this) changed"
+    r"|compared? (?:to|with)|differences? between)\b"
+)
+_PAST_TENSE = re.compile(
+    r"(?i)\b(?:was|were|had|did|could|gave|said|took|paid|required|allowed|permitted|offered"
+    r"|promised|provided|stated|applied|covered)(?:n['’]t)?\b"
+)
+_PRESENT_TENSE = re.compile(r"(?i)\b(?:is|are|be|has|have|do|does|must|can|may|will|shall)\b")
+_CLAUSE_BREAK = re.compile(r";|,? (?:but|while|whereas)\b|, and\b")
+
+
+class Versions:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._unread: list[str] = []
+        self._is_open = False
+        self._old: set[str] = set()
+        self._current: set[str] = set()
+        """The ids of the documents that it has cited in an old version, and in the current one."""
+
+    def hear(self, sentence: str) -> None:
+        if self._context.scope.out_of_force and not self._is_open:
+            self._unread.append(sentence)
+
+    @property
+    def are_compared(self) -> bool:
+        """Whether the question or the answer so far speaks of another version, or cites both."""
+        said, self._unread = self._unread, []
+        self._is_open = self._is_open or any(map(_COMPARES.search, said))
+        return self._is_open or self._is_asked_to_compare or bool(self._old & self._current)
+
+    @property
+    def awaits_comparison(self) -> bool:
+        """An old version is cited, and the rest of the answer may yet show why."""
+        return bool(self._old) and not self.are_compared
+
+    def cite_current(self, reference: Reference, document: Document) -> None:
+        if reference.version or reference.date:
+            self._current.add(document.id)
+
+    def cite_old(self, reference: Reference, document: Document, *, openly: bool) -> None:
+        is_asked_for = (reference.version or reference.date) in self._context.conversation.question
+        self._is_open = self._is_open or openly or is_asked_for
+        self._old.add(document.id)
+
+    @cached_property
+    def _is_asked_to_compare(self) -> bool:
+        return bool(_COMPARES.search(self._context.conversation.question))
+
+
+def ends_in_the_past(claim: str) -> bool:
+    """True of "The limit was $150", but not of "If you were late, the fee is $5"."""
+    clause = _CLAUSE_BREAK.split(claim)[-1]
+    return bool(_PAST_TENSE.search(clause)) and not _PRESENT_TENSE.search(clause)
