@@ -151,3 +151,55 @@ def test_the_result_does_not_depend_on_how_the_answer_was_cut(size):
         before, after = before_and_after(case)
         said = [Text(before[at : at + size]) for at in range(0, len(before), size)]
         assert try_answer(Profile(citations={}), context(), said, run_job).text == after
+
+
+def titled(title, text):
+    return context(library=Library([Document("d", title, "1", date(2020, 1, 1), text)]))
+
+
+@pytest.mark.parametrize(
+    ("title", "real", "invented"),
+    [
+        ("npm Removal Policy", "npm Removal Policy, section 1", "npm Renewal Policy"),
+        ("eShop Removal Policy", "eShop Removal Policy", "eShop Removal Policy, section 7"),
+        ("Acme Travel Expense Policy", "Acme T&E Policy", "Acme HR Policy"),
+        ("Operational Risk Guide", "Op Risk Guide", "Market Risk Guide"),
+        ("FSA Circular 2017/1", "FSA Circular 17/01", "FSA Circular 17/2, section 1"),
+        ("Acme Staff Travel Claims Rules", "Acme Travel Claims Policy", "Acme Staff Leave Policy"),
+        ("Acme Cloud SLA", "Hosted Email SLA", "Hosted Video SLA"),
+        ("Acme Terms", "ICC Arbitration Rules, p. 2", "LCIA Arbitration Rules, p. 2"),
+        ("Acme Terms", "Acme Terms, version 4.1", "Acme Terms, version 4.2"),
+        ("Acme Terms", "Dispute Filing, p. 1", "Dispute Fees, p. 1"),
+        ("Acme Terms", "Acme Terms, p. 12", "Acme Terms, p. 13"),
+        ("Acme Terms", "Acme Terms, footnote 9", "Acme Terms, paragraph 9"),
+    ],
+)
+def test_a_real_reference_in_other_words_stays_and_its_invented_twin_goes(title, real, invented):
+    within = titled(
+        title,
+        "<!-- page 1 -->\n\nVersion no. | 4.1\n\n# 1 Hosted Email\n\nFile disputes under the"
+        " Arbitration Rules of the Chamber (ICC).[^9] See page 12 on filing.\n\n[^9]: As amended.",
+    )
+    answer = f"It is just so ({real}). It is not so ({invented})."
+    expected = f"It is just so ({real}). It is not so [citation removed]."
+    assert tried(answer, within, citations={}).text == expected
+
+
+@pytest.mark.parametrize(
+    ("reference", "section"),
+    [
+        ("Standard 3", "Standard 3: Beds"),
+        ("section 3", "Standard 3: Beds"),
+        ("Standard 3.1", "3.1"),
+    ],
+)
+def test_a_document_may_have_its_own_word_for_a_section(reference, section):
+    text = "# Standard 1: Care\nx\n# Standard 2: Food\nx\n# Standard 3: Beds\n3.1 Sheets are white."
+    trial = tried(f"It is so (Care Code, {reference}).", titled("Care Code", text), citations={})
+    assert [source["section"] for source in trial.receipt.to_json()["sources"]] == [section]
+
+
+def test_a_bare_reference_is_checked_when_the_question_names_a_document():
+    asked = context("What does the Audit Manual say of papers?")
+    trial = tried("They are kept (Section 4.9).", asked, citations={})
+    assert trial.text == "They are kept [citation removed]."

@@ -40,6 +40,11 @@ def paragraphs(document):
         ),
         ("# 2 Terms|a. x|i. x|Bed means:|a. x", "2(a) 2(a)(i) 2(a) 2"),
         ("# I|## 1. A|## 2. B|(a) x|1. x|(b) x|# II|3. x", "2(a) 2(a).1 2(b) 3"),
+        (
+            "# 3 Terms|i. x|ii. x|iii. x|a. x|ii. y|b. x|iv. x",
+            "3(i) 3(ii) 3(iii) 3(iii)(a) 3(iii)(a)(ii) 3(iii)(b) 3(iv)",
+        ),
+        ("# 3 Terms|(a) x|i. x|That is:|(a) y|ii. x", "3(a) 3(a)(i) 3(a) 3(a)(i)(a) 3(a)(ii)"),
         ("# A|7. x|# B|8. x|(a) x|## Aside|(b) x", "7 8 8(a) 8(b)"),
     ],
 )
@@ -123,3 +128,9 @@ def test_a_watermark_that_was_stored_as_a_heading_ends_no_section():
 def test_the_label_in_a_receipt_leads_to_its_text(label):
     part = read("# 3 Use", "3.1 Do not:", "(a) spam", "(b) scrape").outline.find(label)
     assert [paragraph.text for paragraph in part.paragraphs] == ["(b) scrape"]
+
+
+def test_a_row_of_contents_is_not_the_part_that_it_lists():
+    contents = "| Part | About |\n|---|---|\n| Section 1 | Use |\n| Appendix A | Forms |"
+    outline = read(contents, "# 1. Use", "Rules.", "# 2. Appendix A - Forms", "Blanks.").outline
+    assert [outline.find(label).paragraphs[0].text for label in ("1", "A")] == ["Rules.", "Blanks."]

@@ -11,12 +11,17 @@ from handrail_validators.citations.pieces import DATE, VERSION
 _VERSION_AFTER = re.compile(rf"[*_]*,? (?P<open>\()?(?:{VERSION}|(?P<date>{DATE}))(?(open)\))")
 _VERSION_BEFORE = re.compile(rf"(?:{VERSION} of (?:the )?|(?P<date>{DATE}) (?:\w+ of the )?)[*_]*$")
 _ATTRIBUTES = re.compile(
-    r"(?i)\b(?:according to|per|as (?:\w+ ){1,3}(?:in|by|under)|(?:\w+ed|out|forth|found) in)"
+    r"(?i)\b(?:according to|per|as (?:\w+ ){1,3}(?:in|by|under)|(?:\w+ed|out|forth|found) in"
+    r"|(?:comes?|taken|drawn) from)"
     r" (?:the |our )?[*_\"“\[]*$"
 )
 _POINTS = re.compile(
     r"(?i)(?:\b(?:under|see|based on|pursuant to|accordance with|line with|refer to)|^in)"
     r" (?:the |our )?[*_\"“\[]*$"
+)
+_GUESSES = re.compile(
+    r"(?i)\b(?:may|might|could|would|probably|likely|perhaps|usually|typically) (?:\w+ ){0,4}?"
+    r"(?:in|under|to|see) (?:the |our )?[*_\"“\[]*$"
 )
 _VERBS = """add advise allow cap confirm cover define entitle explain forbid give limit list mandate
     note permit prohibit provide recommend require say set specifie specify state warn""".split()
@@ -51,7 +56,7 @@ def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Ref
     if catalogue.named(name) or is_acronym:
         add_version(reference, sentence, mention)
         return reference
-    if names.is_generic(name) or is_denied(reference, sentence):
+    if names.is_generic(name) or is_denied(reference, sentence) or _GUESSES.search(before):
         return None
     if names.is_file(name):
         return reference if _ACCORDING_TO.search(before) else None
@@ -59,6 +64,7 @@ def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Ref
         return None
     # "Under" and "see" lead to laws too, which are not the library's business.
     is_ours = catalogue.shares_publisher(name) or (catalogue.in_force and not names.is_law(name))
+    reference.only_points = not is_attributed
     return reference if is_attributed or (is_ours and _POINTS.search(before)) else None
 
 

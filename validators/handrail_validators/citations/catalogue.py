@@ -18,7 +18,10 @@ _FILLER = frozenset(keys_of("document wording current latest official full pdf")
 _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 _BEFORE_A_CAPITAL = re.compile(r"(?<![\w.-])[a-z][\w.-]*+(?=(?:['’]s)? [A-Z])")
+_SHORT_WORD = re.compile(r"(?<![\w'’-])(?:[A-Z]&[A-Z]|[A-Z][A-Za-z]{1,3}|\d\d)\b")
 _NEARBY = 100
+_TELLING = 3
+"""So many words of one title leave no doubt which document is meant."""
 _COVER = 300
 """Characters at a document's start, where it may give its publisher and its own title."""
 
@@ -97,21 +100,23 @@ class Catalogue:
 
     def _is_lengthened(self, document: Document, name: str) -> bool:
         """Whether all that `name` adds to the title is true of the document."""
-        keys = keys_of(_abbreviated(name, document.title))
+        keys = keys_of(_as_in_title(name, document.title))
         known = [key for key in keys if document in self._by_word.get(key, ())]
         if len(known) < 2:
             return False
         cover = document.text[:_COVER]
         if _KINDS.intersection(keys) and plain(name) in plain(cover):
             return True
-        title = set(keys_of(document.title))
-        is_whole = title - _KINDS <= set(keys) or plain(document.id) in plain(name)
+        title = set(keys_of(document.title)) - _KINDS
+        is_whole = title <= set(keys) or plain(document.id) in plain(name)
         version = f"{document.version} v{document.version} {document.effective:%B %Y}"
         allowed = {*known, *_FILLER, *keys_of(version)}
         allowed.update(set(keys[: keys.index(known[0])]) & set(keys_of(cover)))  # Its publisher.
         owner = _POSSESSOR.fullmatch(name)
         if owner and (is_whole or plain(owner[1]) in document.plain_text):
             allowed.update(keys_of(owner[1]))
+        if len(title.intersection(keys)) >= _TELLING:
+            allowed.update(keys_of(f"{cover} policy"))  # People call any document a policy.
         if is_whole:
             allowed.update(_KINDS.intersection(keys[-1:]))  # "the Acme Terms of Service agreement"
         return allowed.issuperset(keys)
@@ -170,12 +175,25 @@ def _version_key(version: str) -> str:
     return re.sub(r"^v(?=\d)|(?:\.0)+$", "", ".".join(steps(version)))
 
 
-def _abbreviated(name: str, title: str) -> str:
-    """With "Reserve Bank of India" as RBI, if that is how the title has it."""
+def _as_in_title(name: str, title: str) -> str:
+    """With the title's own spelling: RBI for Reserve Bank of India, Operational for Op."""
     for acronym in _ACRONYM.findall(title):
         spelt_out = r"\w+ (?:(?:of|and|for|on) )?".join(acronym) + r"\w+"
         name = re.sub(rf"\b{spelt_out}", acronym, name)
-    return name
+    return _SHORT_WORD.sub(lambda short: _in_full(short[0], words(title)), name)
+
+
+def _in_full(short: str, title: list[str]) -> str:
+    word = short.lower().replace("&", "")
+    if word in title or word in names.JOINTS:
+        return short
+    if word.isdecimal():  # Circular 17/01 is Circular 2017/1.
+        return next((own for own in title if own in (f"20{word}", word.lstrip("0"))), short)
+    if short.isupper():
+        initials = {own[0]: own for own in reversed(title) if own not in names.JOINTS}
+        is_theirs = len(set(word)) == len(word) and set(word) <= set(initials)
+        return " ".join(initials[letter] for letter in word) if is_theirs else short
+    return next((own for own in title if own.startswith(word) and len(own) > len(word) + 3), short)
 
 
 def _acronyms(title: str) -> set[str]:

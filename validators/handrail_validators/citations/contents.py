@@ -20,6 +20,8 @@ _LIKE_A_MARKER = re.compile(
 )
 """Before a clause's first word, or after its last as a margin number."""
 _LEAD_IN = re.compile(r"(?:\(?\w{1,4}(?:\.\d+)*[.)]? )??[\"“]?([A-Z][^.:|–—\"”]{2,80})")
+_NO_CLAUSES = (Family.NOTE, Family.DISPLAY)
+_OWN_WORD = re.compile(rf"(?P<word>[A-Z][A-Za-z]+) (?P<number>{NUMBER})(?:$|[.:]| [-–—A-Z(])")
 _PARAGRAPH_KINDS = ("paragraph", "margin", "subparagraph", "recital")
 
 
@@ -66,9 +68,19 @@ class Contents:
             part
             for part in self.parts
             if part.number[-1:] == path[-1:]
+            and not any((family, part.number) in part.keys for family in _NO_CLAUSES)
             and _printed_path(part)[-len(path) :] == path
             and not within.isdisjoint(part.lineage[1:])
         ]
+
+    def called(self, number: str, word: str = "") -> list[Part]:
+        """Those that the document numbers with a word of its own, as in "Standard 3: Food"."""
+        found = []
+        for part in self.parts:
+            own = _OWN_WORD.match(part.heading)
+            if own and steps(own["number"]) == steps(number) and word in ("", own["word"].lower()):
+                found.append(part)
+        return found
 
     def printed_as(self, number: str, *, headings_only: bool) -> list[Part]:
         """Where numbers start again, people still cite "clause 12" for the 12 of Part E."""
@@ -107,6 +119,12 @@ class Contents:
     def has_lead_in(self, heading: str) -> bool:
         """Whether a paragraph or a row opens with it, as with a heading that was not marked."""
         return tuple(keys_of(heading)) in self._lead_ins
+
+    def is_about(self, topic: str, pages: set[int]) -> bool:
+        """Whether those pages have all of its words."""
+        text = " ".join(p.text for p in self.parts[0].paragraphs if p.page in pages)
+        headings = " ".join(part.heading for part in self.parts if part.page in pages)
+        return bool(text) and set(keys_of(topic)) <= set(keys_of(f"{text} {headings}"))
 
     def has_words(self, phrase: str, *, in_any_case: bool) -> bool:
         if in_any_case:

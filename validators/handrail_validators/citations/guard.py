@@ -10,6 +10,7 @@ from handrail_validators.citations.model import Citation, Resolution
 from handrail_validators.citations.quoting import Quoting, Speaker
 from handrail_validators.citations.reader import find_citations, without_code
 from handrail_validators.citations.remedies import Remedies
+from handrail_validators.citations.source_list import SourceList
 from handrail_validators.findings import Finding, Source, Unchecked
 from handrail_validators.guards import Context
 from handrail_validators.text.segment import Segment, masked
@@ -17,10 +18,6 @@ from handrail_validators.text.segment import Segment, masked
 MARK = "[citation removed]"
 
 _MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`'](?<!\w')")
-_SOURCES_HEADING = re.compile(
-    r"(?i)[\s#*_]*(?:sources?|references?|citations?|bibliography|works cited)"
-    r"(?: used| cited| consulted)?[\s*_:]*"
-)
 _OPEN_LABEL = re.compile(r"\[[^\[\]\n]{0,400} \Z")
 _UNKNOWN_SOURCE = "unknown_source"
 _Report = Finding | Source | Unchecked
@@ -33,8 +30,7 @@ class CitationGuard:
         self._judgement = Judgement(context, allow)
         self._remedies = Remedies(mark)
         self._quoting = Quoting(self._judgement, self._remedies)
-        self._listed = False
-        """Under a heading such as "Sources"."""
+        self._sources = SourceList()
         self._opens_line = True
         self._unfinished: Segment | None = None
         self._undecided: list[tuple[Segment, Citation]] = []
@@ -52,9 +48,9 @@ class CitationGuard:
             segment = self._with_whole_labels(segment)
         text, opens_line = segment.text, self._opens_line
         self._opens_line = text.endswith("\n")
-        self._judgement.versions.hear(text)
+        self._judgement.hear(text)
         is_plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
-        if text.isspace() or (is_plain and not (self._quoting.is_waiting or self._listed)):
+        if text.isspace() or (is_plain and not (self._quoting.is_waiting or self._sources.is_open)):
             return ()
         return list(self._read(segment, opens_line=opens_line))
 
@@ -80,12 +76,10 @@ class CitationGuard:
         if segment.code:
             yield from self._quoting.read(segment, "", [], None)
             return
-        if _SOURCES_HEADING.fullmatch(segment.text):
-            self._listed = True
+        if self._sources.opens_with(segment.text):
             return
-        if opens_line and _ends_list(segment.text):
-            self._listed = False
-        catalogue, listed = self._judgement.catalogue, self._listed and opens_line
+        listed = opens_line and self._sources.has_entry(segment.text)
+        catalogue = self._judgement.catalogue
         sentence = without_code(segment.text, catalogue, listed=listed)
         markers = self._markers(sentence)
         for start, end, *_ in markers:
@@ -158,19 +152,11 @@ class CitationGuard:
         return list(self._judgement.supplied.scheme.markers(sentence))
 
     def _check_links(self, segment: Segment, sentence: str) -> Iterator[Finding]:
-        for link in false_links(sentence, self._judgement, listed=self._listed):
+        for link in false_links(sentence, self._judgement, listed=self._sources.is_open):
             message = "A link leads to no source that the request or a document gives."
             kept = f"{link.text} {self._remedies.mark}".strip()
             strip = [segment.edit(link.start, link.end, kept)]
             yield self._remedies.finding(_UNKNOWN_SOURCE, message, link.url, strip, [segment])
-
-
-def _ends_list(line: str) -> bool:
-    """Entries need no bullets, but a heading or a whole sentence is something else."""
-    line = line.strip()
-    if re.match(r"[-*+•] |\[|\d{1,3}[.)] ", line):
-        return False
-    return line.startswith("#") or line.rstrip("*_").endswith((".", "?", "!", ":"))
 
 
 def _speaker(resolutions: list[Resolution], markers: list[Marker]) -> Speaker | None:

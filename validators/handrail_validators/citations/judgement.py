@@ -10,7 +10,7 @@ from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.mentions import mentions_in
 from handrail_validators.citations.model import Form, Reference, Resolution
-from handrail_validators.citations.resolve import resolve_bare, resolve_named
+from handrail_validators.citations.resolve import MOST_SEARCHED, resolve_bare, resolve_named
 from handrail_validators.citations.supplied import Supplied
 from handrail_validators.citations.versions import Versions, ends_in_the_past
 from handrail_validators.documents.document import Document
@@ -24,6 +24,10 @@ _UNKNOWN_DOCUMENT = Resolution(
 )
 _UNCHECKED = Resolution(unchecked=True)
 _LONGEST_QUESTION = 500
+_FINDS_NOTHING = re.compile(
+    r"(?i)(?:\bI (?:\w+ )?\w+(?:n['’]t| ?not)|\b(?:does|do)(?:n['’]t| not) (?:\w+ly )?"
+    r"(?:say|mention|address|specify|state|go into)|\bsilent|\bnothing (?:in|about|on))\b"
+)
 
 
 class Judgement:
@@ -39,6 +43,8 @@ class Judgement:
         """A bare number of the answer has resolved, so it is citing from the library."""
         self._outside = False
         """It has named a text that Handrail does not have, which a bare label may belong to."""
+        self._found_nothing = False
+        """It has said that the documents lack something, and may suggest where else to look."""
 
     @property
     def about(self) -> list[Document]:
@@ -50,6 +56,10 @@ class Judgement:
     @property
     def knows_what_is_cited(self) -> bool:
         return bool(self.about) or self._cites_by_number or self._is_asked_of_the_library
+
+    def hear(self, sentence: str) -> None:
+        self.versions.hear(sentence)
+        self._found_nothing = self._found_nothing or bool(_FINDS_NOTHING.search(sentence))
 
     def is_allowed(self, *spellings: str) -> bool:
         return any(fnmatchcase(s.casefold(), pattern) for pattern in self._allow for s in spellings)
@@ -91,6 +101,8 @@ class Judgement:
         if self.is_allowed(reference.name, written) or self._is_mentioned(reference.name):
             self._outside = self._outside or names.is_law(reference.name) or reference.located
             return Resolution()
+        if (reference.only_points and self._found_nothing) or self._names_a_section(reference):
+            return _UNCHECKED
         return _UNKNOWN_DOCUMENT
 
     @property
@@ -111,6 +123,12 @@ class Judgement:
             return True
         documents = self.about or self.catalogue.in_force
         return any(self.catalogue.contents(d).has_heading(reference.name) for d in documents)
+
+    def _names_a_section(self, reference: Reference) -> bool:
+        """So "the Hosted Email SLA" may be the section "Hosted Email" of an SLA."""
+        heading, _, kind = reference.name.rpartition(" ")
+        documents = self.catalogue.documents(kind)[:MOST_SEARCHED] if " " in heading else []
+        return any(self.catalogue.contents(d).has_heading(heading) for d in documents)
 
     def _perhaps_heading(self, reference: Reference, form: Form) -> Resolution:
         """(Pet Travel, p. 14) is a false heading, but (GDPR, Article 5) is beyond the library."""

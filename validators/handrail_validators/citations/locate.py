@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.model import (
@@ -112,12 +112,14 @@ class _Search:
         pages = [int(number.text) for number in label.numbers if number.text.isdecimal()]
         if label.ranged and pages and max(pages) - min(pages) < _MOST_PAGES:
             pages = list(range(min(pages), max(pages) + 1))
-        last = self.catalogue.contents(self.document).last_page
-        if last:
-            self.pages.update(pages)
-            self.lacks_page = self.lacks_page or max(pages, default=0) > last
-        else:
+        contents, highest = self.catalogue.contents(self.document), max(pages, default=0)
+        is_beyond = highest > contents.last_page
+        # The numbers printed on its pages may run on beyond those of the file.
+        if not contents.last_page or (is_beyond and contents.mentions(label, str(highest))):
             self.unchecked = True
+        else:
+            self.pages.update(pages)
+            self.lacks_page = self.lacks_page or is_beyond
 
     def _add_heading(self, heading: Heading, *, is_gloss: bool) -> None:
         """Beside a number, words only gloss it. A later heading is sought below an earlier."""
@@ -139,6 +141,8 @@ class _Search:
         others = (d for d in self.catalogue.versions(self.document.id) if d is not self.document)
         if any(self.catalogue.contents(other).has_heading(heading.text) for other in others):
             return False
+        if heading.firmness is not Firmness.STATED and contents.is_about(heading.text, self.pages):
+            return True
         pieces = re.split(r" (?:and|&) | ?/ ?|: | [-–—›>] ", heading.text)
         if heading.firmness is Firmness.LOOSE or all(map(contents.headed, pieces)):
             return True
@@ -159,7 +163,7 @@ class _Search:
     def _find(self, label: Label, number: Number, outer: list[Part]) -> list[Part]:
         contents = self.catalogue.contents(self.document)
         if label.family is Family.THING:
-            found = contents.headed(f"{label.kind} {number.text}")
+            found = self._find_thing(label, number.text)
         else:
             inner = contents.numbered_within(outer, number.text) if outer else []
             is_part = label.family is Family.PART
@@ -170,12 +174,21 @@ class _Search:
                 number.text, headings_only=bool(found) or label.kind == "section"
             )
             self.besides += alike
-            found = found or alike
+            found = found or alike or contents.called(number.text)
         if not found and self._may_exist(label, number.text, outer):
             self.unchecked = self.unchecked or label.family is not Family.THING
         elif not found:
             self.false.append(Span(number.start, number.end))
         return found
+
+    def _find_thing(self, label: Label, number: str) -> list[Part]:
+        """Standard 3.1 is the clause 3.1, unless the document has a series of standards apart."""
+        contents = self.catalogue.contents(self.document)
+        found = contents.called(number, label.kind) or contents.headed(f"{label.kind} {number}")
+        is_apart = number.isalnum() and contents.mentioned(label)
+        if found or is_apart or not is_place(label):
+            return found
+        return contents.numbered(replace(label, family=Family.PART), number)
 
     def _holder_of_item(self, label: Label, number: str) -> list[Part]:
         """For 3(a)(iv), a clause whose text has the items, in a line or nested in another way."""
@@ -200,8 +213,8 @@ class _Search:
             return is_mentioned
         if number.startswith("(") or (outer and label.kind in _COUNTED_BY_EYE and number.isdigit()):
             return True
-        if is_mentioned and not self.reference.name:
-            return True  # It may be a statute's.
+        if is_mentioned and (self.reference.headings or not self.reference.name):
+            return True  # It may be a statute's, which a heading may name too.
         return contents.may_have_missed(number.partition("(")[0]) or (
             is_mentioned and len(steps(number)) > 1 and not contents.highest_number
         )

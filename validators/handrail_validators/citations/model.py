@@ -55,6 +55,8 @@ class Reference:
     """If it has the form of a label that retrieval wrote."""
     tentative: bool = False
     """It may be no reference at all, so it counts only if it resolves."""
+    only_points: bool = False
+    """It may be advice on where else to look: "see the Staff Handbook"."""
     of_a_document: bool = False
     """It is bare, but says "of the guide" or the like."""
 

@@ -23,7 +23,7 @@ _KIND_FIRST = re.compile(
     r"|Terms of (?:Service|Use|Sale)|Code of (?:\w+ )?(?:Conduct|Ethics|Practice))\b"
 )
 _SERIAL = re.compile(r"\d[/-]\d|[A-Z]-\d")
-_LAW = re.compile(r"\b(?:Act|Code(?! of)|Regulations?|Directive|Law|Statute|Convention)\b")
+_LAW = re.compile(r"\b(?:Act|Code(?! of)|Regulations?|Rules|Directive|Law|Statute|Convention)\b")
 _PLACEHOLDER = re.compile(r"(?i)(?:your|insert|enter|add|name|link|my|company|optional)[-_ ]")
 _VAGUE_WORDS = frozenset("above attached current full latest note official provided same".split())
 

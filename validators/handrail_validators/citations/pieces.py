@@ -22,7 +22,7 @@ _PIECE = re.compile(
     r"|§ ?(?P<named>[^;\]\d§][^;\]]*?)(?=;|, pp?\. ?\d|$)"
     r"|[\"“](?P<quoted>[^\"“”]+?)[,.]?[\"”]"
     rf"|{VERSION}"
-    r"|(?:(?<![A-Z])|(?=@\w*\d))@(?P<tag>\w[\w.+-]*)"
+    r"|(?:(?<![A-Z])|(?=@\w*\d))@(?![\w.-]+\.[a-z]{2,}\b)(?P<tag>\w[\w.+-]*)"  # Not an email.
     r"|\bQ(?P<question>\d\d+|[5-9])\b"  # Q1 to Q4 are quarters.
     r"|(?P<stop>[;,]|:(?= )| [-–—>›»→/|] )"
 )
@@ -65,7 +65,7 @@ def read_references(sentence: str, start: int, end: int, catalogue: Catalogue) -
     """A name is as it was written. It may yet prove to be a heading, or no reference at all."""
     references: list[Reference] = []
     is_open = False
-    for piece in _pieces(sentence, start, end):
+    for piece in _pieces(sentence, start, end, catalogue):
         if references:
             piece = piece._replace(joint=sentence[references[-1].end : piece.start].strip(" *_"))
         if piece.kind == "stop":
@@ -81,7 +81,7 @@ def read_references(sentence: str, start: int, end: int, catalogue: Catalogue) -
     return references
 
 
-def _pieces(sentence: str, start: int, end: int) -> Iterator[Piece]:
+def _pieces(sentence: str, start: int, end: int, catalogue: Catalogue) -> Iterator[Piece]:
     places = {label.start: label for label in places_in(sentence, start, end)}
     words_from = at = start
     while at < end:
@@ -89,10 +89,10 @@ def _pieces(sentence: str, start: int, end: int) -> Iterator[Piece]:
         if piece is None:
             at += 1
             continue
-        yield from _words(sentence, words_from, at)
+        yield from _words(sentence, words_from, at, catalogue)
         yield piece
         words_from = at = piece.end
-    yield from _words(sentence, words_from, end)
+    yield from _words(sentence, words_from, end, catalogue)
 
 
 def _piece_at(sentence: str, at: int, end: int, label: Label | None) -> Piece | None:
@@ -111,13 +111,17 @@ def _piece_at(sentence: str, at: int, end: int, label: Label | None) -> Piece | 
     return Piece("label" if label else kind, found[kind].strip(), *found.span(), label)
 
 
-def _words(sentence: str, start: int, end: int) -> Iterator[Piece]:
+def _words(sentence: str, start: int, end: int, catalogue: Catalogue) -> Iterator[Piece]:
     filler = _FILLER.match(sentence, start, end)
     start = filler.end() if filler else start
     text = sentence[start:end].rstrip(" \t\r\n.*_(<>")
     if text.count(")") > text.count("("):
         text = text.rstrip(")*_ ")
-    if numbered := _NUMBERED_HEADING.match(text):
+    title, aside, _ = text.partition(" (")
+    if aside and catalogue.named(title) and not catalogue.documents(text):
+        yield Piece("words", title, start, start + len(title))  # Travel Policy (Meals)
+        yield from _words(sentence, start + len(title), end, catalogue)
+    elif numbered := _NUMBERED_HEADING.match(text):
         label = bare_number("section", Family.PART, numbered["number"], start)
         yield Piece("label", text, start, start + len(text), label)
     elif any(map(str.isalnum, text)):

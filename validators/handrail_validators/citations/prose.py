@@ -42,6 +42,7 @@ _HEADINGS = [
     )
 ]
 _OWN_STRUCTURE = re.compile(r"[*_]* (?:above|below)\b")
+_FILLS_IN = re.compile(r"(?i)\b(?:complete|fill (?:in|out)|sign) [*_]*$")
 _CITED_BARE = frozenset(
     """section subsection paragraph subparagraph clause subclause article margin exclusion
     appendix annex table page""".split()
@@ -160,11 +161,16 @@ def _owner_before(
 
 
 def _is_the_answers(reference: Reference, sentence: str) -> bool:
-    """An answer may have a "Table 1: Costs" and a "section 2 below" of its own."""
+    """An answer may have a "Table 1: Costs" or a "section 2 below". A form has its own too."""
     opens_line = not sentence[: reference.start].strip(" #*_>")
     is_caption = opens_line and sentence[reference.end :].strip("*_ \n")[:1] in ("", ":", ".")
     is_heading = sentence.startswith("#") and opens_line
-    return is_caption or is_heading or bool(_OWN_STRUCTURE.match(sentence, reference.end))
+    is_filled_in = _FILLS_IN.search(sentence, max(0, reference.start - 20), reference.start)
+    return (
+        is_caption
+        or is_heading
+        or bool(is_filled_in or _OWN_STRUCTURE.match(sentence, reference.end))
+    )
 
 
 def _take_name(reference: Reference, mention: Mention, catalogue: Catalogue) -> bool:

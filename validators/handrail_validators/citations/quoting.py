@@ -15,7 +15,11 @@ from handrail_validators.text.segment import Segment
 _MESSAGE = "A quotation is not in the text that it is attributed to."
 _ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
 _INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|(?<=[.\"”] )[—–] ?.{0,100}$")
-_ASIDE = re.compile(r"(?i)[\s>*_\[!]*(?:note|tip|warning|important|example|summary|in short)\b")
+_CALLOUT = re.compile(
+    r"[\s>]*(?:\[!|[\u2139-\u2bff\U0001f300-\U0001faff]|\*\*[^*\"“]{2,30}(?::\*\*|\*\*:)"
+    r"|[*_]*(?i:note|tip|warning|important|example|summary|in short)\b)"
+)
+"""Chat models set their own remarks as block quotations, behind an emoji or a label."""
 _QUOTE_MARK = re.compile(r"[\"“«‘'](?<!\w')")
 
 
@@ -93,7 +97,7 @@ class Quoting:
         text = " ".join(segment.text.lstrip("> ").rstrip() for segment in block)
         quotation = _INLINE_CITATION.sub("…", text)
         inner = [found[0] for found in quotations.quotations(quotation)]
-        if _ASIDE.match(quotation) or self._is_quoted(quotation, speaker):
+        if _CALLOUT.match(quotation) or self._is_quoted(quotation, speaker):
             return
         if not (inner and all(self._is_quoted(words, speaker) for words in inner)):
             yield self._finding(quotation, self._remedies.strip_block(block), [])

@@ -1,0 +1,35 @@
+"""Follows the lines under a heading such as "Sources", to tell which of them are its entries."""
+
+import re
+
+_HEADING = re.compile(
+    r"(?i)[\s#*_]*(?:sources?|references?|citations?|bibliography|works cited)"
+    r"(?: used| cited| consulted)?[\s*_:]*"
+)
+_BULLET = re.compile(r"(?P<indent>\s*)(?:[-*+•] |\[|\d{1,3}[.)] )")
+
+
+class SourceList:
+    def __init__(self) -> None:
+        self.is_open = False
+        self._indent: int | None = None
+        """Of its first bullet."""
+
+    def opens_with(self, line: str) -> bool:
+        if not _HEADING.fullmatch(line):
+            return False
+        self.is_open, self._indent = True, None
+        return True
+
+    def has_entry(self, line: str) -> bool:
+        """Entries need no bullets. What is nested under one only says more about it."""
+        if not self.is_open:
+            return False
+        if bullet := _BULLET.match(line):
+            indent = len(bullet["indent"])
+            if self._indent is None:
+                self._indent = indent
+            return indent <= self._indent
+        is_prose = line.rstrip("*_ \r\n").endswith((".", "?", "!", ":"))
+        self.is_open = self._indent is None and not is_prose and not line.lstrip().startswith("#")
+        return self.is_open
