@@ -59,6 +59,19 @@ def test_an_operand_that_the_user_gave_is_exact():
     assert tried(answer, asked, arithmetic={}).text == answer.replace("253.4", "253.8")
 
 
+def test_a_rate_that_the_user_gave_as_a_percentage_is_exact():
+    answer = "$62.50 × 0.18 = $11.40"
+    assert tried(answer, arithmetic={}).text == answer
+    assert tried(answer, context("Tip 18%."), arithmetic={}).text == "$62.50 × 0.18 = $11.25"
+
+
+def test_a_total_that_a_source_gives_may_cover_more_than_is_listed():
+    answer = "- Rent: $1,200\n- Food: $450\n\nTotal: $1,825"
+    asked = context("I spent $1,825 in May. What were the biggest items?")
+    assert tried(answer, asked, arithmetic={}).text == answer
+    assert tried(answer, arithmetic={}).text == answer.replace("1,825", "1,650")
+
+
 @pytest.mark.parametrize("case", labelled("carrying.jsonl"))
 def test_a_correction_is_carried_forward_unless_the_figure_has_another_origin(case):
     text = tried(case["text"], context(case["question"]), arithmetic={}).text

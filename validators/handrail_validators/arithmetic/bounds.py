@@ -96,8 +96,7 @@ def result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     while end < len(tokens) and tokens[end].kind in MATHS:
         token = tokens[end]
         depth += (token.kind is OPEN) - (token.kind is CLOSE)
-        aside = token.text == "(" and end > start and token.start > tokens[end - 1].end
-        if depth < 0 or (aside and tokens[end - 1].kind is FIGURE):
+        if depth < 0 or (end > start and _opens_an_aside(tokens, end)):
             break
         end += 1
     result = tokens[start:end]
@@ -106,6 +105,17 @@ def result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     if _is_a_division(result, tokens[end : end + 1]):
         return ()
     return result if ends_clean(result[-1], tokens[end : end + _NEAR + 2]) else ()
+
+
+def _opens_an_aside(tokens: Sequence[Token], at: int) -> bool:
+    """As in "= 40 (rounded)". The bracket of "= 40 (1 + r)" multiplies."""
+    figure, bracket = tokens[at - 1 : at + 1]
+    if bracket.text != "(" or figure.kind is not FIGURE or figure.end == bracket.start:
+        return False
+    inside = tokens[at + 1 : at + 3]
+    if inside and inside[0].currency:
+        return True
+    return not any(token.kind in (OPERATOR, FUNCTION, OPEN) for token in inside)
 
 
 def _is_a_division(result: Sequence[Token], following: Sequence[Token]) -> bool:

@@ -74,8 +74,11 @@ class Carrier:
         self._digits.add(_NO_DIGITS.sub("", wrong.text).strip("0"))
         new = value_of(right) if usable else None
         kind, topic = _kind_of(wrong, sentence), frozenset(_TOPIC.findall(sentence.lower()))
-        for unit in {1, 10**wrong.scale}:  # A later step may leave out the "billion".
-            key, mended = (old / unit, wrong.parts > 1), new and new / unit
+        spellings = {(1, wrong.parts > 1), (10**wrong.scale, wrong.parts > 1)}
+        if any(value == old for value, _ in islice(values_in(sentence[wrong.end :]), 1)):
+            spellings |= {(1, True), (1, False)}  # It is restated: "0.096, or 9.6%".
+        for unit, is_a_share in spellings:  # A later step may leave out the "billion".
+            key, mended = (old / unit, is_a_share), new and new / unit
             elsewhere = not self._origins.isdisjoint([old, old / unit])
             ambiguous = elsewhere or (key in self._slips and self._slips[key].right != mended)
             self._slips[key] = _Slipped(None if ambiguous else mended, kind, topic)

@@ -41,6 +41,8 @@ def silent_factors(operands: Sequence[Token], result: Token) -> list[Exact | int
     counted = {figure.unit for figure in operands}
     if any(figure.per_item and figure.per_item not in counted for figure in operands):
         factors += [Exact(1, 1000), Exact(1, 10**6)]  # 1,500 tokens × $3/MTok
+    if not counted.isdisjoint(["mil", "mill"]):
+        factors += [Exact(1, 1000), 10**6]  # A tax rate's thousandths, or short for million.
     if not any(figure.measure or figure.per for figure in (*operands, result)):
         return factors
     given = set[Unit]().union(*map(_units_of, operands))

@@ -11,6 +11,7 @@ from handrail_validators.arithmetic.token import EQUALS, FIGURE, FUNCTION, OPERA
 from handrail_validators.arithmetic.tokenizer import symbols
 from handrail_validators.arithmetic.values import value_of
 from handrail_validators.arithmetic.vocabulary import LOSSES, VERBS
+from handrail_validators.text.identifiers import identifier_spans, is_a_year
 
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
 _SIGNS = VERBS | {"=", "≈"}
@@ -84,6 +85,8 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     spelt = {token.text for token in operators}
     if _DATE.fullmatch(written) and sign.start > expression[-1].end:
         return False
+    if _starts_in_a_date(sentence, expression[0]):
+        return False
     if _PADDED.search(written.replace("{,}", ",")) or _is_a_name(sentence, written, equation):
         return False
     if any(sentence.startswith(("at", "@"), token.start) for token in operators):
@@ -98,6 +101,13 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
             spelt != {"-"} or "minus" in written
         ) and " " in written  # Not "19X1 is", or "3/4 is".
     return True
+
+
+def _starts_in_a_date(sentence: str, first: Token) -> bool:
+    """As "January 1, 2012 + 1 year" does."""
+    if not is_a_year(first.text):
+        return False
+    return any(start < first.start < end for start, end in identifier_spans(sentence))
 
 
 def _may_be_a_range(sentence: str, expression: Sequence[Token]) -> bool:

@@ -16,6 +16,8 @@ _TOTAL_IN_WORDS = re.compile(
 )
 _RULE = re.compile(r"\s*[-_=─—]{3,}\s*")
 _FOR_EACH = re.compile(r"(?i)\b(?:each|per|apiece|unit|hourly|daily|weekly|monthly|rate)\b")
+_SUBJECT = re.compile(r"total (?:[a-z]+ )?([a-z]{3,}?)s?\b")
+_ANY_SUM = frozenset(["sum", "amount", "cost", "price", "expense", "due", "time"])
 _LONGEST_BARE_LINE = 60
 _BARE = -1
 """The style of an item with no bullet."""
@@ -34,7 +36,9 @@ class ListReader:
         bullet = _BULLET.match(line)
         item = _item(line, bullet.end() if bullet else 0, tokens) if tokens else None
         if item and _is_a_total(item.label):
-            if self._adds_up_to(item) and line.count("=") <= item.label.count("="):
+            is_an_item = bullet is not None and self._has_its_own_subject(item)
+            shows_working = line.count("=") > item.label.count("=")
+            if self._adds_up_to(item) and not (is_an_item or shows_working):
                 yield from sum_of(self._entries, item, loose=self._is_bare)
         elif not (bullet or (item and _may_stand_bare(line, item))):
             self.end(line)
@@ -59,6 +63,14 @@ class ListReader:
         if self._is_bare:
             self.end(self._entries[-1].label)
         self._styles.add(len(line) - len(line.lstrip()))
+
+    def _has_its_own_subject(self, total: Entry) -> bool:
+        """As "Total liabilities" has, among figures that are copied from a balance sheet."""
+        named = _SUBJECT.search(total.label.lower())
+        if named is None:
+            return False
+        said = " ".join([self._introduction, *(item.label for item in self._entries)])
+        return named[1] not in _ANY_SUM and named[1] not in said.lower()
 
     def _adds_up_to(self, total: Entry) -> bool:
         if len(self._styles) != 1 or PARTIAL.search(self._introduction):

@@ -97,6 +97,8 @@ class _Parser:
         self._at += 1
         if token.kind is FIGURE:
             value, following = self._value_of(token), self._tokens[self._at]
+            if token.scale and following.text == "^":  # 4 million² may square only the unit.
+                raise Unreadable
             mixed = following.kind in (FIGURE, FUNCTION)
             return value + self._mixed_fraction(token) if mixed else value
         if token.kind is OPEN:
@@ -105,7 +107,9 @@ class _Parser:
             alone = self._at == first + 1
             if not self._take(")" if token.text == "(" else "}"):
                 raise Unreadable
-            return -value if alone and token.text == "(" and self._grammar.accounting else value
+            is_a_base = self._tokens[self._at].text == "^"
+            is_negative = self._grammar.accounting and alone and token.text == "(" and not is_a_base
+            return -value if is_negative else value
         if token.text == "frac":
             return apply("/", self._argument("{"), self._argument("{"))
         if token.text == "sqrt":

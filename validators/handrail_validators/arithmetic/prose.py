@@ -178,6 +178,8 @@ def _result_first(
     aside = found.re is _RESULT_FIRST
     if not aside and "^" in written:  # In 300 = 2^2 × 3 × 5^2, the 300 is given.
         return
+    if not aside and any(token.text == tokens[at].text for token in expression):
+        return  # 20 = 20 + 3 is what is left of an equation that has no solution.
     if (
         aside and tokens[start - 1].text == "(" and tokens[start - 1].start == tokens[start - 2].end
     ):  # 2(3 + 4)

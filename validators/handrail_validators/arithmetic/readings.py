@@ -18,6 +18,7 @@ _TIGHT = Grammar(tight=True)
 _SEQUENTIAL = Grammar(sequential=True)
 _MARKUP = Grammar(markup=True)
 _ACCOUNTING = Grammar(accounting=True)
+_THOUSANDS = ("1000", "1,000", "1000000", "1,000,000")
 _MOST_ROUNDED_OPERANDS = 16
 _FLOAT_PRECISION = 10**15
 """A program would print 0.1 + 0.2 = 0.30000000000000004."""
@@ -50,11 +51,13 @@ class Reading:
             grammars.append(_TIGHT)
         if adds and not texts.isdisjoint("*/"):
             grammars.append(_SEQUENTIAL)
-        if adds and percent:
+        # Among percentages alone, only "20% + 10%" may mean a tenth more.
+        if adds and percent and (figures[-1].parts == 1 or len(figures) == 3):
             grammars.append(_MARKUP)
         if "(" in texts:
             grammars.append(_ACCOUNTING)
-        scalings = [True, False] if 0 in scales and len(scales) == 2 else [True]
+        rescales = not texts.isdisjoint(_THOUSANDS)  # $5,400 thousand / 1,000 = $5.4 million
+        scalings = [True, False] if 0 in scales and (len(scales) == 2 or rescales) else [True]
         divisions = [True, False] if percent else [True]
         for grammar, scaled, divided in product(grammars, scalings, divisions):
             yield Reading(self.equation, self.numerals, grammar, self.origins, scaled, divided)
@@ -124,6 +127,9 @@ class Reading:
         adds_only = all(t.kind is FIGURE or t.text in "+-" for t in self.equation.expression)
         if adds_only and figures[-1].scale > 3 and not any(f.scale for f in figures[:-1]):
             yield from (1000, 10**6)  # As in a statement that is drawn up in thousands.
+        for slash, base in pairwise(self.equation.expression):
+            if _is_the_base_of_a_rate(slash, base):
+                yield self.worth(base)
         if self.grammar == USUAL and self.scales:
             yield from silent_factors(self.equation.operands, figures[-1])
 
@@ -159,3 +165,11 @@ class Reading:
             count * 10 ** (figure.scale if self.scales else 0),
             10 ** self.numerals[id(figure)].decimals * (figure.parts if self.percentages else 1),
         )
+
+
+def _is_the_base_of_a_rate(slash: Token, figure: Token) -> bool:
+    """The 100 km of 7 L/100 km may be part of the unit, and divide nothing."""
+    start = figure.currency.start if figure.currency else figure.start
+    if slash.text != "/" or slash.end != start or not (figure.unit or figure.currency):
+        return False
+    return figure.text in ("100", *_THOUSANDS)

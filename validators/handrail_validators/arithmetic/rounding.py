@@ -4,12 +4,15 @@ import re
 from functools import cached_property
 
 from handrail_validators.arithmetic.equation import Equation
+from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.token import FIGURE, Token
+from handrail_validators.arithmetic.values import value_of, values_in
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import NUMERAL, Numeral
 
 _NUMERAL = re.compile(NUMERAL)
 _DIVIDES = re.compile(r"[/÷^√]|frac|sqrt|div")
+_WORKS_OUT = re.compile(r"\d[%)} ]*+(?:[-+*×x/÷^]|\\[a-z])|frac|sqrt|√")
 _HEDGE = re.compile(r"[≈~]|approx|about|round|rough")
 # Thirds, sixths, π, e, √2 and √3, as people shorten them.
 _FAMILIAR = re.compile(r"\.(?:33|6[67]|1[67]|83)$|^(?:3\.14|2\.72|1\.41|1\.73)$")
@@ -22,23 +25,36 @@ class Origins:
         self._context = context
         self._unread: list[str] = []
         self._derived: set[str] = set()
+        self._has_worked = False
+        self._premises: set[Exact] = set()
 
     def note(self, sentence: str) -> None:
         self._unread.append(sentence)
 
+    def is_quoted(self, figure: Token) -> bool:
+        return value_of(figure) in self._given
+
     def is_given(self, figure: Token) -> bool:
-        return figure.text in self._given
+        """Whether a message has it, or the answer stated it before its first working."""
+        self._catch_up()
+        return self.is_quoted(figure) or value_of(figure) in self._premises
 
     def is_derived(self, figure: Token) -> bool:
         """Whether it first stood after a division, a power or a word such as "about"."""
-        for sentence in self._unread:
-            self._derived.update(_derived_in(sentence))
-        self._unread.clear()
+        self._catch_up()
         return figure.text in self._derived
 
+    def _catch_up(self) -> None:
+        for sentence in self._unread:
+            self._derived.update(_derived_in(sentence))
+            self._has_worked = self._has_worked or bool(_WORKS_OUT.search(sentence))
+            if not (self._has_worked or _HEDGE.search(sentence)):
+                self._premises.update(value for value, _ in values_in(sentence))
+        self._unread.clear()
+
     @cached_property
-    def _given(self) -> frozenset[str]:
-        return frozenset(_NUMERAL.findall(self._context.evidence))
+    def _given(self) -> frozenset[Exact]:
+        return frozenset(value for value, _ in values_in(self._context.evidence))
 
 
 def _derived_in(sentence: str) -> set[str]:

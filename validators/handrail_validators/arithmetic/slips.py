@@ -25,6 +25,8 @@ class Slip:
 
 def find_slip(equation: Equation, origins: Origins) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
+    if equation.total and origins.is_quoted(equation.figures[-1]):
+        return None  # The source's total may cover items that the answer leaves out.
     for way in equation.others:
         other = replace(equation, expression=way, others=(), plausible=0, total=False)
         if find_slip(other, origins) is None:

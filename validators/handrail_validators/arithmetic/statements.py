@@ -7,6 +7,7 @@ from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.equations import find_equations
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
+from handrail_validators.arithmetic.suffixes import take_unit
 from handrail_validators.arithmetic.token import EQUALS, FIGURE, OPERATOR, PAUSE, UNKNOWN, Token
 from handrail_validators.arithmetic.tokenizer import tokenize
 from handrail_validators.arithmetic.totals import Totals, has_a_place
@@ -23,8 +24,12 @@ _MAY_STATE = re.compile(
 )
 _EQUALS = re.compile(r"=|≈|\\approx")
 _NAME_NOISE = re.compile(r"\\[\[(]|[\s$&*]")
-_LEFT_OPEN = re.compile(r"(?:[-+×÷/^(−]|(?<!\*)\*|\\cdot|\b(?:of|by|times|plus|minus))[\s\\]*$")
-_LINE_END = re.compile(r"(?:\\[\])\\]|[\s$])+$")
+_LEFT_OPEN = re.compile(
+    r"(?:[-+×÷/^−]|(?<!\\)\(|(?<!\*)\*|\\cdot|\b(?:of|by|times|plus|minus))[\s\\]*$"
+)
+_ONLY_DELIMITERS = re.compile(r"(?:\\[\[\]()\\]|[\s$])*+")
+_NO_OWN_NAME = re.compile(r"(?:[-+•]|\d+\.).?")
+"""Bullets with no name or one letter, as in "- x = 2", may each give another solution."""
 _LONGEST_LINE = 200
 
 
@@ -78,7 +83,7 @@ class Statements:
             earlier, self._working = self._working[1], ("", [])
             if sum(token.kind is FIGURE for token in tokens) == 1:
                 equations += find_equations(sentence, [*earlier, *tokens], len(earlier) - 1)
-        elif sentence[0].isalpha() or _LINE_END.sub("", sentence[:_LONGEST_LINE]).strip("\\["):
+        elif not _ONLY_DELIMITERS.fullmatch(sentence):
             bare = len(sentence) < _LONGEST_LINE and not sentence[0].isalpha()
             self._working = (
                 "",
@@ -92,12 +97,24 @@ class Statements:
         above, earlier = self._working
         self._working = (name or above, tokens)
         at = next((n for n, token in enumerate(tokens) if token.kind is EQUALS), None)
-        while earlier and earlier[-1].kind is PAUSE:
-            earlier = earlier[:-1]
-        if at is None or name not in ("", above) or re.match(r"[-+•]|\d+\.", name):
+        if at is None or name not in ("", above) or _NO_OWN_NAME.fullmatch(name):
             return []
+        if name.count("(") > name.count(")"):  # The sign of P(X = 5) is part of the name.
+            return []
+        earlier = _up_to_the_sign(earlier, tokens[at])
         found = find_equations(line, [*earlier, *tokens[at:]], only_at=len(earlier))
         return list(found)
+
+
+def _up_to_the_sign(tokens: list[Token], sign: Token) -> list[Token]:
+    """Less the punctuation and the unit that end a line, as if the sign had stood on it."""
+    while tokens and tokens[-1].kind is PAUSE:
+        tokens = tokens[:-1]
+    for at in reversed(range(len(tokens))):
+        if tokens[at].kind is FIGURE:
+            end = take_unit(tokens[at], [*tokens, sign], at + 1)
+            return tokens[: at + 1] if end == len(tokens) else tokens
+    return tokens
 
 
 def _bounded(tokens: list[Token], segment: Segment, previous: str) -> list[Token]:

@@ -56,6 +56,7 @@ _LEXEME = re.compile(
     |(?P<negative>(?<=[=≈s]\ )(?:negative|minus)(?=\ {_AMOUNT}))
     |(?P<at>(?<=\ )(?:at|@)(?=\ {_PRICE}))
     |(?P<verb>(?<=[\w%)]\ )(?:(?:comes|works|adds)(?:\ out|\ up)?|amounts|is\ equal)\ to\b)
+    |(?P<pair>\b[A-Z]{{3}}/[A-Z]{{3}}\b)
     |(?P<word>[^\W\d_²³¹⁰-⁹¼-¾⅓-⅞]+(?:['’-][^\W\d_]{{2,}}|['’]s)*)
     |(?P<power>(?<=[\d)])(?:\*\*(?=[\d(])|\ \*\*\ ))
     |(?P<wrapper>\\(?:text\w*|math(?:rm|bf)|mbox|boxed)\s*\{{)
@@ -127,6 +128,9 @@ def _lex(sentence: str, start: int) -> list[Token]:
         elif group == "word" and text != "sqrt":
             if text != "US" and not is_code(text):
                 tokens.append(Token(WORD, text, span[0], span[1]))
+        elif group == "pair":  # An exchange rate's USD/EUR is its unit.
+            if not all(map(is_code, text.split("/"))):
+                tokens.append(Token(UNKNOWN, text, *span))
         elif text in _SPELLINGS and group != "unknown":
             if text == "{":
                 silent_braces.append(False)

@@ -42,7 +42,8 @@ PARTS = {
 
 OTHER_ALGEBRA = re.compile(
     r"\b(?:binary|hex(?:adecimal)?|octal|base[- ]?\d+|p?mod(?:ulo|ular)?|xor|bitwise|boolean"
-    r"|(?<!o['’])clock|concatenat\w+|(?:integer|floor) division)\b|(?<![a-z])Z_|\\mathbb|\\equiv",
+    r"|(?<!o['’])clock|concatenat\w+|(?:integer|floor) division)\b|\\mathbb|\\equiv"
+    r"|\b(?:in|over|ring|field|group) \W{0,3}Z_",  # Elsewhere, Z_1 is a z-score.
     re.IGNORECASE,
 )
 

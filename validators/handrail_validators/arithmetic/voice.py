@@ -6,7 +6,8 @@ from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.vocabulary import OTHER_ALGEBRA
 
 _DISOWNED = re.compile(
-    r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|false(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
+    r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|untrue|mistaken?(?:ly)?|erroneous(?:ly)?"
+    r"|false(?:ly)?(?![ -](?:positive|negative|alarm))"
     r"|typo|contradict\w+|impossible|absurd|miscalculat\w+"
     r"|slogan|motto|proverb\w*|metaphor\w*|synergy|orwell\w*"
     r"|(?:claim(?:s|ed)|to (?:accept|believe|pretend)) that"
