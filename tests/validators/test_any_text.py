@@ -12,7 +12,7 @@ from handrail.jobs import run_job
 from handrail.policy.model import Profile
 from handrail_validators import Document, Library, ToolCall
 from handrail_validators.arithmetic.calculator import Calculator
-from handrail_validators.grounding.changes import changes_between
+from handrail_validators.documents.changes import changes_between
 from handrail_validators.text.numerals import read_numeral
 from rig.offline import context, tried
 

@@ -193,7 +193,7 @@ def _in_full(short: str, title: list[str]) -> str:
         initials = {own[0]: own for own in reversed(title) if own not in names.JOINTS}
         is_theirs = len(set(word)) == len(word) and set(word) <= set(initials)
         return " ".join(initials[letter] for letter in word) if is_theirs else short
-    return next((own for own in title if own.startswith(word) and len(own) > len(word) + 3), short)
+    return next((own for own in title if own.startswith(word) and len(own) > len(word) + 2), short)
 
 
 def _acronyms(title: str) -> set[str]:
