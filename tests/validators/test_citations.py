@@ -203,3 +203,15 @@ def test_a_bare_reference_is_checked_when_the_question_names_a_document():
     asked = context("What does the Audit Manual say of papers?")
     trial = tried("They are kept (Section 4.9).", asked, citations={})
     assert trial.text == "They are kept [citation removed]."
+
+
+def test_a_letter_may_be_joined_to_its_sections_number():
+    within = titled("Care Code", "# 11. Limits\n## A) Beds\nTwo.")
+    trial = tried("It is two (Care Code, para 11A).", within, citations={})
+    assert [source["section"] for source in trial.receipt.to_json()["sources"]] == ["11(A)"]
+
+
+def test_words_are_not_missed_in_a_document_whose_letters_could_not_be_read():
+    within = titled("Care Code", "# Op\ufffdons\n" + "No\ufffdce is given on \ufffdme. " * 20)
+    answer = 'It says "Notice is given on time" (Care Code, "Options").'
+    assert tried(answer, within, citations={}).text == answer

@@ -20,6 +20,7 @@ _LIKE_A_MARKER = re.compile(
 )
 """Before a clause's first word, or after its last as a margin number."""
 _LEAD_IN = re.compile(r"(?:\(?\w{1,4}(?:\.\d+)*[.)]? )??[\"“]?([A-Z][^.:|–—\"”]{2,80})")
+_FEW_STRAY_SIGNS = 20
 _NO_CLAUSES = (Family.NOTE, Family.DISPLAY)
 _OWN_WORD = re.compile(rf"(?P<word>[A-Z][A-Za-z]+) (?P<number>{NUMBER})(?:$|[.:]| [-–—A-Z(])")
 _PARAGRAPH_KINDS = ("paragraph", "margin", "subparagraph", "recital")
@@ -46,10 +47,11 @@ class Contents:
         return self._by_label.get(label, []) if label else []
 
     def numbered(self, label: Label, number: str) -> list[Part]:
-        """B(5) and b.5 are B.5, and Article 4 is Article IV."""
+        """B(5) and b.5 are B.5, 11A may be 11(A), and Article 4 is Article IV."""
         spellings = _spellings(steps(number))
         if not any((label.family, (two,)) in self._by_key for two in ("2", "ii")):
             spellings = spellings[:1]  # Its I and V are letters.
+        spellings.append(steps(re.sub(r"(?<=\d)(?=[A-Za-z])", ".", number)))
         for path in spellings:
             found = self._by_key.get((label.family, path), [])
             if path != spellings[0]:
@@ -161,6 +163,11 @@ class Contents:
     def last_page(self) -> int:
         """0 for a document without pages."""
         return max(map(int, _PAGE_MARKER.findall(self.document.text)), default=0)
+
+    @cached_property
+    def is_garbled(self) -> bool:
+        """Letters that could not be read stand in its words, so no word is surely absent."""
+        return self.document.text.count("\N{REPLACEMENT CHARACTER}") > _FEW_STRAY_SIGNS
 
     def _is_known(self, path: tuple[str, ...]) -> bool:
         return path in self._loose_numbers or (Family.PART, path) in self._by_key

@@ -136,7 +136,7 @@ class _Search:
 
     def _may_be_heading(self, heading: Heading) -> bool:
         contents = self.catalogue.contents(self.document)
-        if contents.has_lead_in(heading.text):
+        if contents.is_garbled or contents.has_lead_in(heading.text):
             return True
         others = (d for d in self.catalogue.versions(self.document.id) if d is not self.document)
         if any(self.catalogue.contents(other).has_heading(heading.text) for other in others):

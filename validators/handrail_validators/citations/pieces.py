@@ -198,6 +198,8 @@ def _add(reference: Reference, piece: Piece, catalogue: Catalogue) -> None:
 def _is_name(reference: Reference, piece: Piece, catalogue: Catalogue) -> bool:
     if reference.name or piece.kind == "named" or _CALLED_A_SECTION.search(piece.text):
         return False
+    if reference.labels and piece.joint == ":":
+        return False  # Section 5: Refund Terms
     if piece.kind == "quoted":
         return bool(catalogue.named(piece.text)) or names.is_title(piece.text)
     return True

@@ -105,6 +105,8 @@ class Quoting:
     def _is_quoted(self, quotation: str, speaker: Speaker) -> bool:
         """The user's own words, quoted back, are nobody's false quotation."""
         places = list(speaker.places)
+        if any(self._judgement.catalogue.contents(place.document).is_garbled for place in places):
+            return True
         if self._judgement.versions.are_compared:
             versions = self._judgement.catalogue.versions
             places += [Place(v) for place in speaker.places for v in versions(place.document.id)]
