@@ -34,6 +34,10 @@ class Equation:
         self.operands = [token for token in self.expression if token.kind is FIGURE]
         self.figures = self.operands + [token for token in self.result if token.kind is FIGURE]
 
+    @property
+    def only_adds(self) -> bool:
+        return all(token.kind is FIGURE or token.text in "+-" for token in self.expression)
+
     def last_position(self, tokens: Sequence[Token]) -> int:
         """Where in `tokens` its last figure stands."""
         own = {id(token) for token in self.figures}

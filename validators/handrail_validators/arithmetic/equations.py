@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from handrail_validators.arithmetic.bounds import MATHS, expression_before, result_from
 from handrail_validators.arithmetic.equation import Equation
@@ -11,6 +12,7 @@ from handrail_validators.arithmetic.token import EQUALS, FIGURE, FUNCTION, OPERA
 from handrail_validators.arithmetic.tokenizer import symbols
 from handrail_validators.arithmetic.values import value_of
 from handrail_validators.arithmetic.vocabulary import LOSSES, VERBS
+from handrail_validators.text.currencies import codes_named
 from handrail_validators.text.identifiers import identifier_spans, is_a_year
 
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
@@ -48,7 +50,7 @@ def find_equations(
         is_sum = _computes(expression) if across_lines else _states_a_sum(sentence, equation, sign)
         if is_sum and _in_one_unit(equation):
             power = power_of_ten(result)
-            yield _for_the_mantissa(equation, power) if power else equation
+            yield _for_the_mantissa(equation, power) if power else _with_notation(equation)
 
 
 def _length_of_loss(tokens: Sequence[Token]) -> int:
@@ -67,6 +69,14 @@ def _for_the_mantissa(equation: Equation, power: Sequence[Token]) -> Equation:
     written, grouped = ([opening, *way, closing, over, *power] for way in ways)
     mantissa = equation.result[: -len(power) - 1]
     return Equation(grouped, mantissa, equation.approximate, [written], plausible=2)
+
+
+def _with_notation(equation: Equation) -> Equation:
+    """A figure in scientific notation is more likely one operand than a product."""
+    grouped = with_notation_grouped(equation.expression)
+    if len(grouped) == len(equation.expression):
+        return equation
+    return replace(equation, expression=grouped, others=[equation.expression])
 
 
 def _computes(expression: Sequence[Token]) -> bool:
@@ -158,6 +168,9 @@ def _in_one_unit(equation: Equation) -> bool:
         cancels = len(equation.figures) - len(bare) > 1
         if bare and (adds or (equation.figures[-1] in bare and not cancels)):
             return False
+    is_priced = any(figure.currency for figure in equation.operands)
+    if is_priced and equation.only_adds and any(map(_counts_things, equation.operands)):
+        return False  # $2 - 6 marks
     if len(units) < 2 and equation.figures[-1].parts == 1:
         return True
     counts = all(
@@ -167,6 +180,11 @@ def _in_one_unit(equation: Equation) -> bool:
     if adds and len(units) > 1 and not _adds_amounts(equation.expression):
         return False
     return not (counts and equation.figures[-1].parts > 1)
+
+
+def _counts_things(figure: Token) -> bool:
+    is_money = figure.currency or codes_named(figure.unit)
+    return bool(figure.unit) and figure.parts == 1 and not is_money
 
 
 def _adds_amounts(expression: Sequence[Token]) -> bool:

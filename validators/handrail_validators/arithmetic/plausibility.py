@@ -30,9 +30,19 @@ def _widest_factor(equation: Equation) -> Exact | int:
         return min(equation.plausible or _LEAST_CONVERSION, _LEAST_CONVERSION)
     if result.unit == "degree":  # Angles wrap, and temperatures convert.
         return 2
+    if _may_be_algebra(equation):
+        return 2
     if _may_be_a_scale(equation, result.unit):
         return equation.plausible or _LEAST_SCALE
     return equation.plausible
+
+
+def _may_be_algebra(equation: Equation) -> bool:
+    """The k of 4k - 4 = 8 is no thousand, since nothing else is money or has a scale."""
+    scaled = [figure for figure in equation.figures if figure.scale or figure.currency]
+    if len(scaled) != 1 or scaled[0].currency or scaled[0] is equation.figures[-1]:
+        return False
+    return equation.only_adds
 
 
 def _may_be_a_scale(equation: Equation, unit: str) -> bool:

@@ -124,8 +124,8 @@ class Reading:
                 yield Exact(1, 10**4)  # 1/8% may be an eighth of one percent.
             if self.multiplies_by_hundred():
                 yield Exact(1, 100)
-        adds_only = all(t.kind is FIGURE or t.text in "+-" for t in self.equation.expression)
-        if adds_only and figures[-1].scale > 3 and not any(f.scale for f in figures[:-1]):
+        only_result_is_scaled = figures[-1].scale > 3 and not any(f.scale for f in figures[:-1])
+        if only_result_is_scaled and self.equation.only_adds:
             yield from (1000, 10**6)  # As in a statement that is drawn up in thousands.
         for slash, base in pairwise(self.equation.expression):
             if _is_the_base_of_a_rate(slash, base):

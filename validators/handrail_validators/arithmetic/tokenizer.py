@@ -196,6 +196,8 @@ def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:
         return False
     if word.text == "on" and before[-1].parts > 100:  # 35 basis points on $20 million
         return True
+    if word.text == "X" and before[-1].text in ("19", "20") and before[-1].end == word.start:
+        return False  # Accountants write 20X9 for any year.
     if word.text == "of":
         return before[-1].parts > 1 or (len(before) > 2 and before[-2].text == "/")
     return word.text in ("x", "X") and before[-1].kind in (FIGURE, CLOSE)
