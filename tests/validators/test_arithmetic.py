@@ -4,6 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from handrail.ingest.converted import Converted
+from handrail.ingest.reading import make_document
 from handrail_validators import ArithmeticGuard, Turn, check_text
 from handrail_validators.arithmetic import plain
 from handrail_validators.arithmetic.carrying import NOTE, NOTE_ON_OPENING
@@ -148,6 +150,34 @@ LIMITS = "Dinner is capped at $50. The deductible is $500, and then you pay 20%.
 )
 def test_what_follows_from_the_sources_or_is_only_supposed_is_no_invention(answer, quotes):
     guard = ArithmeticGuard(context(LIMITS, library=Library()), sourced=True)
+    assert [finding.quote for finding in check_text(answer, guard)] == quotes
+
+
+def test_an_opening_figure_may_be_explained_far_below():
+    steps = "It is 1 of 2 loans. " * 3 + "They are $410, $410, $410, $410 and $410 in fees. "
+    answer = f"Set aside $8,350. {steps}Half of the loan, 50% on $16,700 owed, giving $8,350."
+    asked = context(Turn("tool", "$16,700; 50%; $410"), "How much?", library=Library())
+    assert check_text(answer, ArithmeticGuard(asked, sourced=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "quotes"),
+    [
+        ("What changed?", "The fee rose from $730 in 2022 to $865.", []),
+        ("What was the fee in 2022?", "It was $730.", []),
+        ("What is the fee?", "It is $730.", ["$730"]),
+        ("What was the fee in 2022?", "It was $745.", ["$745"]),
+    ],
+)
+def test_an_old_version_is_a_source_for_its_own_year(question, answer, quotes):
+    library = Library(
+        make_document(
+            {"id": "fees", "title": "Fees", "version": year, "effective": f"{year}-01-01"},
+            Converted(f"The fee is {fee}."),
+        )
+        for year, fee in [("2022", "$730"), ("2025", "$865")]
+    )
+    guard = ArithmeticGuard(context(question, library=library), sourced=True)
     assert [finding.quote for finding in check_text(answer, guard)] == quotes
 
 

@@ -1,5 +1,6 @@
 """All that a figure of one answer may rest on: its sources, and the sums made from them."""
 
+import re
 from collections.abc import Iterable
 
 from handrail_validators.arithmetic.exact import HALF, Exact
@@ -14,6 +15,7 @@ _CONSTANTS = frozenset(
     [HALF, *map(Exact, [*range(13), 24, 30, 52, 60, 100, 360, 365, 730, 1000, 10**6])]
 )
 _EXACTLY = Exact(0)
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 
 class Evidence:
@@ -24,14 +26,25 @@ class Evidence:
         given = Context(Conversation(others), context.scope) if sums else context
         self._own = figures_in_messages(given.evidence)
         self._scope = context.scope
+        self._years: set[str] = set()
+        self.note_years(context.conversation.question)
         for turn in turns:
             if turn.role == "tool" and turn.call_id in sums:
                 self._calculated(sums[turn.call_id].source, turn.text)
 
     def find(self, value: Exact, slack: Exact) -> str | None:
         """How a source wrote it."""
-        own = self._own.near(value, slack)
-        return own or self._scope.derived(figures_in_force).near(value, slack)
+        if own := self._own.near(value, slack):
+            return own
+        now, in_year = self._scope.derived(figures_in_force)
+        for known in (now, *(in_year[year] for year in in_year if year in self._years)):
+            if written := known.near(value, slack):
+                return written
+        return None
+
+    def note_years(self, text: str) -> None:
+        """An answer about 2022 may draw on the versions of that year."""
+        self._years.update(_YEAR.findall(text))
 
     def gives(self, figure: Token) -> bool:
         value, slack = value_and_slack(figure)

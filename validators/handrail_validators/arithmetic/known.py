@@ -2,10 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.values import values_in
+from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
 from handrail_validators.text.currencies import SIGN, is_code
 from handrail_validators.text.figures import Figure, figures
@@ -39,8 +42,22 @@ class Known:
         return self._written[self._values[at]] if found else None
 
 
-def figures_in_force(scope: Scope) -> Known:
-    texts = (document.text for document in scope.in_force.values())
+class InForce(NamedTuple):
+    now: Known
+    in_year: dict[str, Known]
+    """The figures of the other versions, by the year in which each takes effect."""
+
+
+def figures_in_force(scope: Scope) -> InForce:
+    by_year: defaultdict[str, list[Document]] = defaultdict(list)
+    for document in scope.out_of_force:
+        by_year[str(document.effective.year)].append(document)
+    others = {year: _in_documents(documents) for year, documents in by_year.items()}
+    return InForce(_in_documents(scope.in_force.values()), others)
+
+
+def _in_documents(documents: Iterable[Document]) -> Known:
+    texts = (document.text for document in documents)
     return Known(pair for text in texts for pair in _under_headings(text, _in_prose(text)))
 
 

@@ -50,6 +50,7 @@ class Sources:
         """In a table: the power of ten that each column's heading names."""
 
     def begin(self, sentence: str) -> None:
+        self._evidence.note_years(sentence)
         found = figures(sentence)
         self._read = {at: figure for figure in found for at in range(figure.start, figure.end)}
         supposition = _SUPPOSITION.search(sentence) if found else None
@@ -83,12 +84,13 @@ class Sources:
     def findings(self) -> Iterator[Finding]:
         """At the end, since an answer may give its result before the working."""
         for at, mention in enumerate(self._mentions):
+            if mention.finding and (self._evidence.gives(mention.figure) or self._follows(at)):
+                mention.is_sourced, mention.finding = True, None
+                self._evidence.add(mention.figure)
+        for mention in self._mentions:
             if mention.finding is None:
                 continue
-            if self._evidence.gives(mention.figure) or self._follows(at):
-                mention.is_sourced = True
-                self._evidence.add(mention.figure)
-            else:
+            if mention.is_an_operand or not self._evidence.gives(mention.figure):
                 yield mention.finding
 
     def _check_words(self, figure: Figure, sentence: str) -> None:
