@@ -44,6 +44,7 @@ def body_words(data):
     pages = list(extract_pages(io.BytesIO(data), laparams=LAParams(boxes_flow=None)))
     for page in pages:
         own = [line for box in page if isinstance(box, LTTextBox) for line in box]
+        own = [line for line in own if line.x1 > 0 and line.x0 < page.width]  # Not a cropped half.
         texts = [text_of(line) for line in own]
         titled = {"contents", "table of contents", "index"} & {text.lower() for text in texts}
         if titled or sum("....." in text for text in texts) > 4:

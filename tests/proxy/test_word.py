@@ -371,3 +371,34 @@ def test_strict_open_xml_is_read():
 def test_a_damaged_file_is_refused(data):
     with pytest.raises(HandrailError, match="damaged, or not a DOCX"):
         convert("a.docx", data)
+
+
+HEADING = style("heading 1", run=settings(b=1))
+
+
+def headings(*body):
+    return [block for block in blocks(*body, styles=HEADING) if block.startswith("#")]
+
+
+def section(title):
+    return p(title, pStyle="heading 1") + p(CLAUSE)
+
+
+def test_a_line_that_is_made_to_look_like_the_headings_is_one():
+    by_hand = p(r("Parking", b=1)) + p(CLAUSE) + p(r("Note:", b=1)) + p(CLAUSE)
+    found = headings(section("Keys"), section("Phones"), by_hand, section("Search"))
+    assert found == ["# Keys", "# Phones", "# Parking", "# Search"]
+
+
+def test_an_appendix_holds_the_sections_that_it_numbers_afresh():
+    titles = ["1. Scope", "2. Board", "Appendix 1: Orders", "1. Meetings", "2. Votes", "Index"]
+    depths = [heading.count("#") for heading in headings(*map(section, titles))]
+    assert depths == [1, 1, 1, 2, 2, 1]
+
+
+def test_a_link_that_recurs_under_each_section_goes_and_a_cross_reference_stays():
+    def link(words):
+        return p(f'<w:hyperlink w:anchor="top">{r(words)}</w:hyperlink>')
+
+    found = blocks((p(CLAUSE) + link("Back to top")) * 5, link("See Fees"))
+    assert found == [*[CLAUSE] * 5, "See Fees"]

@@ -1,15 +1,18 @@
 """Finds headings by their looks, where a document does not mark them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from handrail.ingest.markdown.blocks import Block, Paragraph
 
 MOST_WORDS_IN_A_SECTION = 1500
 """On average. With more, some headings have probably been missed."""
+
+ATTACHMENTS = ("schedule", "annex", "annexure", "appendix", "attachment", "exhibit")
 
 _LONGEST_SENTENCE_AS_HEADING = 10
 _LONGEST_HEADING = 30
@@ -20,6 +23,7 @@ _LARGER = 1.15
 _NUMBER = re.compile(r"\d{1,3}[A-Z]?(\.\d{1,3})*(?=[.)]? )")
 _OPENING = re.compile(r"[(“\"]?[\w§]")
 _CAPTION = re.compile(r"(?i:table|figure) [A-Z]?[-.]?\d")
+_ATTACHMENT = re.compile(rf"(?i:{'|'.join(ATTACHMENTS)})\b")
 _SENTENCE_ENDS = (".", ";", ",", ":", " and", " or")
 
 
@@ -71,6 +75,7 @@ def find_headings(blocks: Sequence[Block]) -> int:
     if sections < max(_FEWEST_SECTIONS, words // MOST_WORDS_IN_A_SECTION):
         return _find_all(paragraphs, large)
     _find_stray(blocks, marked, large)
+    _find_lookalikes(paragraphs, marked)
     return 0
 
 
@@ -110,6 +115,27 @@ def _find_stray(blocks: Sequence[Block], marked: Sequence[Paragraph], large: flo
             block.depth = min((abs(size - block.size), depths[size]) for size in depths)[1]
 
 
+def _find_lookalikes(paragraphs: Sequence[Paragraph], marked: Sequence[Paragraph]) -> None:
+    """Authors give some headings a style, and make the others look the same by hand."""
+    depths: defaultdict[_Look, list[int]] = defaultdict(list)
+    for heading in marked:
+        if heading.bold:
+            depths[_look_of(heading)].append(heading.depth)
+    usual = max(_FEWEST_SECTIONS, len(marked) / 5)
+    in_capitals = 0  # The depth of the open heading in capitals, which outranks a plain one.
+    for paragraph, following in pairwise(paragraphs):
+        look = _look_of(paragraph)
+        if paragraph.depth:
+            if look.capitals or paragraph.depth <= in_capitals:
+                in_capitals = paragraph.depth if look.capitals else 0
+        elif len(depths[look]) >= usual and _is_bold_title(paragraph) and not following.bold:
+            paragraph.depth = max(mode(depths[look]), 0 if look.capitals else in_capitals + 1)
+
+
+def _is_bold_title(paragraph: Paragraph) -> bool:
+    return paragraph.bold and could_be_heading(paragraph) and not paragraph.text.endswith(":")
+
+
 def nest_by_numbers(blocks: Sequence[Block]) -> None:
     """1.3.1 is below 1.3, even where it was given the same style."""
     depths: dict[str, int] = {}
@@ -117,6 +143,22 @@ def nest_by_numbers(blocks: Sequence[Block]) -> None:
         if isinstance(block, Paragraph) and block.depth and (number := _NUMBER.match(block.line)):
             parent = number[0].rpartition(".")[0]
             block.depth = depths[number[0]] = max(block.depth, depths.get(parent, 0) + 1)
+
+
+def nest_in_attachments(blocks: Sequence[Block]) -> None:
+    """An appendix may number its own sections from 1 again, in the style of the main ones."""
+    headings = [block for block in blocks if isinstance(block, Paragraph) and block.depth]
+    attachment, shift = 0, 0  # The depth of the open one, and how far its sections move down.
+    for last, heading in zip([None, *headings], headings, strict=False):
+        number = _NUMBER.match(heading.line)
+        if _ATTACHMENT.match(heading.line) and (not attachment or heading.depth <= attachment):
+            attachment, shift = heading.depth, 0
+            continue
+        if last and _ATTACHMENT.match(last.line) and number and number[0] == "1":
+            shift = max(0, last.depth + 1 - heading.depth)
+        elif heading.depth <= attachment and not number:
+            attachment, shift = 0, 0
+        heading.depth += shift
 
 
 def _look_of(paragraph: Paragraph) -> _Look:

@@ -10,6 +10,7 @@ from handrail.ingest.markdown.headings import (
     MOST_WORDS_IN_A_SECTION,
     find_headings,
     nest_by_numbers,
+    nest_in_attachments,
 )
 from handrail.ingest.markdown.inline import escape_opening, is_rule
 from handrail.ingest.markdown.tables import table_markup, without_layout
@@ -25,6 +26,7 @@ def write(found: Iterable[Block], warnings: Iterable[str] = ()) -> Converted:
     blocks = _without_contents([block for block in without_layout(found) if not _is_rule(block)])
     guessed = find_headings(blocks)
     nest_by_numbers(blocks)
+    nest_in_attachments(blocks)
     blocks = _without_bare_titles(blocks)
     text = "\n\n".join(_markup(blocks))
     return Converted(text, (*warnings, *_doubts(blocks, text, guessed)))

@@ -39,7 +39,7 @@ def read_pdf(data: bytes) -> Converted:
     refuse_scans(pages)
     whole = [replace(page) for page in pages]  # Each step below takes words off the pages.
     spelling = Spelling([line for page in pages for line in fragments(page.words)])
-    remove_contents(pages)
+    contents = remove_contents(pages)
     printed, counted = take_margin_numbers(pages), count_pictured_numbers(pages)
     tables = [take_tables(page) for page in pages]
     body = usual_style(word for page in pages for word in page.words)
@@ -54,7 +54,7 @@ def read_pdf(data: bytes) -> Converted:
         columns += own
 
     blocks = settle_tables(blocks_of(columns, printed or counted))
-    blocks = mark_headings(blocks, bookmarks, body)
+    blocks = mark_headings(blocks, bookmarks, contents, body)
     text = Writer(spelling, notes).markdown(blocks, len(pages))
     return Converted(text, tuple(doubts(whole, blocks, bool(counted and not printed))))
 

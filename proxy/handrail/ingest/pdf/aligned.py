@@ -5,7 +5,8 @@ from itertools import pairwise
 from statistics import median
 
 from handrail.ingest.pdf.blocks import Cell, Column, Table
-from handrail.ingest.pdf.lines import Line, is_figure, lines_of, words_of
+from handrail.ingest.pdf.lines import Line, is_figure, is_label, lines_of, words_of
+from handrail.ingest.pdf.nesting import DIVISION
 from handrail.ingest.pdf.page import Box, around
 
 
@@ -32,10 +33,14 @@ def find_aligned_tables(column: Column, rules: list[Box]) -> None:
 def _parts(line: Line) -> list[Line]:
     """Its pieces, but a bullet or a label stays with the text that it introduces."""
     pieces = line.pieces
-    introduced = line.bulleted or (
-        line.label and len(pieces) == 2 and not is_figure(pieces[1].text)
-    )
-    if introduced and len(pieces) > 1 and len(pieces[0].words) == 1:
+    if len(pieces) < 2:
+        return pieces
+    opening = pieces[0].words
+    bulleted = line.bulleted and len(opening) == 1
+    # The label may have a word before it, as "Rule 6." has.
+    named = len(opening) == 2 and opening[1].text.endswith(".") and is_label(opening[1].text)
+    labelled = named or (line.label and len(opening) == 1)
+    if bulleted or (labelled and len(pieces) == 2 and not is_figure(pieces[1].text)):
         return [Line(words_of(pieces[:2])), *pieces[2:]]
     return pieces
 
@@ -51,6 +56,8 @@ def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], lis
         parts = _parts(line)
         if not lines and len(parts) < 2:
             break
+        if lines and DIVISION.match(lines[0].text) and line.style.size < lines[0].style.size:
+            break  # It is a heading, with a tab after its number.
         gap = line.baseline - lines[-1].baseline if lines else 0
         wider = _overlay(strips, parts)
         bridges = any(len(_under(part, strips)) > 1 for part in parts)

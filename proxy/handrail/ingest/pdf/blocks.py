@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from handrail.ingest.pdf.lines import Line
-from handrail.ingest.pdf.page import Box
+from handrail.ingest.pdf.page import Box, around
 
 
 @dataclass(slots=True, eq=False)
@@ -11,6 +11,12 @@ class Cell:
     """A merged cell stands in each place that it spans."""
 
     lines: list[Line] = field(default_factory=list)
+    frame: Box | None = None
+    """Its rules, if it has any."""
+
+    @property
+    def box(self) -> Box:
+        return self.frame or around(line.box for line in self.lines)
 
     @property
     def text(self) -> str:
@@ -45,7 +51,9 @@ class Paragraph:
     page: int
     lines: list[Line]
     number: str = ""
-    """From the margin."""
+    """From the margin, or for a heading from the table of contents."""
+    after_page_break: bool = False
+    """It opens its page, though the page before had room."""
     depth: int = 0
     """Of a heading, or 0."""
     turns: dict[int, int] = field(default_factory=dict)

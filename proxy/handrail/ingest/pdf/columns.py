@@ -75,12 +75,21 @@ def _splits(items: list[_Item], x: float) -> Iterator[_Split]:
             start += 1
         while after < len(items) and start < end and items[end - 1].box.y > items[after].box.top:
             end -= 1
+        start = _after_title(items, start, end, x)
         if after < len(items):
             end = _before_next_heading(items, start, end, x)
         left = [item for item in items[start:end] if item.box.left < x]
         right = [item for item in items[start:end] if item.box.left >= x]
         if _are_columns(left, right):
             yield _Split(items[:start], left, right, items[end:])
+
+
+def _after_title(items: list[_Item], start: int, end: int, x: float) -> int:
+    """A line that is set to the right, above both columns, is read before them."""
+    if end - start < 3 or not isinstance(title := items[start], Line):
+        return start
+    indented = title.box.left > x + 5 * title.style.size
+    return start + 1 if indented and title.box.y < items[start + 1].box.top else start
 
 
 def _before_next_heading(items: list[_Item], start: int, end: int, x: float) -> int:

@@ -22,31 +22,37 @@ class _Entry(NamedTuple):
     """The later pages on which its title starts a line."""
 
 
-def remove_contents(pages: list[Page]) -> None:
+def remove_contents(pages: list[Page]) -> list[Line]:
+    """Returns their lines."""
     lines = [lines_of(page.words) for page in pages]
     openings: dict[str, list[int]] = defaultdict(list)
     for page, own in zip(pages, lines, strict=True):
         for line in own:
             openings[_opening(line.text)].append(page.number)
+    removed: list[Line] = []
     for page, own in zip(pages, lines, strict=True):
         declared = _declared(own)
-        for at in declared:
-            page.remove(own[at].words)
+        found = [own[at] for at in declared]
         starts = declared[:1]
         for run in _runs(own, page.number, openings):
             if _is_contents(run, own):
-                page.remove(words_of(own[run[0].at : run[-1].at + 1]))
+                found += own[run[0].at : run[-1].at + 1]
                 starts.append(run[0].at)
         if not starts:
-            page.remove(words_of(_without_page_numbers(own, page.number, openings)))
+            found += _without_page_numbers(own, page.number, openings)
         for start in starts:
-            page.remove(words_of(_titles(own, start)))
+            found += _titles(own, start)
+        page.remove(words_of(found))
+        removed += found
+    return removed
 
 
 def _declared(lines: list[Line]) -> list[int]:
     """Text that is typed after a table of contents often keeps its tag, but has no page number."""
     tagged = [line for line in lines if line.tag.role == "TOC"]
-    entries = {line.tag.block for line in tagged if _TARGET.search(line.text)}
+    entries = {
+        line.tag.block for line in tagged if _TARGET.search(line.text) or _LEADER.search(line.text)
+    }
     return [at for at, line in enumerate(lines) if line.tag.block in entries]
 
 
@@ -101,7 +107,8 @@ def _without_page_numbers(
                     or lines[at].text.endswith(".")
                 ):
                     break
-                if openings[_opening(lines[at].text)][-1] > number:
+                titles = {_opening(part.text) for part in (lines[at], *lines[at].pieces)} - {""}
+                if any(page > number for text in titles for page in openings.get(text, [])[-1:]):
                     recurring.append(at)
             if len(recurring) > max(3, (recurring[-1] - start) / 2):
                 return lines[start : recurring[-1] + 1]

@@ -14,7 +14,7 @@ _BAND = 0.16
 """The share of a page's height, at each end, where a header or footer may be."""
 _OUTSKIRTS = 0.06
 """The share that is too near the edge for the body."""
-_PAGE_NUMBER = re.compile(r"page \d+(?: ?(?:of|/) ?\d+)?", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"page (?:\| )?\d+(?: ?(?:of|/) ?\d+)?", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[-–(\[ ]*(?:\d{1,4}(?: ?(?:of|/) ?\d+)?|[ivx]{1,5})[-–)\] ]*")
 
 _Key = tuple[object, ...]
@@ -53,9 +53,20 @@ def remove_running_lines(pages: list[Page], body: Style) -> None:
                 found_on[key].add(page.number)
     enough = 2 if len(pages) <= 4 else 3
     recurring = {key for key, numbers in found_on.items() if _is_regular(numbers, enough)}
+    everywhere = {key for key in recurring if len(found_on[key]) >= max(5, 0.8 * len(pages))}
     for page, own in zip(pages, lines, strict=True):
         for inwards in (own, own[::-1]):
             page.remove(words_of(_running(inwards, page, body, recurring)))
+            if _is_crowded_header(inwards, page, body, everywhere):
+                page.remove(inwards[0].words)
+
+
+def _is_crowded_header(inwards: list[Line], page: Page, body: Style, everywhere: set[_Key]) -> bool:
+    """A line in small type on nearly every page need not stand apart from the text."""
+    if len(inwards) < 2 or _same_table(inwards[0], inwards[1], page):
+        return False
+    line = inwards[0]
+    return line.style.size < body.size and not everywhere.isdisjoint(_keys(line, page, body))
 
 
 def _is_regular(numbers: set[int], enough: int) -> bool:
@@ -67,7 +78,7 @@ def _is_regular(numbers: set[int], enough: int) -> bool:
 def _remove_declared(pages: list[Page]) -> None:
     """A header that does not recur, such as a letterhead with a date, says something new."""
     declared = [
-        (page, line, re.sub(r"\d+", "#", line.text))
+        (page, line, re.sub(r"\d+|\b[ivx]+\b", "#", line.text))
         for page in pages
         for line in fragments(word for word in page.words if word.tag.role == "Pagination")
     ]
@@ -75,7 +86,7 @@ def _remove_declared(pages: list[Page]) -> None:
     for page, _, shape in declared:
         found_on[shape].add(page.number)
     for page, line, shape in declared:
-        if len(found_on[shape]) > 1:
+        if len(found_on[shape]) > 1 or _PAGE_NUMBER.fullmatch(line.text):
             page.remove(line.words)
 
 

@@ -13,6 +13,8 @@ from handrail.ingest.pdf.page import Box, Page, TaggedCell, Word, around
 
 _NEAR = 3
 """Rules this close together meet."""
+_BREAK = 5
+"""A rule may be broken for this far, where a thick one crosses it."""
 _MOST_CROSSINGS = 10_000
 """More than any table on one page has: this is a chart or a map."""
 
@@ -74,7 +76,7 @@ def _edges(rules: Iterable[Box]) -> list[dict[str, Any]]:
 
 
 def _merged(rules: Iterable[Box]) -> list[Box]:
-    edges = merge_edges(_edges(rules), _NEAR, _NEAR, _NEAR, _NEAR)
+    edges = merge_edges(_edges(rules), _NEAR, _NEAR, _BREAK, _BREAK)
     return [Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"]) for edge in edges]
 
 
@@ -104,7 +106,7 @@ def _fill(boxes: list[Box], words: list[Word]) -> list[list[Cell]]:
     ys = sorted({box.top for box in boxes})
     rows = [[Cell() for _ in xs] for _ in ys]
     for box in boxes:
-        cell = Cell()
+        cell = Cell(frame=box)
         for row in range(bisect_left(ys, box.top), bisect_left(ys, box.bottom)):
             for column in range(bisect_left(xs, box.left), bisect_left(xs, box.right)):
                 rows[row][column] = cell

@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 
 from handrail.ingest.pdf.blocks import Block, Paragraph, Table
-from handrail.ingest.pdf.lines import letters
+from handrail.ingest.pdf.lines import Line, letters
 from handrail.ingest.pdf.nesting import DECIMAL, DIVISION, set_depths
 from handrail.ingest.pdf.page import Bookmark, Style
 
-_CAPTION = re.compile(r"(?:table|figure|fig\.|chart) [\dA-Z]+\b", re.IGNORECASE)
+_CAPTION = re.compile(r"(?i:table|figure|fig\.|chart) (?:\d|(?:[A-Z]|[IVX]+)\b)")
 _CODE = re.compile(r"[=_{}]|<\w")
 _MOST_WORDS = 20
 
 
-def mark_headings(blocks: list[Block], bookmarks: list[Bookmark], body: Style) -> list[Block]:
+def mark_headings(
+    blocks: list[Block], bookmarks: list[Bookmark], contents: list[Line], body: Style
+) -> list[Block]:
     """Sets their depths. "Chapter 2" and the title under it become one heading."""
     bookmarked: dict[int, dict[str, int]] = defaultdict(dict)
     for bookmark in bookmarks:
@@ -33,8 +35,29 @@ def mark_headings(blocks: list[Block], bookmarks: list[Bookmark], body: Style) -
     for at in _lesser_cover_lines(marked, levels):
         del levels[at]
     paragraphs = {at: block for at, block in enumerate(marked) if isinstance(block, Paragraph)}
+    _label_from_contents([paragraphs[at] for at in levels], contents)
     set_depths([(paragraphs[at], level) for at, level in levels.items()])
     return marked
+
+
+def _label_from_contents(headings: list[Paragraph], contents: list[Line]) -> None:
+    """People cite "Annex 4" though only the table of contents calls it that."""
+    printed = {_division(heading.text) for heading in headings}
+    for line in contents:
+        label = _division(line.text)
+        title = letters(DIVISION.sub("", line.text, count=1))
+        if not label or not title or label in printed:
+            continue
+        named = [heading for heading in headings if letters(heading.text).endswith(title)]
+        if len(named) == 1 and not _is_numbered(named[0]):
+            named[0].number = label
+
+
+def _division(text: str) -> str:
+    found = DIVISION.match(text)
+    if not found:
+        return ""
+    return f"{found[1].title()} {found[0].removeprefix(found[1]).strip(' .:–—-')}"
 
 
 def _lesser_cover_lines(blocks: list[Block], levels: dict[int, int]) -> list[int]:

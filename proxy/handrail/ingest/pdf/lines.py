@@ -12,7 +12,8 @@ _WIDE_GAP = 0.8
 _COUNTER = r"(?:\d{1,3}[A-Za-z]{0,2}|[A-Za-z]|([a-z])\1|[ivxl]{1,7}|[IVXL]{1,7})"
 _DOTTED = r"(?:\d{1,3}|[A-Z])(?:\.\d{1,3}[A-Za-z]?)+\.?"
 _LABEL = re.compile(rf"\(?{_COUNTER}(?:\)\.?|\.\)?)|{_DOTTED}")
-_GLUED_LABEL = re.compile(r"(?:\d{1,3}\.[\d.]*|\(\w{1,4}\))(?=“?[A-Z][A-Za-z]{2})")
+_FIRST_WORD = r"“?(?:[A-Z][a-z]|[A-Z]{2}[A-Za-z]|(?<=[.)])A [a-z])"
+_GLUED_LABEL = re.compile(rf"(?:\d{{1,3}}\.[\d.]*|\(?\w{{1,4}}\)|[ivx]{{1,4}}\.)(?={_FIRST_WORD})")
 """A label that is wider than its tab stop touches the text."""
 _BULLET = re.compile("[-–•·∙●○◦▪■□▫◆◇♦❖►▶➢➤‣⁃☐\ue000-\uf8ff\ufffd]")
 _STOP = re.compile(r"[.:;!?][\"'”’)\]]*$")
@@ -57,7 +58,7 @@ class Line:
         first = self.text.partition(" ")[0]
         if is_label(first):
             return first
-        glued = _GLUED_LABEL.match(first)
+        glued = _GLUED_LABEL.match(self.text)
         return glued[0] if glued else ""
 
     @cached_property

@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
+from handrail.ingest.markdown.headings import ATTACHMENTS
 from handrail.ingest.pdf.blocks import Paragraph
 from handrail.ingest.pdf.page import Style
 
-_DIVISIONS = "part|title|chapter|section|article|schedule|annex|annexure|appendix|exhibit"
+_DIVISIONS = "|".join(("part", "title", "chapter", "section", "article", *ATTACHMENTS))
 DIVISION = re.compile(rf"(?i:({_DIVISIONS}))[ –—-]+(?:\d+[A-Z]?|[IVXL]+|[A-Z])\b[ .:–—-]*")
-_ATTACHMENTS = {"schedule", "annex", "annexure", "appendix", "exhibit"}
-DECIMAL = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)[A-Z]?\.?(?= |[A-Z][a-z])")
+_ATTACHMENT = re.compile(rf"(?i:({'|'.join(ATTACHMENTS)}))\b")
+"""At the top of a page, it needs no number."""
+DECIMAL = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)[A-Z]?\.?(?= |[A-Z][a-z]|(?<=\.)[A-Z])")
 _DEEPEST = 6
 
 
@@ -28,18 +31,29 @@ class _Heading:
 
 def set_depths(headings: list[tuple[Paragraph, int]]) -> None:
     """Given each heading in order, with the level that the file declares for it, or 0."""
+    paragraphs = [paragraph for paragraph, _ in headings]
+    first = next((p for p in paragraphs if DECIMAL.match(p.text) or DIVISION.match(p.text)), None)
+    last_page = max((p.page for p in paragraphs if DECIMAL.match(p.text)), default=0)
     above: list[_Heading] = []
     for paragraph, level in headings:
         heading = _describe(paragraph, level, above)
+        if paragraph.after_page_break and not level:
+            if paragraph is first:
+                above = above[:1]  # The sections are not part of a preface.
+            elif paragraph.page > last_page and not heading.scheme:
+                # Nor is what follows them part of the last one.
+                above = list(takewhile(lambda other: not other.number, above))
         above = [*_parents(heading, above), heading]
         paragraph.depth = min(len(above), _DEEPEST)
 
 
 def _describe(paragraph: Paragraph, level: int, above: list[_Heading]) -> _Heading:
-    first, text = paragraph.lines[0], paragraph.text
+    first, text = paragraph.lines[0], f"{paragraph.number} {paragraph.text}".lstrip()
     number: tuple[int, ...] = ()
     if division := DIVISION.match(text):
         scheme = division[1].lower()
+    elif paragraph.after_page_break and (attachment := _ATTACHMENT.match(text)):
+        scheme = attachment[1].lower()
     elif decimal := DECIMAL.match(text):
         number = tuple(map(int, decimal[1].removesuffix(".0").split(".")))
         scheme = ".".join("1" * len(number))
@@ -107,7 +121,9 @@ def _are_siblings(heading: _Heading, other: _Heading) -> bool:
 def _closes(heading: _Heading, other: _Heading) -> bool:
     if heading.level and other.level and heading.level != other.level:
         return heading.level < other.level
-    if heading.scheme in _ATTACHMENTS:
+    if heading.level and heading.level == other.level and heading.scheme and not other.scheme:
+        return True
+    if heading.scheme in ATTACHMENTS:
         return bool(other.scheme) or other.style.size <= heading.style.size
     if heading.number and other.number:
         return len(heading.number) < len(other.number) or len(heading.number) > 1

@@ -1,5 +1,6 @@
 """Joins lines into paragraphs, also from one column or page to the next."""
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -12,6 +13,8 @@ from handrail.ingest.pdf.page import Word
 _LIST_GOES_ON = re.compile(r"[,;] (?:and|or|and/or)$")
 _AMOUNT = re.compile(r"\d+\.\d+ [a-z]")
 """As in "7.5 hours", which looks like a label."""
+_ROOM_TO_SPARE = 100
+"""In points: enough for a heading and some lines under it."""
 
 
 def blocks_of(columns: list[Column], margin_numbers: dict[Word, str]) -> list[Block]:
@@ -36,7 +39,21 @@ def blocks_of(columns: list[Column], margin_numbers: dict[Word, str]) -> list[Bl
             else:
                 blocks.append(Paragraph(column.page, [item]))
             right = column.right
+    _mark_page_breaks(blocks, columns)
     return blocks
+
+
+def _mark_page_breaks(blocks: list[Block], columns: list[Column]) -> None:
+    ends: dict[int, float] = {}
+    for column in columns:
+        bottom = max((item.box.bottom for item in column.items), default=-math.inf)
+        ends[column.page] = max(bottom, ends.get(column.page, bottom))
+    lowest = max(ends.values(), default=0)
+    for last, block in pairwise(blocks):
+        if isinstance(block, Paragraph) and block.page > last.page:
+            runs_over = isinstance(last, Paragraph) and block.page in last.turns.values()
+            room = lowest - ends.get(block.page - 1, -math.inf)
+            block.after_page_break = room > _ROOM_TO_SPARE and not runs_over
 
 
 def _leading(columns: list[Column]) -> dict[float, float]:
@@ -86,7 +103,9 @@ def _starts_item(paragraph: Paragraph, line: Line, full: bool) -> bool:
     if last.stops or not full or tabbed or _LIST_GOES_ON.search(last.text):
         return True
     first = paragraph.lines[0]
-    if first.label and abs(first.box.left - line.box.left) < 2:
+    # Labels line up on the left, but Roman numerals often on the right.
+    a, b = first.words[0].box, line.words[0].box
+    if first.label and min(abs(a.left - b.left), abs(a.right - b.right)) < 2:
         return last is first or last.box.left > line.box.left + 2
     return False
 

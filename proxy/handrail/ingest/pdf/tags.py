@@ -64,6 +64,9 @@ class _Walk:
             for cell in cells:
                 while taken_until.get(column, 0) > row:
                     column += 1
+                if not cell:
+                    column += 1
+                    continue
                 rows, columns = _span(cell, b"RowSpan"), _span(cell, b"ColSpan")
                 place = TaggedCell(table, row, column, rows, columns)
                 self.visit(cell, tag._replace(cell=place), depth + 1)
@@ -72,11 +75,13 @@ class _Walk:
 
 
 def _rows(table: Any) -> Iterator[list[Any]]:
+    """A cell that has nothing on this page is null, and still takes its column."""
     for child in _children(table):
         grouped = _kind(child) in ("THead", "TBody", "TFoot")
         for row in _children(child) if grouped else [child]:
             if _kind(row) == "TR":
-                yield list(_children(row))
+                count = raw.FPDF_StructElement_CountChildren(row)
+                yield [raw.FPDF_StructElement_GetChildAtIndex(row, at) for at in range(count)]
 
 
 def _children(element: Any) -> Iterator[Any]:

@@ -46,7 +46,8 @@ class Writer:
         if label and text.startswith(label):
             text = f"{label} {text.removeprefix(label).lstrip()}"
         if paragraph.depth:
-            yield paragraph.page, f"{'#' * paragraph.depth} {_label_first(text)}"
+            title = f"{paragraph.number} {_label_first(text)}".lstrip()
+            yield paragraph.page, f"{'#' * paragraph.depth} {title}"
             return
         cuts, pages = [0], [paragraph.page]
         start, turn = 0, 0
@@ -72,10 +73,9 @@ class Writer:
             names.append(" ".join(self._cell(cell) for cell in cells if cell.lines))
         rows = [names, ["---"] * width]
         for row in titles + table.rows:
-            if is_group_title(row):
-                rows.append([self._cell(row[0])] + [""] * (width - 1))
-            else:
-                rows.append([self._cell(cell) for cell in row])
+            # A row's heading is written once, however many columns it spans.
+            values = ["" if cell is row[0] else self._cell(cell) for cell in row[1:]]
+            rows.append([self._cell(row[0]), *values])
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
     def _cell(self, cell: Cell) -> str:

@@ -6,6 +6,7 @@ from handrail.ingest.converted import Converted
 from handrail.ingest.markdown.writing import left_out, write
 from handrail.ingest.word.body import BodyReader
 from handrail.ingest.word.fields import kind_of, resolve_fields
+from handrail.ingest.word.navigation import remove_navigation
 from handrail.ingest.word.notes import Notes
 from handrail.ingest.word.outline import mark_headings
 from handrail.ingest.word.package import Element, Package, W
@@ -26,6 +27,7 @@ def read_docx(data: bytes) -> Converted:
     for part in parts:
         settle(part)
         field_codes += resolve_fields(part)
+    remove_navigation(package.body)
     reader = BodyReader(package, notes)
     blocks = reader.blocks(package.body)
     mark_headings(reader.styled, field_codes)

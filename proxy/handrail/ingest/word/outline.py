@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from handrail.ingest.markdown.blocks import Paragraph
 from handrail.ingest.markdown.headings import could_be_heading, reads_as_prose
@@ -31,13 +32,16 @@ class Styled:
 def mark_headings(paragraphs: Sequence[Styled], field_codes: Iterable[str]) -> None:
     levels = _levels(paragraphs, _listed_styles(field_codes))
     clause_styles = _clause_styles(paragraphs, levels)
-    titles = [one.paragraph for one in paragraphs if _is_title(one)]
+    cover = len(list(takewhile(lambda level: level == _BODY_TEXT, levels)))
+    titles = [one.paragraph for one in paragraphs[: cover + 1] if _is_title(one)]
     above = top = 1 if titles else 0
     for one, level in zip(paragraphs, levels, strict=True):
         if (one.style.name, level) in clause_styles or reads_as_prose(one.paragraph.text):
             continue
         if level < _BODY_TEXT:
             above = one.paragraph.depth = top + level + 1
+        elif _is_title(one):  # Further on, it heads a section.
+            above = one.paragraph.depth = top + 1
         elif _is_named_as_heading(one):
             one.paragraph.depth = above + 1
     for title in titles:
