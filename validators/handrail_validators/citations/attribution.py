@@ -36,6 +36,9 @@ _DENIES = re.compile(
 _IS_ABSENT = re.compile(r"(?i)[^.;,]{0,60}?(?:not|n['’]t|no longer) (?:exist|appear|among|avail)")
 _ACCORDING_TO = re.compile(r"(?i)\b(?:according to|per) [*_]*$")
 _OPENS_CLAUSE = re.compile(r"(?i)(?:^[*_ -]*|\b(?:the|our) [*_\"“]*)$")
+_OPENS_SENTENCE = re.compile(r"(?i)[*_ -]*(?:the [*_]*)?")
+_ANY_VERB = re.compile(r"[*_]* (?:\w+ly )?(?:is (?:clear|explicit)|(?!is |was |as )[a-z]+s)\b")
+_HOLDS = re.compile(r"\b(?:is|are) (?:in|\w+ed by) (?:the )?[*_]*$")
 _LOOK_BACK = 40
 
 
@@ -63,9 +66,14 @@ def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Ref
     if not names.is_title(name):
         return None
     # "Under" and "see" lead to laws too, which are not the library's business.
-    is_ours = catalogue.shares_publisher(name) or (catalogue.in_force and not names.is_law(name))
+    is_sibling = catalogue.shares_publisher(name)
+    is_ours = is_sibling or (catalogue.in_force and not names.is_law(name))
     reference.only_points = not is_attributed
-    return reference if is_attributed or (is_ours and _POINTS.search(before)) else None
+    if is_attributed or (is_ours and _POINTS.search(before)):
+        return reference
+    # What passes for a sister of one of the documents needs no particular verb.
+    acts = _OPENS_SENTENCE.fullmatch(before) and _ANY_VERB.match(sentence, mention.end)
+    return reference if is_sibling and (acts or _HOLDS.search(before)) else None
 
 
 def is_denied(reference: Reference, sentence: str) -> bool:

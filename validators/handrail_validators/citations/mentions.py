@@ -14,7 +14,8 @@ _JOINT = r" (?:(?:of|and|for|on|&)(?: the)?|[-–]) "
 _RUN = re.compile(rf"(?<![\w'’-]){_CAPITALISED}(?:(?:{_JOINT}(?=[A-Z])| ){_WORD}){{0,15}}")
 _JOINTS = re.compile(_JOINT)
 _OPENER = re.compile(
-    r"(?:The|Per|See|Under|In|From|As|By|Both|Also|Our|Your|This|An?|If|And|But|For|Check|Read) "
+    r"(?:The|Per|See|Under|In|From|As|By|Both|Also|Our|Your|This|An?|If|And|But|For|Check|Read"
+    r"|Based on(?: the)?) "
 )
 _NOUNS = names.DOCUMENT_NOUNS | names.LOOSE_NOUNS
 _KIND = re.compile(
