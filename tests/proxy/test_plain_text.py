@@ -90,3 +90,9 @@ def test_short_utf8_is_never_taken_for_another_encoding(text):
 def test_a_file_of_another_format_is_refused():
     with pytest.raises(HandrailError, match="Save it as"):
         convert("a.doc", b"")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html", "a.docx"])
+def test_a_pdf_under_another_name_is_refused(name):
+    with pytest.raises(HandrailError, match="Rename it"):
+        convert(name, b"%PDF-1.4\n1 0 obj")

@@ -123,6 +123,12 @@ def test_nothing_is_lost_from_controls_and_cells_or_joined_to_a_figure():
     )
 
 
+def unless_navigation(paragraph):
+    """Its words are all links within the document, as the entries of a table of contents are."""
+    unlinked = re.sub('<a href="#.*?</a>|<[^>]*>', "", paragraph[0])
+    return "" if 'href="#' in paragraph[0] and not words(unlinked) else paragraph[0]
+
+
 @pytest.mark.parametrize("path", [PARTS, *real_documents(".docx")], ids=lambda path: path.name)
 def test_no_word_that_mammoth_finds_is_lost(path):
     contents = [*(f"toc {n}" for n in range(1, 10)), "table of figures", "toc heading"]
@@ -130,6 +136,7 @@ def test_no_word_that_mammoth_finds_is_lost(path):
     with path.open("rb") as file:
         page = mammoth.convert_to_html(file, style_map=ignored, convert_image=lambda _: []).value
     page = re.sub(r'<a href="#(foot|end)note[^>]*>[^<]*</a>', " ", page)
+    page = re.sub("<p>.*?</p>", unless_navigation, page)
     page = re.sub(r"</?(strong|em|a|sub)\b[^>]*>", "", page)
     expected = words(html.unescape(re.sub("<[^>]*>", " ", page)))
     found = words(unmarked(convert(path.name, path.read_bytes())[1].text.replace("[^", " [^")))

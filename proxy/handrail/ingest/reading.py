@@ -64,6 +64,8 @@ def _read(suffix: str, data: bytes) -> tuple[Metadata, Converted]:
         from handrail.ingest.pdf import read_pdf
 
         return {}, read_pdf(data)
+    if data.startswith(b"%PDF-"):  # It can pass for text.
+        raise HandrailError("it is a PDF under another name. Rename it to end in .pdf.")
     if suffix == ".docx":
         from handrail.ingest.word import read_docx
 
