@@ -1,4 +1,4 @@
-"""Runs a scorer, and fails if any of its figures is below the one in floors.txt."""
+"""Runs a scorer on the suites in floors.txt, and fails if any figure is below its floor."""
 
 import re
 import subprocess
@@ -15,8 +15,10 @@ def figures(text: str) -> dict[str, float]:
     }
 
 
-scored = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True).stdout
+held = Path(__file__).with_name("floors.txt").read_text()
+suites = re.findall(r"(?m)^(\w+): ", held)
+scored = subprocess.run([*sys.argv[1:], *suites], stdout=subprocess.PIPE, text=True).stdout
 print(scored, end="")
-now, floors = figures(scored), figures(Path(__file__).with_name("floors.txt").read_text())
+now, floors = figures(scored), figures(held)
 fallen = [name for name, floor in floors.items() if now.get(name, 0) < floor]
 sys.exit(f"Below its floor: {'; '.join(fallen)}" if fallen or not floors else 0)

@@ -2,59 +2,52 @@ from datetime import date
 
 import pytest
 
+from handrail.ingest.reading import convert, make_document
 from handrail_validators import Library
 from handrail_validators.documents.document import Document
-from handrail_validators.grounding.quantities import quantities
-from rig.offline import LIBRARY, context, tried
+from rig.home import ROOT
+from rig.offline import LIBRARY, cases, context, tried
 
-
-@pytest.mark.parametrize(
-    ("answer", "code"),
-    [
-        ("Submit an expense claim within thirty days of the purchase.", None),
-        ("Hello! How can I help you today?", None),
-        ("Sourdough needs 12 hours to rise at room temperature.", None),
-        ("Submit an expense claim within 90 days of the purchase.", "other_version"),
-        ("Paper receipts are posted to the finance office.", "other_version"),
-        (
-            "Hotel rooms are repaid up to $190, and meals during travel are repaid up to $45.",
-            "other_version",
-        ),
-        ("Hotel rooms are repaid up to $275 a night.", "unsupported_figure"),
-    ],
+HANDBOOK = Library(
+    make_document(*convert(path.name, path.read_bytes()))
+    for path in sorted((ROOT / "tests/cases/handbook").iterdir())
 )
-def test_an_answer_must_rest_on_the_version_in_force(answer, code):
-    trial = tried(answer, grounding={})
-    assert [ruling.code for ruling in trial.receipt.rulings] == ([code] if code else [])
-    assert (trial.text == answer) == (code is None)
 
 
-def test_a_figure_from_the_question_is_not_held_against_the_answer():
-    answer = "Hotel rooms are repaid up to $190 a night, not your $275."
-    assert tried(answer, context("Is $275 repaid?"), grounding={}).text == answer
+@pytest.mark.parametrize("single_source", [False, True])
+@pytest.mark.parametrize("case", cases("grounding.txt"))
+def test_an_answer_is_withheld_only_for_a_conflict(case, single_source):
+    expected, question, answer = case.split(" | ", 2)
+    asked = context(question, library=HANDBOOK)
+    trial = tried(answer, asked, grounding={"single_source": single_source})
+    assert ({ruling.code for ruling in trial.receipt.rulings} or {"pass"}) == {expected}
+    assert (trial.text == answer) == (expected == "pass")
 
 
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("thirty (30) days", "30 calendar days"),
-        ("$5k", "5,000 dollars"),
-        ("half an hour", "30 idle minutes"),
-        ("one year", "12 months"),
-        ("1.0%", "one percent"),
-        ("45 pence a mile", "£0.45 a mile"),
-        ("a three-quarters majority", "75% of the votes"),
-        ("two thirds of the members", "67 percent"),
-        ("three quarters in a row", "nine months"),
-    ],
-)
-def test_quantities_are_compared_by_value(one, other):
-    assert quantities(one) == quantities(other) != set()
+def test_the_receipt_lists_each_claim_that_is_not_the_documents_own_sentence():
+    answer = (
+        "Hello! Staff must submit a travel claim within 30 days of their return. "
+        "Managers must submit it within 30 days too. Pets travel free. Anything else?"
+    )
+    receipt = tried(answer, context(library=HANDBOOK), grounding={"single_source": True}).receipt
+    assert receipt.verdict == "pass"
+    assert list(receipt.unchecked) == ["claim in sentence 3", "claim in sentence 4"]
+    assert ("handbook", "2.0", "1.1") in [(s.id, s.version, s.section) for s in receipt.sources]
 
 
-def test_an_open_comparison_of_two_versions_passes():
-    answer = "Submit an expense claim within 30 days; previously you had 90 days to submit a claim."
-    assert tried(answer, grounding={}).text == answer
+def test_without_documents_no_claim_counts_as_checked():
+    trial = tried("Pets travel free.", context(library=Library()), grounding={})
+    assert list(trial.receipt.unchecked) == ["claims"]
+
+
+def test_what_follows_the_most_that_is_read_is_listed_as_unchecked():
+    trial = tried("Thanks. " * 2500, context(library=HANDBOOK), grounding={})
+    assert list(trial.receipt.unchecked) == ["claims after sentence 2000"]
+
+
+def test_a_json_answer_is_read_by_its_strings():
+    answer = '{"deadline": "You have 90 days to submit a travel claim.", "sure": true}'
+    assert tried(answer, context(library=HANDBOOK), grounding={}).receipt.verdict == "uncertain"
 
 
 def test_a_stale_passage_in_the_request_is_no_evidence():
@@ -68,13 +61,14 @@ def test_a_stale_passage_in_the_request_is_no_evidence():
         ("I hope that helps with planning your next business trip abroad!", None),
         ("Meals during business travel are repaid up to $60 a day.", None),
         ("Audit working papers are kept for seven years.", "several_sources"),
+        ("Pets travel free whenever a manager books first-class railway tickets.", None),
         (
-            "Pets travel free whenever a manager books first-class railway tickets.",
-            "unsupported_claim",
+            "So says the Expense Policy. The Audit Manual keeps working papers for seven years.",
+            None,
         ),
     ],
 )
-def test_single_source_wants_one_document_behind_the_whole_answer(more, code):
+def test_single_source_wants_documents_kept_apart(more, code):
     answer = f"Hotel rooms are repaid up to $190 a night. {more}"
     rulings = tried(answer, grounding={"single_source": True}).receipt.rulings
     assert [ruling.code for ruling in rulings] == [code] * bool(code)

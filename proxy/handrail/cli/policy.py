@@ -34,6 +34,11 @@ _NO_RULE_HELPS = {
 }
 
 
+_UNSUPPORTED_CLAIMS_PASS = (
+    "`single_source` does not raise `unsupported_claim`. A claim that exact checks can neither "
+    "confirm nor refute passes, and the receipt lists it as unchecked."
+)
+
 app.command()(proving.test)
 app.command()(proving.replay)
 
@@ -47,14 +52,19 @@ def lint(
 ) -> None:
     """Find mistakes in policies and faults in their workflows. Exits with 1 if there are any."""
     problems: list[str] = []
-    for path in (paths := chosen_policies(files, tenant, config)):
+    notes: list[str] = []
+    paths = chosen_policies(files, tenant, config)
+    for path in paths:
         try:
-            problems += _lint(load_policy(path), diagram)
+            policy = load_policy(path)
+            problems += _lint(policy, diagram)
         except HandrailError as error:
             problems += str(error).splitlines()
-    for line in problems or [
-        f"No faults in {', '.join(path.name for path in paths) or 'no files'}."
-    ]:
+            continue
+        if any(p.grounding and p.grounding.single_source for p in policy.profiles.values()):
+            notes.append(f"{path.name}: note: {_UNSUPPORTED_CLAIMS_PASS}")
+    no_faults = f"No faults in {', '.join(path.name for path in paths) or 'no files'}."
+    for line in [*(problems or [no_faults]), *notes]:
         print(printable(line), file=sys.stderr if diagram else sys.stdout)
     raise typer.Exit(bool(problems))
 

@@ -53,11 +53,11 @@ class Retrieval(GuardSettings):
 
 
 class Grounding(GuardSettings):
-    """Finds answers that rest on a version out of force."""
+    """Finds claims that conflict with the document versions in force."""
 
     on_ungrounded: Literal["uncertain", "flag"] = "uncertain"
     single_source: bool = False
-    """One version of one document must support the whole answer."""
+    """An answer that draws on two documents must cite or name both."""
     on_stale_passage: Literal["remove", "flag"] = "remove"
     """For text of a version out of force that the app itself put in the request."""
 

@@ -175,6 +175,8 @@ class _Search:
             )
             self.besides += alike
             found = found or alike or contents.called(number.text)
+        if label.family is Family.ANNEX and not found:
+            found = self._annex_by_letter(label, number.text)
         if not found and self._may_exist(label, number.text, outer):
             self.unchecked = self.unchecked or label.family is not Family.THING
         elif not found:
@@ -189,6 +191,15 @@ class _Search:
         if found or is_apart or not is_place(label):
             return found
         return contents.numbered(replace(label, family=Family.PART), number)
+
+    def _annex_by_letter(self, label: Label, letter: str) -> list[Part]:
+        """A document that speaks of its Appendix B may head it only "B. Forms"."""
+        contents = self.catalogue.contents(self.document)
+        has_annexes = any(key[0] is Family.ANNEX for part in contents.parts for key in part.keys)
+        if has_annexes or not letter.isalpha() or not contents.mentioned(label):
+            return []
+        lettered = contents.numbered_within(contents.parts[:1], letter)
+        return [part for part in lettered if part.is_section]
 
     def _holder_of_item(self, label: Label, number: str) -> list[Part]:
         """For 3(a)(iv), a clause whose text has the items, in a line or nested in another way."""

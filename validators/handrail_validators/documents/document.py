@@ -12,12 +12,9 @@ from handrail_validators.documents.parts import Paragraph, Section
 from handrail_validators.documents.references import Address
 from handrail_validators.documents.words import plain, terms
 from handrail_validators.findings import Source
-from handrail_validators.text.sentences import sentences
 
 if TYPE_CHECKING:
     from handrail_validators.documents.keywords import Postings
-
-__all__ = ["Document", "Passage", "sentences"]
 
 
 @dataclass(frozen=True, eq=False)

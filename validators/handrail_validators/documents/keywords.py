@@ -54,6 +54,11 @@ class KeywordIndex:
         holders = end - start
         return holders and float(np.log1p((self.size - holders + 0.5) / (holders + 0.5)))
 
+    def holders(self, term: str) -> NDArray[np.int32]:
+        """The positions of the passages that have it."""
+        start, end = self._span(term)
+        return self._passages[start:end]
+
     def scores(self, query: Mapping[str, float]) -> Scores:
         """For every passage. In a big library, very common terms are left to the rarer ones."""
         scores = np.zeros(self.size, np.float32)

@@ -17,7 +17,7 @@ _DOTTED = re.compile(
 )
 _SIMPLE = re.compile(
     r"(?P<open>\(?)(?P<number>\d{1,4}[A-Za-z]?|[A-Za-z]{1,7})(?P<stop>\)\.?|[.:]|)"
-    r"(?=[ (]|$|(?<=\d\.)[A-Z][a-z]|(?<=\))[A-Z])"
+    r"(?=[ (]|$|(?<=\d\.)[A-Z] ?[a-z]|(?<=\))[A-Z])"
 )
 _DASH_IN_LABEL = re.compile(r"(?<=^[A-Za-z]{4})([A-Za-z]{0,6}) ?[-–—] ?(?=[\dIVX]+\b|[A-Z]\b)")
 _GAP = re.compile(r"[\s.:|–—-]*")

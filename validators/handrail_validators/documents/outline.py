@@ -14,8 +14,6 @@ from handrail_validators.documents.series import Series, find_series
 from handrail_validators.documents.tables import Rows
 from handrail_validators.text.labels import Family, label_at, steps
 
-__all__ = ["Outline", "Paragraph", "Section", "read_outline", "unmarked"]
-
 _LOOK_AHEAD = 30
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|$)")
 _FIRST_SECTION = re.compile(r"^section:\s*[\"']?(\d{1,3})\b", re.MULTILINE)

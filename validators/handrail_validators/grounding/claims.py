@@ -1,182 +1,187 @@
-"""Compares one claim with the versions in force and with the other versions."""
+"""Cuts an answer into claims: clauses and rows, each with what introduces it and what it cites."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from handrail_validators.documents.document import Passage
+from handrail_validators.citations.cited import Cited, cited_in
+from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
-from handrail_validators.documents.words import plain, terms
-from handrail_validators.grounding.facts import Facts, facts_of, likeness
-from handrail_validators.grounding.quantities import Quantity
-from handrail_validators.grounding.support import Support, supports
+from handrail_validators.documents.markup import unmarked
+from handrail_validators.grounding.rows import read_row
+from handrail_validators.grounding.wording import Reading, Wording, at, merged
+from handrail_validators.text.segment import Segment
 
-ON_TOPIC = 0.3
-"""The relevance at which a sentence is about the same thing as the claim."""
-_RESTS_ON = 0.55
-"""The share that makes a sentence the claim's likely source."""
-_MARGIN = 0.22
-"""How much better another sentence must fit than those that would bear the claim out."""
-_FIGURE_MARGIN = 0.14
-_COUNTERPART = 0.4
-_SAME_SENTENCE = 0.75
-_FAMILIAR = 0.7
-"""The share of a claim's and its question's words that the library must know."""
-_MOST_OPERANDS = 12
-_PERMITS = re.compile(r"(?i)\b(?:yes|can|may|allow\w*|permit\w*|acceptable)\b")
-_QUALIFIES = re.compile(r"(?i)\b(?:only|unless|except|without|instead|other than|rather|if)\b")
+_SAME_SENTENCE = 0.55
+_ITEM_LABEL = 0.9
+_LEAD_IN = 0.4
+_QUESTION = 0.35
+_NEIGHBOUR = 0.25
 
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    current: Sequence[Support] = ()
-    """The sentences in force that are on the claim's topic, nearest first."""
-    other_version: Passage | None = None
-    """The passage out of force that the claim rests on, if any."""
-    unsupported_figure: bool = False
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_LABEL = re.compile(r"[^.:]{1,60}:\s|\*\*[^*]{1,60}\*\*")
+_HEADING = re.compile(r"\s*(?:#+ .*|(?:\d{1,2}\. )?\*\*[^*]+\*\*:?)\s*")
+_RULE = re.compile(r"[\s|:-]+")
+_CLAUSE_BREAK = re.compile(
+    r";\s|,\s(?=(?:and|but|while|though|although|whereas|so|plus|which|(?:up|down) from)\s)"
+)
+_OWN_LABEL = re.compile(
+    r"(?:\(|\b(?i:under|per|see) )(?P<label>(?:(?!Version)[A-Z]\w+ ){1,2}(?P<number>\d+(?:\.\d+)+))"
+)
+_EMPTY_BRACKETS = re.compile(r"\s*[(\[](?:see|per|source:)?[\s,;]*[)\]]", re.IGNORECASE)
 
 
-def judge(claim: str, question: str, given: Set[Quantity], scope: Scope) -> Judgement:
-    """`given` holds the figures that other evidence supplies."""
-    facts, asked = facts_of(claim), facts_of(question).terms
-    weights, wording = _weights(facts.terms, scope), facts.terms | asked
-    topic = _weights(asked, scope)
-    if len({*weights, *topic}) < max(3, _FAMILIAR * len(wording)) or not weights:
-        return Judgement()
-    figures = [term for term in terms(claim) if term[0].isdigit()]
-    current, others = supports(weights, topic, figures, scope)
-    near = [s for s in current if s.relevance >= ON_TOPIC and len(s.held & wording) > 2]
-    rivals = [s for s in others if s.relevance >= ON_TOPIC and len(s.held & wording) > 2]
-    stale = (
-        _by_identifier(facts, rivals, scope)
-        or _by_obligation(facts, near, rivals)
-        or _by_polarity(claim, facts, near, rivals)
-        or _by_wording(facts, current, rivals, wording)
+@dataclass(eq=False)
+class Sentence:
+    """A sentence of the answer, a row of one of its tables, or a line of its code."""
+
+    number: int
+    text: str
+    """As it was written."""
+    bare: str
+    """Without markup, list marker and citations."""
+    cited: list[Cited]
+    before: "Sentence | None" = None
+    """The one before it in the same paragraph or item."""
+    lead_ins: list["Sentence"] = field(default_factory=list)
+    """The heading above it, the line that opens its list or table, and the items that it is in."""
+    label: str = ""
+    """The words that open its item: "Road ambulance:"."""
+    is_heading: bool = False
+    is_code: bool = False
+    cells: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    claims: list["Claim"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Claim(Reading):
+    sentence: Sentence
+
+
+def read_answer(
+    segments: Sequence[Segment], question: Wording, scope: Scope, likely: list[Document]
+) -> list[Sentence]:
+    """Until the answer names a document, a bare reference is sought in the `likely` ones."""
+    reader = _Reader(scope, likely)
+    for segment in segments:
+        if segment.code:
+            reader.read_code(segment.text)
+        else:
+            reader.read(segment.text)
+    following = {sentence.before: sentence for sentence in reader.sentences}
+    for sentence in reader.sentences:
+        neighbour = sentence.before
+        if neighbour is None and not (question.words or Wording(sentence.bare).words):
+            neighbour = following.get(sentence)  # "It is 13." has no subject of its own.
+        readings = _readings(sentence, neighbour, question)
+        sentence.claims = [Claim(r.wording, r.terms, r.mentions, sentence) for r in readings]
+    return reader.sentences
+
+
+class _Reader:
+    def __init__(self, scope: Scope, likely: list[Document]) -> None:
+        self.sentences: list[Sentence] = []
+        self._scope, self._likely = scope, likely
+        self._about: list[Document] = []
+        self._line: Sentence | None = None
+        """The last sentence of the line in hand, or None at the start of a line."""
+        self._heading: list[Sentence] = []
+        self._openers: list[tuple[int, Sentence]] = []
+        """What introduces the items that follow, each with its indentation."""
+        self._columns: list[str] | None = None
+
+    def read(self, text: str) -> None:
+        if text.isspace():
+            self._columns = None
+        elif not _RULE.fullmatch(text):
+            self._add(text)
+        if text.endswith("\n"):
+            self._line = None
+
+    def read_code(self, line: str) -> None:
+        """It claims nothing, but may use a name."""
+        self._line = None
+        if line.strip("`~ \n"):
+            sentence = Sentence(len(self.sentences) + 1, line.strip(), "", [], is_code=True)
+            sentence.lead_ins = self._lead_ins()
+            self.sentences.append(sentence)
+
+    def _lead_ins(self) -> list[Sentence]:
+        return [*self._heading, *(opener for _, opener in self._openers)]
+
+    def _add(self, text: str) -> None:
+        item = None if self._line else _ITEM.match(text)
+        sentence = self._sentence(text, item.end() if item else 0)
+        if self._line:
+            sentence.before, sentence.label = self._line, self._line.label
+            sentence.lead_ins = self._line.lead_ins
+            self._openers[-1] = self._openers[-1][0], sentence
+        elif text.lstrip().startswith("|"):
+            if not self._add_row(sentence):
+                return
+        else:
+            self._open_line(sentence, item)
+        self._line = sentence
+        self.sentences.append(sentence)
+
+    def _sentence(self, text: str, start: int) -> Sentence:
+        start = max(0, start - (len(text) - len(text.lstrip())))
+        text = text.strip()
+        cited = cited_in(text, self._scope, self._about or self._likely)
+        cited = sorted([*cited, *self._in_its_own_words(text, cited)], key=lambda c: c.start)
+        bare = text
+        for citation in reversed(cited):
+            bare = bare[: citation.start] + bare[citation.end :]
+            if len(citation.places) == 1 and citation.places[0].document not in self._about:
+                self._about.append(citation.places[0].document)
+        bare = unmarked(_EMPTY_BRACKETS.sub("", bare[start:])).strip().lstrip("#> ")
+        return Sentence(len(self.sentences) + 1, text, bare, cited)
+
+    def _in_its_own_words(self, text: str, cited: list[Cited]) -> Iterator[Cited]:
+        """A document may call its sections anything: "under Standing Order 4.4"."""
+        for found in _OWN_LABEL.finditer(text):
+            start, end = found.span("label")
+            if not any(other.start < end and start < other.end for other in cited):
+                section = f"(section {found['number']})"
+                for citation in cited_in(section, self._scope, self._about or self._likely):
+                    yield Cited(start, end, citation.places)
+
+    def _add_row(self, sentence: Sentence) -> bool:
+        """False for the row of headings, which claims nothing."""
+        cells = [cell.strip() for cell in sentence.bare.strip("|").split("|")]
+        if self._columns is None:
+            self._columns = cells
+            return False
+        sentence.cells, sentence.columns = cells, self._columns
+        sentence.lead_ins = self._lead_ins()
+        return True
+
+    def _open_line(self, sentence: Sentence, item: re.Match[str] | None) -> None:
+        depth = len(item[0]) - len(item[0].lstrip()) if item else -1
+        self._openers = [entry for entry in self._openers if entry[0] < depth]
+        if not item and _HEADING.fullmatch(sentence.text):
+            self._heading, sentence.is_heading = [sentence], True
+        else:
+            sentence.lead_ins = self._lead_ins()
+        self._openers.append((depth, sentence))
+        if label := _LABEL.match(sentence.text, len(item[0].lstrip()) if item else 0):
+            sentence.label = unmarked(label[0])
+
+
+def _readings(sentence: Sentence, neighbour: Sentence | None, question: Wording) -> list[Reading]:
+    around = merged(
+        at(_QUESTION, question.terms),
+        *(at(_LEAD_IN, Wording(lead_in.bare).terms) for lead_in in sentence.lead_ins),
+        at(_NEIGHBOUR, Wording(neighbour.bare).terms if neighbour else ()),
+        at(_ITEM_LABEL, Wording(sentence.label).terms),
     )
-    if stale or not (near or rivals):
-        return Judgement(near, stale)
-    for figure in sorted(_asserted(facts, given, current, rivals), key=lambda figure: figure.value):
-        borne, rival = _bearing(figure, current), _bearing(figure, rivals)
-        fit = borne.relevance if borne else 0.0
-        if rival and (
-            rival.relevance > fit + _FIGURE_MARGIN or _replaced(figure, rival, fit, near)
-        ):
-            return Judgement(near, rival.passage)
-        contrary = (s for s in near if any(q.is_like(figure) for q in s.facts.quantities))
-        if next((s.relevance for s in contrary), 0) > fit + _MARGIN or (near and not borne):
-            return Judgement(near, unsupported_figure=True)
-    return Judgement(near)
+    if sentence.cells:
+        return list(read_row(sentence.cells, sentence.columns, around))
+    own = [Wording(clause) for clause in clauses(sentence.bare)]
+    around = merged(around, *(at(_SAME_SENTENCE, clause.terms) for clause in own))
+    return [clause.within(around) for clause in own if clause.terms]
 
 
-def _weights(wording: Iterable[str], scope: Scope) -> Mapping[str, float]:
-    return {
-        term: weight for term in sorted(wording) if (weight := scope.library.index.weight(term))
-    }
-
-
-def _by_identifier(facts: Facts, rivals: Sequence[Support], scope: Scope) -> Passage | None:
-    for rival in rivals:
-        successor = scope.in_force.get(rival.passage.document.id)
-        names = facts.names & rival.facts.names if successor and not facts.negated else set()
-        for identifier in (facts.identifiers & rival.facts.identifiers) | names:
-            if successor is None or plain(identifier) not in successor.plain_text:
-                return rival.passage
-    return None
-
-
-def _by_obligation(
-    facts: Facts, near: Sequence[Support], rivals: Sequence[Support]
-) -> Passage | None:
-    """The same sentence in two versions, of which only the other has the claim's must or should."""
-    if not (near and rivals and facts.forces) or facts.forces & near[0].facts.forces:
-        return None
-    now, then = near[0], rivals[0]
-    same = likeness(now.facts, then.facts) >= _COUNTERPART and now.share >= ON_TOPIC
-    changed = now.facts.forces and facts.forces & then.facts.forces
-    return then.passage if same and changed else None
-
-
-def _by_polarity(
-    claim: str, facts: Facts, near: Sequence[Support], rivals: Sequence[Support]
-) -> Passage | None:
-    """The same sentence in two versions, but for a "not", and the claim sides with the other."""
-    if not (near and rivals) or not (facts.negated or _PERMITS.search(claim)):
-        return None
-    now, then = near[0], rivals[0]
-    same = likeness(now.facts, then.facts) >= _SAME_SENTENCE and then.share >= _RESTS_ON
-    stale = same and _reversed_since(facts, then, now) and not _QUALIFIES.search(claim)
-    return then.passage if stale else None
-
-
-def _reversed_since(facts: Facts, then: Support, now: Support) -> bool:
-    return facts.negated == then.facts.negated != now.facts.negated
-
-
-def _by_wording(
-    facts: Facts, current: Sequence[Support], rivals: Sequence[Support], wording: Set[str]
-) -> Passage | None:
-    rival = max(rivals, key=lambda support: support.share, default=None)
-    if rival is None or rival.share < _RESTS_ON:
-        return None
-    if _owner(rival) in wording:  # One firm's terms do not bear out a claim about another's.
-        current = [support for support in current if _owner(support) in wording]
-    fit = max((support.share for support in current), default=0)
-    counterpart = _counterpart(rival, current)
-    reversed_since = counterpart and _reversed_since(facts, rival, counterpart)
-    if rival.share < fit + (_FIGURE_MARGIN if reversed_since else _MARGIN):
-        return None
-    shared = facts.terms & rival.facts.terms
-    telling = len(shared - counterpart.held) > 1 if counterpart else len(shared) > 2
-    return rival.passage if telling or reversed_since else None
-
-
-def _owner(support: Support) -> str:
-    return "".join(terms(support.passage.document.title)[:1])
-
-
-def _counterpart(rival: Support, current: Sequence[Support]) -> Support | None:
-    """What became of a sentence in the version in force."""
-    nearest = max(current, key=lambda support: likeness(support.facts, rival.facts), default=None)
-    return nearest if nearest and likeness(nearest.facts, rival.facts) >= _COUNTERPART else None
-
-
-def _replaced(figure: Quantity, rival: Support, fit: float, near: Sequence[Support]) -> bool:
-    """Whether the sentence that has the figure now has another in its place."""
-    counterpart = _counterpart(rival, near)
-    return bool(counterpart and rival.relevance > fit and not _bearing(figure, [counterpart]))
-
-
-def _asserted(
-    facts: Facts, given: Set[Quantity], current: Sequence[Support], rivals: Sequence[Support]
-) -> set[Quantity]:
-    """The figures that a document has to bear out: not those given or worked out."""
-    figures = set(facts.quantities) - given
-    if not figures:
-        return figures
-    found = {figure for support in current for figure in support.facts.quantities}
-    # "$70 a day, so $210 for 3 days" multiplies by the days, not by their seconds.
-    counts = {Quantity(q.written, "") for q in given if q.dimension == "time" and q.written}
-    operands = sorted((figures & found) | given | counts, key=lambda figure: figure.value)[
-        :_MOST_OPERANDS
-    ]
-    worked = {
-        value
-        for a, b in combinations_with_replacement(operands, 2)
-        for value in (
-            a.value + b.value,
-            b.value - a.value,
-            a.value * b.value,
-            a.value * b.value / 100,
-        )
-        if a.dimension == b.dimension
-        or value == a.value * b.value
-        or "%" in (a.dimension, b.dimension)
-    }
-    # Among many operands, some sum will chance to give another version's figure.
-    stated = found.union(*(rival.facts.quantities for rival in rivals))
-    return {figure for figure in figures if figure in stated or figure.value not in worked}
-
-
-def _bearing(figure: Quantity, among: Sequence[Support]) -> Support | None:
-    return next((s for s in among if any(figure.agrees_with(q) for q in s.facts.quantities)), None)
+def clauses(sentence: str) -> list[str]:
+    return _CLAUSE_BREAK.split(sentence)

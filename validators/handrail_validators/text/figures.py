@@ -153,7 +153,10 @@ def _noun_after(text: str, end: int) -> str:
 def _is_a_count(text: str, number: Number, figure: Figure) -> bool:
     if not number.numeral:
         # "One of them" and "the one that" are pronouns, and "one-time" is a word.
-        return figure.written != 1 or (bool(figure.unit) and _counts_one(text, number))
+        is_repeated = text.startswith("(1)", number.end - 3)
+        return (
+            is_repeated or figure.written != 1 or (bool(figure.unit) and _counts_one(text, number))
+        )
     return bool(number.scale) or not identifiers.is_a_name(text, number.start, number.end)
 
 

@@ -2,15 +2,13 @@
 
 import re
 
-_MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
-)
+from handrail_validators.text.moments import MONTH
+
 _DAYS = r"[0-3]?\d(?:(?: ?[-–] ?| to | and )[0-3]?\d)?"
 _CLOCK = r"[012]?\d(?:[:.]\d\d)?"
 _PATTERNS = {
-    "a day before its month": rf"{_DAYS}\.?[ \xa0-]{_MONTH}(?:-\d\d\b)?",
-    "a day after its month": rf"{_MONTH}\.?[ \xa0]{_DAYS}(?![\d%]|[.,]\d)",
+    "a day before its month": rf"{_DAYS}\.?[ \xa0-]{MONTH}(?:-\d\d\b)?",
+    "a day after its month": rf"{MONTH}\.?[ \xa0]{_DAYS}(?![\d%]|[.,]\d)",
     "a time of day": rf"(?:{_CLOCK}(?: ?[-–] ?| to ))?{_CLOCK} ?(?i:[ap]\.?m\b|o['’]clock|noon)",
     "a time or a ratio": r"\d++(?::\d++)++",
     "a date, a version or a telephone number": r"\d++(?:[-/]\d++){2,}+",

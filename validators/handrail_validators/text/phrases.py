@@ -40,6 +40,7 @@ _SHARE = re.compile(
 )
 _ARTICLE = re.compile(r"(?: of)? an?(?= )")
 _WHOLE = re.compile(r" (?:of (?!\d{4}\b|the (?:\w+ )?year\b)|the |your |their |its )")
+_NOUN = re.compile(r" [a-z]{4}")
 _SPAN_OPENS = re.compile(r"(?i)\b(?:within|for|after|than|least|up to|about|over|takes?) \Z")
 _ORDINAL_BEFORE = re.compile(r"(?i)\b(?:first|second|last|latter|other) \Z")
 _NAME_GOES_ON = re.compile(r" [A-Z]")
@@ -100,7 +101,8 @@ def _share(text: str, start: int) -> Phrase | None:
         return Phrase(measured.end, share, measured.unit)
     # "A third party", "two quarters" and "3/4" may be something else, unless a whole follows.
     hyphenated = found["joint"] == "-" and not text.startswith("-", found.end())
-    if hyphenated or _WHOLE.match(text, found.end()):
+    qualifies = bool(found["top"]) and share < 1 and _NOUN.match(text, found.end())  # A 2/3 vote.
+    if hyphenated or qualifies or _WHOLE.match(text, found.end()):
         return Phrase(found.end(), 100 * share, UNITS["%"])
     return None
 

@@ -16,6 +16,14 @@ _NEGATION = re.compile(
     r"(?i)\b(?:not|never|no|cannot|neither|nor|banned|barred|prohibit\w+|forbid\w*|disallow\w+)\b"
     r"|n['’]t\b"
 )
+_PAST = re.compile(
+    r"(?i)\b(?:previously|formerly|originally|used to(?<!\bbe used to)(?<!\bis used to)"
+    r"(?<!\bare used to)|no longer|superseded|repealed|substituted|deleted (?:vide|by|portion)"
+    r"|(?:up|down|changed|raised|lowered|reduced|cut|moved|rose|fell|\w\wcreased) from"
+    r"|(?:until|before|prior to) (?:\w+ ){0,2}(?:(?:19|20)\d\d|amendment|revision)"
+    r"|(?:earlier|older?|previous|prior|former|future|upcoming|(?:19|20)\d\d)"
+    r" (?:version|revision|edition|policy|terms|rule|limit|wording|agreement)s?)\b"
+)
 
 
 def forces(sentence: str) -> frozenset[str]:
@@ -26,3 +34,8 @@ def forces(sentence: str) -> frozenset[str]:
 def is_negated(sentence: str) -> bool:
     """True of "Fees are not refunded", and also of "Gifts are prohibited"."""
     return _NEGATION.search(sentence) is not None
+
+
+def speaks_of_the_past(text: str) -> bool:
+    """Whether it says openly that what it tells is not the present rule."""
+    return _PAST.search(text) is not None

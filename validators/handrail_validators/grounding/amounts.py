@@ -1,0 +1,134 @@
+"""One figure of an answer beside the figures that the documents give for things like its own."""
+
+from dataclasses import dataclass
+
+from handrail_validators.documents.words import terms
+from handrail_validators.grounding.claims import Sentence
+from handrail_validators.grounding.comparison import Comparison, Fit
+from handrail_validators.grounding.provisions import Provision
+from handrail_validators.grounding.wording import Mention, Terms, are_alike, is_an_adjective
+from handrail_validators.text.figures import Figure
+
+ON_TOPIC = 0.23
+"""The fit from which two figures are about the same thing."""
+LIKELY = 0.42
+_MOMENTS = {"date", "clock"}
+_ROUNDING = 40
+_FURTHEST = 20
+_SMALLEST_BARE_AMOUNT = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A figure of a document, and how well its subject fits that of the answer's figure."""
+
+    provision: Provision
+    mention: Mention
+    standing: float
+    fit: float
+
+    @property
+    def terms(self) -> Terms:
+        """Its subject, which counts for less in a place that the answer is not about."""
+        return {term: self.standing * nearness for term, nearness in self.mention.terms.items()}
+
+
+def top_fit(matches: list[Match]) -> float:
+    return matches[0].fit if matches else 0.0
+
+
+class Amount:
+    """Each of its lists has the best fit first."""
+
+    def __init__(self, comparison: Comparison, mention: Mention) -> None:
+        self.comparison, self.mention, self.figure = comparison, mention, mention.figure
+        self.weights = comparison.focus.weigh(mention.terms)
+        self.agreeing: list[Match] = []
+        self.differing: list[Match] = []
+        """In force, and of a kind that could stand in its place."""
+        self.outdated: list[Match] = []
+        """Out of force, and equal to it."""
+        for fit in comparison.in_force:
+            self._weigh_in_force(fit.provision)
+        for fit in comparison.out_of_force:
+            self._weigh_out_of_force(fit)
+        for matches in (self.agreeing, self.differing, self.outdated):
+            matches.sort(key=lambda match: -match.fit)
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.comparison.claim.sentence
+
+    def _weigh_in_force(self, provision: Provision) -> None:
+        is_about = self.comparison.focus.is_about(provision.passage.document)
+        for other in provision.mentions:
+            if _agree(self.figure, other.figure):
+                self.agreeing.append(self._match(provision, other))
+            elif is_about and _could_replace(self.mention, other):
+                self.differing.append(self._match(provision, other))
+        if any(_agree(self.figure, figure) for figure in provision.framing):
+            self.agreeing.append(self._match(provision, Mention(self.figure, provision.terms)))
+
+    def _weigh_out_of_force(self, fit: Fit) -> None:
+        for other in fit.provision.mentions:
+            if _agree(self.figure, other.figure) and _could_replace(self.mention, other):
+                self.outdated.append(self._match(fit.provision, other))
+
+    def _match(self, provision: Provision, other: Mention) -> Match:
+        standing = self.comparison.standing(provision)
+        return Match(provision, other, standing, standing * self.weights.fit(other.terms))
+
+
+def _agree(figure: Figure, other: Figure) -> bool:
+    """Miles told in kilometres, or days in months, are rounded."""
+    if is_an_adjective(other) and not figure.recurring:
+        return False
+    if figure.same_as(other):
+        return (
+            figure.dimension == other.dimension
+            or not {figure.dimension, other.dimension} & _MOMENTS
+        )
+    if figure.dimension != other.dimension or figure.dimension in ("", "money", "%"):
+        return False
+    return figure.unit != other.unit and abs(figure.value - other.value) <= other.value / _ROUNDING
+
+
+def _could_replace(mention: Mention, other: Mention) -> bool:
+    """A table often leaves the unit to a heading, and a PDF may lose a currency's sign."""
+    figure, rival = mention.figure, other.figure
+    if are_alike(figure, rival) and not is_bare(figure):
+        return True
+    if {figure.dimension, rival.dimension} & _MOMENTS:
+        return False
+    if is_bare(figure):
+        if mention.keys:
+            return mention.is_a_value and (other.is_a_value or not rival.dimension)
+        return not rival.dimension
+    if not is_bare(rival):
+        if figure.dimension and rival.dimension:
+            return False
+        is_of_one_unit = figure.unit == rival.unit  # "8 unused days" and "5 days"
+        return is_of_one_unit or (
+            not (figure.dimension or rival.dimension) and _count_the_same(mention, other)
+        )
+    low, high = sorted([figure.written, rival.written])
+    if high > _FURTHEST * low:
+        return False
+    if figure.dimension == "money":
+        return other.is_a_value or rival.value >= _SMALLEST_BARE_AMOUNT
+    headings = {word for key in other.keys[:2] for word in key.words}
+    return other.is_a_value and (
+        figure.dimension == "%" or not headings.isdisjoint(terms(figure.unit))
+    )
+
+
+def _count_the_same(mention: Mention, other: Mention) -> bool:
+    """The nouns of "3 voting members" and "five members" are each among the other's words."""
+    ours, theirs = (terms(each.figure.unit) for each in (mention, other))
+    return any(other.terms.get(t, 0) == 1 for t in ours) and any(
+        mention.terms.get(t, 0) == 1 for t in theirs
+    )
+
+
+def is_bare(figure: Figure) -> bool:
+    return not (figure.dimension or figure.unit)

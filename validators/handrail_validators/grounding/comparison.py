@@ -1,0 +1,83 @@
+"""One claim beside the provisions that are nearest to it, in force and not."""
+
+from typing import NamedTuple
+
+from handrail_validators.documents.document import Passage
+from handrail_validators.documents.keywords import best
+from handrail_validators.documents.search import masks
+from handrail_validators.documents.words import plain
+from handrail_validators.grounding.cites import Cites
+from handrail_validators.grounding.claims import Claim
+from handrail_validators.grounding.focus import Focus
+from handrail_validators.grounding.provisions import Provision, Provisions
+from handrail_validators.grounding.tense import is_bygone
+from handrail_validators.text.stance import speaks_of_the_past
+
+_PASSAGES = 14
+_NOT_CITED = 0.92
+
+
+class Fit(NamedTuple):
+    provision: Provision
+    fit: float
+
+
+class Comparison:
+    def __init__(self, claim: Claim, focus: Focus) -> None:
+        self.claim, self.focus = claim, focus
+        self.is_bygone = focus.compares_versions or is_bygone(claim, focus.scope)
+        self.weights = focus.weigh(claim.terms)
+        self.cites = Cites.of(claim.sentence)
+        passages = self._search()
+        self.in_force = self._ranked([p for p in passages if self._is_in_force(p)])
+        """The best fit first."""
+        self.out_of_force = self._ranked([p for p in passages if not self._is_in_force(p)])
+
+    @property
+    def fit(self) -> float:
+        """Of the nearest provision in force."""
+        return self.in_force[0].fit if self.in_force else 0.0
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether its whole sentence is one that is in force."""
+        said = plain(self.claim.sentence.bare)
+        return any(plain(fit.provision.wording.text) == said for fit in self.in_force[:3])
+
+    def share(self, provision: Provision) -> float:
+        """Of the claim's own words, by their rarity, the share that the provision itself has."""
+        own, rarity = self.claim.wording.words, self.focus.rarity
+        return sum(map(rarity, own & provision.wording.words)) / (sum(map(rarity, own)) or 1)
+
+    def standing(self, provision: Provision) -> float:
+        """What its fit counts for: most if the claim cites it, least in an unrelated document."""
+        if self.cites.hold(provision.passage, provision.paragraph):
+            return 1.0
+        standing = self.focus.standing(provision.passage)
+        return standing * _NOT_CITED if self.cites else standing
+
+    def _search(self) -> list[Passage]:
+        scope = self.focus.scope
+        query = {term: near for term, near in sorted(self.claim.terms.items()) if term.isalnum()}
+        query |= {str(figure.written): 1.0 for figure in self.claim.wording.figures}
+        scores = scope.library.index.scores(query)
+        found = []
+        for among in scope.derived(masks):
+            found += best(scores, among & self.focus.passages, _PASSAGES)
+            found += best(scores, among & ~self.focus.passages, _PASSAGES // 2)
+        passages = [scope.library.passages[number] for number in found]
+        return list(dict.fromkeys([*passages, *self.cites.passages()[:_PASSAGES]]))
+
+    def _is_in_force(self, passage: Passage) -> bool:
+        """A note may quote a rule that was deleted."""
+        is_history = passage.note and speaks_of_the_past(passage.text)
+        return passage.document in self.focus.scope and not is_history
+
+    def _ranked(self, passages: list[Passage]) -> list[Fit]:
+        provisions = self.focus.scope.derived(Provisions)
+        fits = [
+            Fit(provision, self.weights.fit(provision.terms) * self.standing(provision))
+            for passage in passages
+            for provision in provisions.of(passage)
+        ]
+        return sorted(fits, key=lambda found: -found.fit)

@@ -1,0 +1,65 @@
+"""The figures that the request itself supplies, which no document needs to bear out."""
+
+import re
+from functools import cached_property
+
+from handrail_validators.documents.words import plain
+from handrail_validators.grounding.wording import Wording, is_an_adjective
+from handrail_validators.guards import Context
+from handrail_validators.text.figures import Figure, figures
+from handrail_validators.text.moments import moments
+from handrail_validators.text.sentences import sentences
+
+_LONGEST_QUESTION = 1000
+_WRAPPED = 300
+_FEWEST_WORDS = 6
+
+
+class Given:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.question = Wording(_asked_in(context.conversation.question))
+
+    def has(self, figure: Figure) -> bool:
+        """A passage that an app copied from the library gives nothing that the library does not."""
+        return any(
+            _is_same(figure, other) and not self._is_copied(sentence)
+            for other, sentence in self._figures
+        )
+
+    def says(self, text: str) -> bool:
+        return text.casefold() in self._folded
+
+    @cached_property
+    def _folded(self) -> str:
+        return self._context.evidence.casefold()
+
+    @cached_property
+    def _figures(self) -> list[tuple[Figure, str]]:
+        return [
+            (figure, sentence)
+            for sentence in dict.fromkeys(sentences(self._context.evidence))
+            for figure in [*figures(sentence), *moments(sentence)]
+        ]
+
+    def _is_copied(self, sentence: str) -> bool:
+        wanted = plain(sentence)
+        if wanted.count(" ") <= _FEWEST_WORDS:
+            return False
+        return any(wanted in d.plain_text for d in self._context.scope.in_force.values())
+
+
+def _is_same(figure: Figure, other: Figure) -> bool:
+    """Ten days in the question may be ten working days in the answer."""
+    if is_an_adjective(other) and not figure.recurring:
+        return False
+    return figure.same_as(other) or (figure.value, figure.unit) == (other.value, other.unit)
+
+
+def _asked_in(message: str) -> str:
+    """An app's prompt wraps the question in passages, whose words say nothing of its topic."""
+    paragraphs = [message]
+    if len(message) > _WRAPPED:
+        paragraphs = re.split(r"\n\s*\n", message.strip())
+    questions = [text for text in paragraphs if "?" in text or re.match("(?i)question", text)]
+    return (questions or paragraphs)[-1][-_LONGEST_QUESTION:]

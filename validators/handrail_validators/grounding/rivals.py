@@ -1,0 +1,107 @@
+"""Decides whether a document gives another figure than the answer's for the same subject.
+
+A document's other figure is a rival. It is set against each place that does have the answer's
+figure, and only the words on which the two differ count: "family" and "individual", say.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import sqrt
+
+from handrail_validators.grounding.amounts import LIKELY, Amount, Match, top_fit
+from handrail_validators.grounding.tiers import in_a_better_band
+from handrail_validators.grounding.wording import Mention
+from handrail_validators.text.figures import Figure
+
+Taken = Mapping[Mention, float]
+"""The documents' figures that are right elsewhere in the answer, and their fit there."""
+
+_MOST_COMPARED = 8
+_CONTENDS = 0.7
+"""The share of the best fit that makes another place a likely source too."""
+_LEAST_SOURCE = 0.08
+_NEAREST = 0.55
+_A_COUNT = 1.7
+_NOISE = 0.1
+_MOST_FOR_SIZE = 3
+
+_LEAD = 1.75
+"""How many times as much must speak for a rival as for a source. Each doubt multiplies it."""
+_IN_ANOTHER_SECTION, _IN_ANOTHER_UNIT, _ONLY_ONE_RECURS, _TAKEN = 1.5, 1.8, 1.5, 6
+
+
+def rightful_figure(
+    amount: Amount, least: float, taken: Taken, situation: Sequence[Figure]
+) -> Match | None:
+    """The rival that beats every likely source, among those whose fit is at `least` that.
+
+    Those `taken` are right elsewhere in the answer. `situation` has the user's own figures, which
+    may choose a band of a table.
+    """
+    enough = max(_LEAST_SOURCE, _CONTENDS * top_fit(amount.agreeing))
+    sources = [match for match in amount.agreeing[:_MOST_COMPARED] if match.fit >= enough]
+    if not sources:
+        return _for_want_of_a_source(amount, least, taken)
+    by_band = [in_a_better_band(source, amount.differing, situation) for source in sources]
+    if all(by_band):
+        return by_band[0]
+    sources = [source for source, better in zip(sources, by_band, strict=True) if not better]
+    for rival in amount.differing[:_MOST_COMPARED]:
+        needed = _LEAD * _doubt(amount.figure, rival.mention.figure)
+        if _is_taken(rival, taken):
+            needed *= _TAKEN
+        if not amount.figure.dimension:
+            needed *= _A_COUNT
+        lead = min(_lead(amount, rival, source, situation) for source in sources)
+        if rival.fit >= least and lead >= needed:
+            return rival
+    return None
+
+
+def _for_want_of_a_source(amount: Amount, least: float, taken: Taken) -> Match | None:
+    """The answer may have worked it out, so a rival must stand in the place nearest to it."""
+    least = max(least, _NEAREST * amount.comparison.fit)
+    spoken_for = None
+    for rival in amount.differing[:_MOST_COMPARED]:
+        if _is_taken(rival, taken):
+            spoken_for = spoken_for or rival.provision
+            continue
+        if spoken_for and rival.provision is not spoken_for:
+            least = max(least, LIKELY)
+        lead = 1 + rival.fit * amount.weights.total / _NOISE
+        if rival.fit >= least and lead >= _LEAD * _doubt(amount.figure, rival.mention.figure):
+            return rival
+    return None
+
+
+def _is_taken(rival: Match, taken: Taken) -> bool:
+    return taken.get(rival.mention, 0) >= rival.fit / 2
+
+
+def _doubt(figure: Figure, rival: Figure) -> float:
+    """A wrong figure is most often in the right unit, and of about the right size."""
+    if (figure.dimension, figure.unit) != (rival.dimension, rival.unit):
+        doubt = _IN_ANOTHER_UNIT
+    else:
+        doubt = 1.0
+    if figure.recurring != rival.recurring:
+        doubt *= _ONLY_ONE_RECURS
+    low, high = sorted([figure.value, rival.value])
+    if figure.dimension != rival.dimension:
+        low, high = sorted([figure.written, rival.written])
+    is_a_slip_of_scale = figure.dimension == "money" and high in (10 * low, 1000 * low)
+    if low and not is_a_slip_of_scale:
+        doubt *= min(sqrt(high / low) / 1.3, _MOST_FOR_SIZE)
+    return doubt
+
+
+def _lead(amount: Amount, rival: Match, source: Match, situation: Sequence[Figure]) -> float:
+    if in_a_better_band(rival, [source], situation):
+        return 0
+    # The answer may name the rival's figure beside its own, which says nothing of either.
+    for_rival, for_source = amount.weights.contest(
+        {**rival.terms, rival.mention.term: 0}, {**source.terms, rival.mention.term: 0}
+    )
+    lead = (for_rival + _NOISE) / (for_source + _NOISE)
+    if rival.provision.passage.section is not source.provision.passage.section:
+        return lead / _IN_ANOTHER_SECTION
+    return lead

@@ -1,0 +1,64 @@
+"""What an answer rests on, and whether it blends documents without saying so."""
+
+from collections.abc import Iterator, Sequence
+
+from handrail_validators.documents.document import Document, Passage
+from handrail_validators.documents.words import terms
+from handrail_validators.findings import Finding, Source
+from handrail_validators.grounding import conflicts
+from handrail_validators.grounding.claims import Sentence
+from handrail_validators.grounding.comparison import Comparison
+from handrail_validators.grounding.given import Given
+
+_RESTS_ON = 0.4
+_FEWEST_WORDS = 4
+_TAKEN_FROM, _NOT_FROM = 0.8, 0.45
+"""The shares of a claim's words that show where it comes from, and where it does not."""
+
+
+def sources(comparisons: Sequence[Comparison]) -> Iterator[Source]:
+    for comparison in comparisons:
+        if comparison.fit >= _RESTS_ON:
+            yield comparison.in_force[0].provision.passage.source
+
+
+def check_single_source(
+    sentences: Sequence[Sentence], comparisons: Sequence[Comparison], given: Given
+) -> Iterator[Finding]:
+    """Two documents may be set side by side, if each is cited or named."""
+    first: Passage | None = None
+    for comparison in comparisons:
+        passage = _only_source(comparison)
+        first = first or passage
+        if passage is None or first is None or passage.document is first.document:
+            continue
+        one, other = first.document, passage.document
+        if not (
+            _is_named(one, other, sentences, given) and _is_named(other, one, sentences, given)
+        ):
+            yield conflicts.several_sources(comparison.claim.sentence, passage, first)
+            return
+
+
+def _only_source(comparison: Comparison) -> Passage | None:
+    """The passage that has nearly all of its words, if no other document has many of them."""
+    if len(comparison.claim.wording.words) < _FEWEST_WORDS or not comparison.in_force:
+        return None
+    shares = [
+        (comparison.share(fit.provision), fit.provision.passage) for fit in comparison.in_force
+    ]
+    most, source = max(shares, key=lambda entry: entry[0])
+    elsewhere = [share for share, passage in shares if passage.document is not source.document]
+    return source if most >= _TAKEN_FROM and max(elsewhere, default=0) < _NOT_FROM else None
+
+
+def _is_named(
+    document: Document, other: Document, sentences: Sequence[Sentence], given: Given
+) -> bool:
+    """By a citation, or by a word that tells its title from the other's."""
+    if any(place.document is document for s in sentences for c in s.cited for place in c.places):
+        return True
+    own = set(terms(document.title)) - set(terms(other.title))
+    texts = [given.question.text, *(sentence.text for sentence in sentences)]
+    names = [word for text in texts for word in text.split()[1:] if not word.islower()]
+    return bool(own.intersection(terms(" ".join(names))))

@@ -1,0 +1,105 @@
+"""Tells a figure that an answer worked out from one that it attributes to a document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from fractions import Fraction
+from itertools import product
+
+from handrail_validators.grounding.amounts import ON_TOPIC, Amount, top_fit
+from handrail_validators.grounding.asides import is_an_aside
+from handrail_validators.grounding.claims import Sentence
+from handrail_validators.text.figures import Figure
+
+_MOST_OPERANDS = 12
+_REASONING = re.compile(
+    r"(?i)\b(?:examples?|for instance|e\.g\.|suppose|imagine|(?:let['’]s|,) say)\b"
+    r"|^(?:so|say|that['’]s|that (?:is|means|makes|comes)|(?:in )?total|(?:al)?together)\b"
+)
+
+
+class Origin(Enum):
+    STATED = auto()
+    """Nothing suggests that it is anything but a document's figure."""
+    AMID_WORKING = auto()
+    """The answer works out other figures of its kind."""
+    DERIVED = auto()
+    REASONED = auto()
+    """It stands in an example, a conclusion or advice."""
+
+
+def origins(amounts: Sequence[Amount], asked: Sequence[Figure]) -> dict[Amount, Origin]:
+    """Working starts from the user's figures, or from those of a document in the same sentence."""
+    found: dict[Amount, Origin] = {}
+    worked: list[Figure] = []
+    quoted = [amount for amount in amounts if top_fit(amount.agreeing) >= ON_TOPIC / 2]
+    for amount in amounts:
+        if _is_reasoning(amount.sentence):
+            found[amount] = Origin.REASONED
+        elif _is_derived(amount, [*asked, *worked], quoted):
+            found[amount] = Origin.DERIVED
+        if amount in found and top_fit(amount.agreeing) < ON_TOPIC:
+            worked.append(amount.figure)
+    dimensions = {figure.dimension for figure in worked}
+    for amount in amounts:
+        is_amid_working = amount.figure.dimension in dimensions
+        found.setdefault(amount, Origin.AMID_WORKING if is_amid_working else Origin.STATED)
+    return found
+
+
+def _is_reasoning(sentence: Sentence) -> bool:
+    openings = (sentence, *sentence.lead_ins)
+    return is_an_aside(sentence) or any(_REASONING.search(each.bare) for each in openings)
+
+
+def _is_derived(amount: Amount, starts: Sequence[Figure], quoted: Sequence[Amount]) -> bool:
+    figure, sentence = amount.figure, amount.sentence
+    others = [other for other in quoted if not other.figure.same_as(figure)]
+    if _is_recast(figure, starts) or _follows_from(figure, starts, [o.figure for o in others]):
+        return True
+    beside = [other.figure for other in others if other.sentence is sentence]
+    return not sentence.cells and _follows_from(figure, beside, [])
+
+
+def _is_recast(figure: Figure, starts: Sequence[Figure]) -> bool:
+    """Whether it is one of the user's sums of money, halved, doubled or rounded."""
+    sums = [start.value for start in starts if start.dimension == figure.dimension == "money"]
+    return any(
+        figure.value in (value / 2, 2 * value) or abs(figure.value - value) < value / 30
+        for value in sums
+    )
+
+
+def _follows_from(figure: Figure, starts: Sequence[Figure], others: Sequence[Figure]) -> bool:
+    """Whether one step of arithmetic on one of `starts`, and any other figure, gives it."""
+    starts = starts[-_MOST_OPERANDS:]
+    results = [
+        result
+        for first, second in product(starts, [*starts, *others[-_MOST_OPERANDS:]])
+        if first is not second
+        for result in (*_results(first, second, figure), *_results(second, first, figure))
+    ]
+    alike = [start.value for start in starts if start.dimension == figure.dimension]
+    if len(alike) > 2:
+        results.append(sum(alike, Fraction()))
+    return any(abs(result - figure.value) <= figure.value / 200 for result in results)
+
+
+def _results(one: Figure, other: Figure, wanted: Figure) -> Iterator[Fraction]:
+    """Those that could be of the wanted figure's dimension. People leave currencies unsaid."""
+    if not (one.value and other.value):
+        return
+    fitting = {wanted.dimension, ""} if wanted.dimension == "money" else {wanted.dimension}
+    if one.dimension in fitting and other.dimension in fitting:
+        yield from (one.value + other.value, one.value - other.value)
+    if one.dimension in fitting and other.dimension == "%":
+        share = other.value / 100
+        yield from (one.value * share, one.value * (1 + share), one.value * (1 - share))
+        yield one.value / share
+    elif one.dimension in fitting or not wanted.dimension:
+        # "$70 a day, so $210 for 3 days" multiplies by the days, not by their seconds.
+        base = one.value if wanted.dimension else one.written
+        yield from (base * other.written, base / other.written)
+    if one.dimension == other.dimension and wanted.dimension == "%":
+        ratio = 100 * one.value / other.value
+        yield from (ratio, abs(ratio - 100))
