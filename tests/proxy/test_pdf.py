@@ -372,3 +372,22 @@ def test_two_cells_of_prose_side_by_side_stay_a_row():
         page += lines(50, y, *LEFT) + lines(240, y, *RIGHT)
     [table] = blocks(drawn(page))
     assert table.split("\n")[2:] == [f"| {' '.join(LEFT)} | {' '.join(RIGHT)} |"] * 3
+
+
+def test_joined_letters_that_a_font_misnames_are_restored_and_warned_of():
+    typed = "The mee[ng of the commi_ee sets [mes for hospitalisa[on and addi[ons [the list]."
+    read = read_pdf(drawn([text(50, 200, typed)]))
+    assert read.text.endswith(
+        "The meeting of the committee sets times for hospitalisation and additions [the list]."
+    )
+    assert "joined letters" in read.warnings[0]
+
+
+def test_names_with_a_capital_inside_are_not_taken_for_misnamed_letters():
+    typed = "Use dataSet, resultSet and fileSize in PowerShell."
+    assert blocks(drawn([text(50, 200, typed)])) == [typed]
+
+
+def test_a_grave_accent_is_a_rupee_sign_only_in_a_font_of_that_name():
+    data = drawn([text(50, 200, "`", font="Times-Roman"), text(60, 200, "500 or `5")])
+    assert blocks(data.replace(b"/Times-Roman", b"/Rupee-Roman")) == ["₹ 500 or \\`5"]

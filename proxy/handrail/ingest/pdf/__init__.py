@@ -19,6 +19,7 @@ from handrail.ingest.pdf.fonts import Fonts
 from handrail.ingest.pdf.furniture import remove_running_lines, remove_watermarks
 from handrail.ingest.pdf.grids import take_tables
 from handrail.ingest.pdf.headings import mark_headings
+from handrail.ingest.pdf.ligatures import restore_ligatures
 from handrail.ingest.pdf.lines import fragments
 from handrail.ingest.pdf.margins import count_pictured_numbers, take_margin_numbers
 from handrail.ingest.pdf.notes import Notes
@@ -37,6 +38,7 @@ def read_pdf(data: bytes) -> Converted:
     remove_watermarks(pages, body)
     remove_running_lines(pages, body)
     refuse_scans(pages)
+    restored = restore_ligatures(pages)
     whole = [replace(page) for page in pages]  # Each step below takes words off the pages.
     spelling = Spelling([line for page in pages for line in fragments(page.words)])
     contents = remove_contents(pages)
@@ -56,7 +58,7 @@ def read_pdf(data: bytes) -> Converted:
     blocks = settle_tables(blocks_of(columns, printed or counted))
     blocks = mark_headings(blocks, bookmarks, contents, body)
     text = Writer(spelling, notes).markdown(blocks, len(pages))
-    return Converted(text, tuple(doubts(whole, blocks, bool(counted and not printed))))
+    return Converted(text, tuple(doubts(whole, blocks, bool(counted and not printed), restored)))
 
 
 def _open(data: bytes) -> tuple[list[Page], list[Bookmark]]:

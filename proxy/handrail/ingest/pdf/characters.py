@@ -15,7 +15,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from handrail.ingest.pdf.drawing import address, read_drawing, struck_areas
-from handrail.ingest.pdf.fonts import Fonts, is_faint
+from handrail.ingest.pdf.fonts import Fonts, font_name, is_faint
 from handrail.ingest.pdf.page import Box, Page, Style, Tag, Word, around
 
 _SPELLINGS = str.maketrans(
@@ -36,6 +36,8 @@ class _Run(NamedTuple):
     angle: int
     origin: Box
     faint: bool
+    rupees: bool
+    """Older Indian files draw ₹ with a font that puts it in the place of a grave accent."""
 
 
 class _Character(NamedTuple):
@@ -70,13 +72,14 @@ def _characters(
 ) -> Iterator[_Character]:
     handle, area = text.raw, raw.FS_RECTF()
     runs: dict[int, _Run] = {}
-    spaced = False
+    spaced, last = False, ""
     for at in range(text.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF) or 0xFFFD)
         if character in "\r\n":  # PDFium's guess, which it also makes around a superscript.
             continue
         if character.isspace():
-            spaced = True
+            # PDFium misjudges the width of what it cannot name, and then guesses a space.
+            spaced = last != "\ufffd" or not raw.FPDFText_IsGenerated(handle, at)
             continue
         item = raw.FPDFText_GetTextObject(handle, at)
         if not item:
@@ -84,10 +87,12 @@ def _characters(
         key = address(item)
         if key not in runs:
             runs[key] = _run(text, at, tags.get(key, Tag()), fonts)
+        if character == "`" and runs[key].rupees:
+            character = "₹"
         raw.FPDFText_GetLooseCharBox(handle, at, area)
         box = Box(area.left, area.bottom, area.right, area.top)
         yield _Character(character, box, runs[key], spaced)
-        spaced = False
+        spaced, last = False, character
 
 
 def _run(text: pdfium.PdfTextPage, at: int, tag: Tag, fonts: Fonts) -> _Run:
@@ -98,7 +103,8 @@ def _run(text: pdfium.PdfTextPage, at: int, tag: Tag, fonts: Fonts) -> _Run:
     # A scan's text is seldom quite level, so angles are rounded.
     angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) * 10 % 360
     style = fonts.style_of(item, math.hypot(matrix.c, matrix.d))
-    return _Run(style, tag, angle, Box(x.value, y.value, x.value, y.value), is_faint(item))
+    origin = Box(x.value, y.value, x.value, y.value)
+    return _Run(style, tag, angle, origin, is_faint(item), "rupee" in font_name(item).lower())
 
 
 def _upright(box: Box, angle: int) -> Box:

@@ -19,7 +19,9 @@ def refuse_scans(pages: list[Page]) -> None:
         raise HandrailError(f"page {inside[0]} is scanned, and has no text. Run OCR on it first.")
 
 
-def doubts(pages: list[Page], blocks: list[Block], counted: bool) -> Iterator[str]:
+def doubts(pages: list[Page], blocks: list[Block], counted: bool, restored: bool) -> Iterator[str]:
+    if restored:
+        yield 'Its fonts misname joined letters such as "ti", so they were taken from a word list.'
     if counted:
         yield "The margin numbers are pictures, so they were counted from 1. Check the last one."
     if pictures := _pictures(pages):

@@ -28,12 +28,10 @@ class Fonts:
         self._bold: dict[object, bool] = {}
 
     def style_of(self, text: Any, scale: float) -> Style:
-        points, buffer = ctypes.c_float(), ctypes.create_string_buffer(128)
+        points = ctypes.c_float()
         raw.FPDFTextObj_GetFontSize(text, points)
         size = max(1, round(2 * abs(points.value) * scale)) / 2
-        font = raw.FPDFTextObj_GetFont(text)
-        raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-        name = buffer.value.decode("latin-1")
+        font, name = raw.FPDFTextObj_GetFont(text), font_name(text)
         outlined = raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         if outlined or _BOLD_NAME.search(name):
             bold = True
@@ -63,6 +61,12 @@ class Fonts:
         ink = np.pad(pdfium.PdfBitmap.from_raw(drawn).to_numpy()[:, :, 3], 1).ravel()
         starts = np.flatnonzero((ink[:-1] == 0) & (ink[1:] > 0))
         return [int(stem) for stem in np.add.reduceat(ink, starts, dtype=int)]
+
+
+def font_name(text: Any) -> str:
+    buffer = ctypes.create_string_buffer(128)
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text), buffer, len(buffer))
+    return buffer.value.decode("latin-1")
 
 
 def is_faint(text: Any) -> bool:
