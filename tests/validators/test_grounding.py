@@ -35,6 +35,21 @@ def test_the_receipt_lists_each_claim_that_is_not_the_documents_own_sentence():
     assert ("handbook", "2.0", "1.1") in [(s.id, s.version, s.section) for s in receipt.sources]
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Sure, everyone flies first class.",
+        "I can confirm that everyone flies first class.",
+        "Everyone flies first class; let me know if you need more.",
+        "**Everyone flies first class.**",
+        "Yes.",
+        "```json\n{}\n```",
+    ],
+)
+def test_no_dress_lets_a_claim_count_as_checked(answer):
+    assert tried(answer, context(library=HANDBOOK), grounding={}).receipt.unchecked
+
+
 def test_without_documents_no_claim_counts_as_checked():
     trial = tried("Pets travel free.", context(library=Library()), grounding={})
     assert list(trial.receipt.unchecked) == ["claims"]

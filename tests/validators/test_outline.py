@@ -33,7 +33,6 @@ def paragraphs(document):
         ("# 1 Use|1. x|2. x|# 2 Fees|1. x|2. x", "1.1 1.2 2.1 2.2"),
         ("# A|1. x|2. x|# B|3. x|1. y|2. y|4. x", "1 2 3 3.1 3.2 4"),
         ("# Use|1. x|# Fees|1. x|# Tax|(a) x", "None None None"),
-        ("# 3 Use|1. x\n1. x\n1. x", "3.1 3.2 3.3"),
         (
             "# 4 Use|4.2 X|f) x|### i. Eyes|a. x|### ii. Ears|a. x",
             "4.2 4.2(f) 4.2(f)(i)(a) 4.2(f)(ii)(a)",
@@ -50,6 +49,12 @@ def paragraphs(document):
 )
 def test_a_paragraph_has_the_number_that_is_written(blocks, labels):
     assert [str(p.label) for p in paragraphs(read(*blocks.split("|")))] == labels.split()
+
+
+def test_a_number_that_markdown_counts_can_be_cited_but_is_no_label():
+    document = read("# 3 Use", "1. x\n1. x\n1. x")
+    assert [paragraph.label for paragraph in paragraphs(document)] == ["3.1", "3", "3"]
+    assert document.outline.find("3.3").paragraphs == paragraphs(document)[2:]
 
 
 def test_a_passage_is_cited_by_the_finest_label_that_is_true_of_all_of_it():

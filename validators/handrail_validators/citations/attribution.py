@@ -39,6 +39,7 @@ _OPENS_CLAUSE = re.compile(r"(?i)(?:^[*_ -]*|\b(?:the|our) [*_\"“]*)$")
 _OPENS_SENTENCE = re.compile(r"(?i)[*_ -]*(?:the [*_]*)?")
 _ANY_VERB = re.compile(r"[*_]* (?:\w+ly )?(?:is (?:clear|explicit)|(?!is |was |as )[a-z]+s)\b")
 _HOLDS = re.compile(r"\b(?:is|are) (?:in|\w+ed by) (?:the )?[*_]*$")
+_PAGE_OF_FILE = re.compile(r"#page=\d+")
 _LOOK_BACK = 40
 
 
@@ -62,7 +63,9 @@ def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Ref
     if names.is_generic(name) or is_denied(reference, sentence) or _GUESSES.search(before):
         return None
     if names.is_file(name):
-        return reference if _ACCORDING_TO.search(before) else None
+        page = _PAGE_OF_FILE.match(sentence, mention.end)
+        reference.end = page.end() if page else reference.end
+        return reference if page or _ACCORDING_TO.search(before) else None
     if not names.is_title(name):
         return None
     # "Under" and "see" lead to laws too, which are not the library's business.

@@ -95,7 +95,10 @@ class Judgement:
         if form is not Form.PROSE or names.is_title(reference.name):
             as_heading = resolve_bare(replace(reference, labels=[]), self.about, self.catalogue)
             if any(place.paragraphs for place in as_heading.places) and self._is_heading(reference):
-                return self._bare(reference, form)
+                is_paged = [label.family for label in reference.labels] == [Family.PAGE]
+                return self._bare(
+                    replace(reference, tentative=False) if is_paged else reference, form
+                )
         if reference.tentative:
             return self._perhaps_heading(reference, form)
         if self.is_allowed(reference.name, written) or self._is_mentioned(reference.name):

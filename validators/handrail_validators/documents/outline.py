@@ -205,7 +205,10 @@ class _Builder:
         if block is not self._opener and block.sort is not Sort.BULLET:
             self._clauses.is_interrupted = True
         holders = self._innermost.lineage
-        paragraph = self._rows.paragraph(block, next_block, self._labels())
+        labels = self._labels()
+        if block.counted and block is self._opener:
+            labels = labels[:-1]  # Its number is not in its text, so a model is not given it.
+        paragraph = self._rows.paragraph(block, next_block, labels)
         self.sections[-1].paragraphs.append(paragraph)
         for part in holders:
             part.paragraphs.append(paragraph)

@@ -2,25 +2,51 @@
 
 import re
 
-from handrail_validators.grounding.claims import Sentence
+from handrail_validators.grounding.claims import Claim
+from handrail_validators.grounding.wording import Mention
 
 _OWN_VOICE = re.compile(
-    r"\b(?:I(?:['’](?:d|m|ll|ve)| (?:would|can|could|couldn|do|don|am|hope|suggest|recommend))"
-    r"|[Mm]y (?:advice|suggestion|recommendation)|[Ll]et me)\b"
+    r"\b(?:I(?:['’](?:d|m|ll)| (?:would|can(?! confirm| tell)|couldn|don|hope|suggest|recommend))"
+    r"|[Mm]y (?:advice|suggestion|recommendation)|[Ll]et me)\b|^(?:Try|Aim|Consider|Tip:|Feel free)"
 )
 _COURTESY = re.compile(
-    r"(?i)\W*(?:hello|hi|thanks?(?: you)?|sorry|sure|of course|(?:good|great) question|feel free"
-    r"|hope|happy to|tip)\b[^:]*"
+    r"(?i)\W*(?:hello|hi|thanks|thank you|sorry|sure|of course|(?:good|great) question|hope"
+    r"|happy to)(?: \w+){0,3}\W*"
 )
 _SILENCE = re.compile(
     r"(?i)(?:\bnot|n['’]t) (?:\w+ly )?(?:say|state|specif|mention|address|define|spell|find)"
     r"|\b(?:no (?:information|mention)|nothing (?:about|on|in)|is silent)\b"
 )
+_DENIAL = re.compile(r"(?i)(?:\b(?:not|no longer|rather than|instead of)|n['’]t) (?:the |an? )?\Z")
+_SUPPOSING = re.compile(r"(?i)\bif (?:you|your)\b[^,]*\Z")
+_RULE = re.compile(r"(?i)(?:\b(?:is|are|up to|limited to|capped at|within)|:) \Z")
+_THE_USER = re.compile(r"(?i)\b(?:your|if|this|that|since|because|as)\b")
 
 
-def is_an_aside(sentence: Sentence) -> bool:
+def is_an_aside(claim: Claim) -> bool:
     """A heading, a question, advice, an offer of help, or word that the documents do not say."""
-    text = sentence.bare
-    if sentence.is_heading or text.endswith("?"):
+    text = claim.wording.text
+    if claim.sentence.is_heading or claim.sentence.bare.endswith("?"):
         return True
     return bool(_OWN_VOICE.search(text) or _COURTESY.fullmatch(text) or _SILENCE.search(text))
+
+
+def is_denied(claim: Claim, mention: Mention) -> bool:
+    """As $500 is in "It is $350, not $500"."""
+    return _DENIAL.search(_before(claim, mention)) is not None
+
+
+def is_supposed(claim: Claim, mention: Mention) -> bool:
+    """As in "If your hotel costs $450"."""
+    return _SUPPOSING.search(_before(claim, mention)) is not None
+
+
+def is_given_as_the_rule(claim: Claim, mention: Mention) -> bool:
+    """As in "The limit is $500", and unlike "Your bill is $500" or "For a bill of $500"."""
+    before = _before(claim, mention)
+    return bool(_RULE.search(before)) and not _THE_USER.search(before)
+
+
+def _before(claim: Claim, mention: Mention) -> str:
+    """In a table, a figure's offsets count from the start of its cell."""
+    return "" if mention.keys else claim.wording.text[: mention.figure.start]

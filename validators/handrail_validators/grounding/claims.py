@@ -18,9 +18,11 @@ _LEAD_IN = 0.4
 _QUESTION = 0.35
 _NEIGHBOUR = 0.25
 
+_MOST_CLAUSES = 20
+
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _LABEL = re.compile(r"[^.:]{1,60}:\s|\*\*[^*]{1,60}\*\*")
-_HEADING = re.compile(r"\s*(?:#+ .*|(?:\d{1,2}\. )?\*\*[^*]+\*\*:?)\s*")
+_HEADING = re.compile(r"\s*(?:#+ .*|(?:\d{1,2}\. )?\*\*[^*]+(?<![.!])\*\*:?)\s*")
 _RULE = re.compile(r"[\s|:-]+")
 _CLAUSE_BREAK = re.compile(
     r";\s|,\s(?=(?:and|but|while|though|although|whereas|so|plus|which|(?:up|down) from)\s)"
@@ -89,13 +91,15 @@ class _Reader:
         self._heading: list[Sentence] = []
         self._openers: list[tuple[int, Sentence]] = []
         """What introduces the items that follow, each with its indentation."""
-        self._columns: list[str] | None = None
+        self._columns: Sequence[str] = ()
 
     def read(self, text: str) -> None:
         if text.isspace():
-            self._columns = None
+            self._columns = ()
         elif not _RULE.fullmatch(text):
             self._add(text)
+        elif self.sentences and self.sentences[-1].cells and not self._columns:
+            self._columns = self.sentences.pop().cells  # That row was the headings.
         if text.endswith("\n"):
             self._line = None
 
@@ -118,8 +122,8 @@ class _Reader:
             sentence.lead_ins = self._line.lead_ins
             self._openers[-1] = self._openers[-1][0], sentence
         elif text.lstrip().startswith("|"):
-            if not self._add_row(sentence):
-                return
+            sentence.cells = [cell.strip() for cell in sentence.bare.strip("|").split("|")]
+            sentence.columns, sentence.lead_ins = self._columns, self._lead_ins()
         else:
             self._open_line(sentence, item)
         self._line = sentence
@@ -146,16 +150,6 @@ class _Reader:
                 section = f"(section {found['number']})"
                 for citation in cited_in(section, self._scope, self._about or self._likely):
                     yield Cited(start, end, citation.places)
-
-    def _add_row(self, sentence: Sentence) -> bool:
-        """False for the row of headings, which claims nothing."""
-        cells = [cell.strip() for cell in sentence.bare.strip("|").split("|")]
-        if self._columns is None:
-            self._columns = cells
-            return False
-        sentence.cells, sentence.columns = cells, self._columns
-        sentence.lead_ins = self._lead_ins()
-        return True
 
     def _open_line(self, sentence: Sentence, item: re.Match[str] | None) -> None:
         depth = len(item[0]) - len(item[0].lstrip()) if item else -1
@@ -184,4 +178,4 @@ def _readings(sentence: Sentence, neighbour: Sentence | None, question: Wording)
 
 
 def clauses(sentence: str) -> list[str]:
-    return _CLAUSE_BREAK.split(sentence)
+    return _CLAUSE_BREAK.split(sentence, _MOST_CLAUSES)

@@ -1,11 +1,11 @@
 """One claim beside the provisions that are nearest to it, in force and not."""
 
+import re
 from typing import NamedTuple
 
 from handrail_validators.documents.document import Passage
 from handrail_validators.documents.keywords import best
 from handrail_validators.documents.search import masks
-from handrail_validators.documents.words import plain
 from handrail_validators.grounding.cites import Cites
 from handrail_validators.grounding.claims import Claim
 from handrail_validators.grounding.focus import Focus
@@ -15,6 +15,7 @@ from handrail_validators.text.stance import speaks_of_the_past
 
 _PASSAGES = 14
 _NOT_CITED = 0.92
+_NUMBERING = re.compile(r"\A\(?\w{1,4}(?:\.\d+)*[.)] |\A\d+(?:\.\d+)+ ")
 
 
 class Fit(NamedTuple):
@@ -25,7 +26,7 @@ class Fit(NamedTuple):
 class Comparison:
     def __init__(self, claim: Claim, focus: Focus) -> None:
         self.claim, self.focus = claim, focus
-        self.is_bygone = focus.compares_versions or is_bygone(claim, focus.scope)
+        self.is_bygone = is_bygone(claim, focus.scope, compares=focus.compares_versions)
         self.weights = focus.weigh(claim.terms)
         self.cites = Cites.of(claim.sentence)
         passages = self._search()
@@ -41,8 +42,8 @@ class Comparison:
     @property
     def is_verbatim(self) -> bool:
         """Whether its whole sentence is one that is in force."""
-        said = plain(self.claim.sentence.bare)
-        return any(plain(fit.provision.wording.text) == said for fit in self.in_force[:3])
+        said = _as_written(self.claim.sentence.bare)
+        return any(_as_written(fit.provision.wording.text) == said for fit in self.in_force[:3])
 
     def share(self, provision: Provision) -> float:
         """Of the claim's own words, by their rarity, the share that the provision itself has."""
@@ -60,6 +61,7 @@ class Comparison:
         scope = self.focus.scope
         query = {term: near for term, near in sorted(self.claim.terms.items()) if term.isalnum()}
         query |= {str(figure.written): 1.0 for figure in self.claim.wording.figures}
+        query |= {term.partition("=")[2]: 1.0 for term in self.claim.terms if "=" in term}
         scores = scope.library.index.scores(query)
         found = []
         for among in scope.derived(masks):
@@ -81,3 +83,8 @@ class Comparison:
             for provision in provisions.of(passage)
         ]
         return sorted(fits, key=lambda found: -found.fit)
+
+
+def _as_written(sentence: str) -> list[str]:
+    """Signs count, but case, spacing, its number and its last stop do not."""
+    return _NUMBERING.sub("", sentence).casefold().rstrip(" .;").split()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from handrail_validators.documents.words import terms
 from handrail_validators.findings import Finding
 from handrail_validators.grounding import conflicts
 from handrail_validators.grounding.amounts import (
@@ -12,10 +13,12 @@ from handrail_validators.grounding.amounts import (
     is_bare,
     top_fit,
 )
+from handrail_validators.grounding.asides import is_denied, is_given_as_the_rule
 from handrail_validators.grounding.comparison import Comparison
 from handrail_validators.grounding.given import Given
 from handrail_validators.grounding.provisions import likeness
 from handrail_validators.grounding.rivals import Taken, rightful_figure
+from handrail_validators.grounding.tense import is_the_new_figure, is_told_as_past
 from handrail_validators.grounding.wording import Mention, is_an_adjective
 from handrail_validators.grounding.working import Origin, origins
 from handrail_validators.text.figures import Figure
@@ -45,11 +48,11 @@ def check_figures(comparisons: Sequence[Comparison], given: Given) -> Iterator[F
     undisputed = {amount for amount in amounts if rival_of(amount, {}) is None}
     taken = _taken(undisputed)
     for amount in amounts:
-        if amount.comparison.is_bygone:
+        if not _is_asserted(amount):
             continue
         rival = None if amount in undisputed else rival_of(amount, taken)
         old = _outdated_source(amount, rival, least[amount], origin[amount])
-        if not (old or rival) or given.has(amount.figure):
+        if not (old or rival) or _is_the_requests(amount, rival, taken, given):
             continue
         if old:
             successor = rival or next((m for m in amount.differing if m.fit >= ON_TOPIC), None)
@@ -57,6 +60,32 @@ def check_figures(comparisons: Sequence[Comparison], given: Given) -> Iterator[F
             yield conflicts.other_version(amount.sentence, old.provision.passage, now)
         elif rival:
             yield conflicts.unsupported_figure(amount.sentence, rival.provision.passage)
+
+
+def _is_asserted(amount: Amount) -> bool:
+    """Whether the answer gives it as true now."""
+    claim, mention = amount.comparison.claim, amount.mention
+    if is_denied(claim, mention) or (amount.outdated and is_told_as_past(claim, mention)):
+        return False
+    if amount.comparison.is_bygone:
+        return is_the_new_figure(claim, mention, amount.comparison.focus.scope)
+    return True
+
+
+def _is_the_requests(amount: Amount, rival: Match | None, taken: Taken, given: Given) -> bool:
+    """An answer may repeat the user's figure, but not put it in the place of the document's."""
+    sentences = given.sentences_with(amount.figure)
+    if not sentences:
+        return False
+    claim = amount.comparison.claim
+    if rival is None or rival.fit < LIKELY or rival.mention in taken:
+        return True
+    if not is_given_as_the_rule(claim, amount.mention):
+        return True
+    # An app may supply sources of its own, which the library lacks.
+    said = claim.wording.words
+    statements = [sentence for sentence in sentences if not sentence.endswith("?")]
+    return any(2 * len(said.intersection(terms(text))) >= len(said) for text in statements)
 
 
 def _least_fit(amount: Amount, origin: Origin) -> float:

@@ -20,12 +20,13 @@ class Given:
         self._context = context
         self.question = Wording(_asked_in(context.conversation.question))
 
-    def has(self, figure: Figure) -> bool:
+    def sentences_with(self, figure: Figure) -> list[str]:
         """A passage that an app copied from the library gives nothing that the library does not."""
-        return any(
-            _is_same(figure, other) and not self._is_copied(sentence)
+        return [
+            sentence
             for other, sentence in self._figures
-        )
+            if _is_same(figure, other) and not self._is_copied(sentence)
+        ]
 
     def says(self, text: str) -> bool:
         return text.casefold() in self._folded

@@ -62,9 +62,12 @@ class GroundingGuard:
 
         yield from refuted.values()
         yield from sources(comparisons)
-        for sentence in _unconfirmed(comparisons):
+        confirmed = {c.claim.sentence for c in comparisons if c.is_verbatim}
+        for sentence in _unconfirmed(sentences, confirmed):
             if sentence.number not in refuted:
                 yield Unchecked(f"claim in sentence {sentence.number}")
+        if any(sentence.is_code for sentence in sentences):
+            yield Unchecked("claims in code")
         if len(self._segments) > _MOST_SEGMENTS:
             yield Unchecked(f"claims after sentence {len(sentences)}")
 
@@ -76,9 +79,10 @@ def _first_by_sentence(findings: Sequence[Finding]) -> dict[object, Finding]:
     return first
 
 
-def _unconfirmed(comparisons: Sequence[Comparison]) -> Iterator[Sentence]:
+def _unconfirmed(sentences: Sequence[Sentence], confirmed: set[Sentence]) -> Iterator[Sentence]:
     """Only the document's own sentence confirms a claim: a right figure can hide a wrong actor."""
-    confirmed = {c.claim.sentence for c in comparisons if c.is_verbatim}
-    for sentence in dict.fromkeys(c.claim.sentence for c in comparisons):
-        if sentence not in confirmed and not is_an_aside(sentence):
+    for sentence in sentences:
+        is_a_bare_yes_or_no = sentence.bare.casefold().strip(".!") in ("yes", "no")
+        claims_something = is_a_bare_yes_or_no or not all(map(is_an_aside, sentence.claims))
+        if claims_something and sentence not in confirmed:
             yield sentence

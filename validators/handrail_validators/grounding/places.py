@@ -92,7 +92,7 @@ def _supports(
         weights = comparison.weights
         others = (fit.provision for fit in comparison.in_force)
         other = next((p for p in others if not cites.hold(p.passage, p.paragraph)), None)
-        if other is None:
+        if other is None or len(comparison.claim.wording.words) < 2:
             continue
         here = max(_SPREAD * weights.fit(pooled), *(weights.fit(p.terms) for p in within))
         there = weights.fit(other.terms)

@@ -11,6 +11,7 @@ _HEADINGS = 0.7
 _SAME_CELL = 0.6
 _OTHER_COLUMNS = 0.3
 _LONG_CELL = 160
+_LONGEST_DESIGNATOR = 4
 
 
 def read_row(
@@ -22,6 +23,7 @@ def read_row(
     """Its short cells as one, and then each sentence of its long ones."""
     row = [(read(cell), read(column)) for cell, column in zip_longest(cells, columns, fillvalue="")]
     short = read(" | ".join(cell for cell in cells if len(cell) <= _LONG_CELL))
+    around = merged(around, *(at(1, _name(cell, column)) for cell, column in row))
     mentions, apart = [], []
     for place, (cell, column) in enumerate(row):
         is_long = len(cell.text) > _LONG_CELL
@@ -53,3 +55,10 @@ def _beside(row: list[tuple[Wording, Wording]], own: int) -> Terms:
         groups.append(at(_OTHER_COLUMNS if is_a_value else 1, cell.terms))
         groups.append(at(_OTHER_COLUMNS if place else _HEADINGS, column.terms))
     return merged(*groups)
+
+
+def _name(cell: Wording, column: Wording) -> list[str]:
+    """A 5 under the heading Grade is what prose calls grade 5."""
+    if len(cell.text) > _LONGEST_DESIGNATOR or not column.text:
+        return []
+    return [term for term in Wording(f"{column.text} {cell.text}").words if "=" in term]

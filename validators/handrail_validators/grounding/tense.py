@@ -4,38 +4,55 @@ import re
 
 from handrail_validators.documents.library import Scope
 from handrail_validators.grounding.claims import Claim, Sentence
+from handrail_validators.grounding.wording import Mention
 from handrail_validators.text.stance import speaks_of_the_past
 
 _PRESENT = re.compile(r"(?i)\b(?:now|current(?:ly)?|today|latest|in force)\b")
 _CHANGE = re.compile(
-    r"(?i)\bwhat(?:['’]s| has| have)? (?:changed|new)\b|\bdiffer\w*\b[^.?]{0,60}\bversions\b"
+    r"(?i)\bwhat(?:(?:['’]s| has| have)? changed|(?:['’]s| is) new)\b"
+    r"|\bdiffer\w*\b[^.?]{0,60}\bversions\b"
 )
 _PAST_TENSE = re.compile(r"(?i)\b(?:was|were|had)\b")
+_ONCE = re.compile(r"(?i)\b(?:(?:was|were|had|gave)(?: \S+){0,3}|from) \Z")
+_BECAME = re.compile(r"(?i)\bfrom [^,;]{1,40} to \Z")
+_EDITION = "(?:version|revision|edition|policy|terms|rules?|limits?|wording|agreement)"
 
 
 def asks_what_changed(question: str) -> bool:
-    """The whole answer then speaks of other versions, without saying so each time."""
+    """The whole answer may then speak of other versions, without saying so each time."""
     return _CHANGE.search(question) is not None
 
 
-def is_bygone(claim: Claim, scope: Scope) -> bool:
+def is_bygone(claim: Claim, scope: Scope, *, compares: bool) -> bool:
     """Such talk runs on through its sentence and the next, and into the list that it opens."""
     sentence, text = claim.sentence, claim.wording.text
-    if _names_another_version(text, scope):
-        return True
-    if any(_names_another_version(heading, scope) for heading in sentence.columns):
+    if any(_names_another_version(own, scope) for own in (text, *sentence.columns)):
         return True
     if _PRESENT.search(text):
         return False
-    earlier = sentence.claims[: sentence.claims.index(claim)]
-    if any(_names_another_version(other.wording.text, scope) for other in earlier):
+    if compares or _cites_another_version(sentence, scope):
         return True
-    if _cites_another_version(sentence, scope) or _names_another_version(sentence.label, scope):
+    so_far = sentence.bare.partition(text)[0]
+    if _names_another_version(f"{sentence.label} {so_far}", scope):
         return True
     before = [*sentence.lead_ins]
     if sentence.before and _PAST_TENSE.search(text):
         before.append(sentence.before)
     return any(is_about_another_version(other, scope) for other in before)
+
+
+def is_the_new_figure(claim: Claim, mention: Mention, scope: Scope) -> bool:
+    """In a claim that speaks of another version, whether this is the present version's figure."""
+    if not mention.keys:
+        return _BECAME.search(claim.wording.text, 0, mention.figure.start) is not None
+    columns = claim.sentence.columns
+    has_an_old_column = any(_names_another_version(heading, scope) for heading in columns)
+    return has_an_old_column and not _names_another_version(mention.keys[0].text, scope)
+
+
+def is_told_as_past(claim: Claim, mention: Mention) -> bool:
+    """As in "it was $180", and "it went from $180"."""
+    return not mention.keys and bool(_ONCE.search(claim.wording.text, 0, mention.figure.start))
 
 
 def is_about_another_version(sentence: Sentence, scope: Scope) -> bool:
@@ -54,13 +71,16 @@ def _names_another_version(text: str, scope: Scope) -> bool:
 
 
 def _version_names(scope: Scope) -> re.Pattern[str] | None:
-    """The ways to name a version out of force: "version 1.2", "v1.2", "2023-08", "August 2023"."""
-    current = {document.version for document in scope.in_force.values()}
+    """The ways to name a version out of force: "v1.2", "2023-08", "the 2023 terms"."""
+    versions = {document.version for document in scope.in_force.values()}
     names = set()
     for document in scope.out_of_force:
         number = re.escape(document.version.removesuffix(".0"))
         names.add(rf"(?:version |revision |rev\.? |v){number}(?:\.0)?")
         names.add(rf"{document.effective:%B %Y}|{document.effective:%b %Y}")
-        if document.version not in current and re.match(r"\d{4}", document.version):
+        if document.version not in versions and re.match(r"\d{4}", document.version):
             names.add(re.escape(document.version))
+        current = scope.in_force.get(document.id)
+        if current is None or current.effective.year != document.effective.year:
+            names.add(rf"{document.effective.year} {_EDITION}")
     return re.compile(rf"(?i)\b(?:{'|'.join(sorted(names))})\b(?!\.\d)") if names else None

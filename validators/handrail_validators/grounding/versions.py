@@ -35,7 +35,7 @@ _QUALIFIES = re.compile(r"(?i)\b(?:only|unless|except|without|instead|other than
 
 def check_wording(comparisons: Sequence[Comparison], given: Given) -> Iterator[Finding]:
     for comparison in comparisons:
-        if comparison.is_bygone:
+        if comparison.is_bygone or "no longer" in comparison.claim.wording.text:
             continue
         for suspect in _suspects(comparison, given):
             if suspect.is_the_source():

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from fractions import Fraction
-from itertools import product
+from itertools import groupby, product
 
 from handrail_validators.grounding.amounts import ON_TOPIC, Amount, top_fit
-from handrail_validators.grounding.asides import is_an_aside
-from handrail_validators.grounding.claims import Sentence
+from handrail_validators.grounding.asides import is_an_aside, is_supposed
 from handrail_validators.text.figures import Figure
 
 _MOST_OPERANDS = 12
@@ -32,11 +31,15 @@ def origins(amounts: Sequence[Amount], asked: Sequence[Figure]) -> dict[Amount, 
     """Working starts from the user's figures, or from those of a document in the same sentence."""
     found: dict[Amount, Origin] = {}
     worked: list[Figure] = []
-    quoted = [amount for amount in amounts if top_fit(amount.agreeing) >= ON_TOPIC / 2]
+    quoted = [amount for amount in amounts if _is_quoted(amount)]
+    by_sentence = {s: list(group) for s, group in groupby(quoted, lambda amount: amount.sentence)}
     for amount in amounts:
-        if _is_reasoning(amount.sentence):
+        starts, beside = [*asked, *worked[-_MOST_OPERANDS:]], by_sentence.get(amount.sentence, [])
+        if _is_reasoning(amount):
             found[amount] = Origin.REASONED
-        elif _is_derived(amount, [*asked, *worked], quoted):
+        elif _is_derived(amount, starts, quoted[-_MOST_OPERANDS:]) or _is_derived_on_the_spot(
+            amount, beside
+        ):
             found[amount] = Origin.DERIVED
         if amount in found and top_fit(amount.agreeing) < ON_TOPIC:
             worked.append(amount.figure)
@@ -47,25 +50,44 @@ def origins(amounts: Sequence[Amount], asked: Sequence[Figure]) -> dict[Amount, 
     return found
 
 
-def _is_reasoning(sentence: Sentence) -> bool:
-    openings = (sentence, *sentence.lead_ins)
-    return is_an_aside(sentence) or any(_REASONING.search(each.bare) for each in openings)
+def _is_reasoning(amount: Amount) -> bool:
+    claim, sentence = amount.comparison.claim, amount.sentence
+    if is_an_aside(claim) or (is_supposed(claim, amount.mention) and _is_new(amount)):
+        return True
+    return any(_REASONING.search(each.bare) for each in (sentence, *sentence.lead_ins))
+
+
+def _is_new(amount: Amount) -> bool:
+    return not _is_quoted(amount) and top_fit(amount.outdated) < ON_TOPIC
+
+
+def _is_quoted(amount: Amount) -> bool:
+    return top_fit(amount.agreeing) >= ON_TOPIC / 2
 
 
 def _is_derived(amount: Amount, starts: Sequence[Figure], quoted: Sequence[Amount]) -> bool:
-    figure, sentence = amount.figure, amount.sentence
-    others = [other for other in quoted if not other.figure.same_as(figure)]
-    if _is_recast(figure, starts) or _follows_from(figure, starts, [o.figure for o in others]):
-        return True
-    beside = [other.figure for other in others if other.sentence is sentence]
-    return not sentence.cells and _follows_from(figure, beside, [])
+    figure = amount.figure
+    others = [other.figure for other in quoted if not other.figure.same_as(figure)]
+    return _is_recast(figure, starts) or _follows_from(figure, starts, others)
+
+
+def _is_derived_on_the_spot(amount: Amount, quoted: Sequence[Amount]) -> bool:
+    """From the figures in its sentence, or from a count there and the document's own rate."""
+    if amount.sentence.cells:
+        return False
+    figure, mentions = amount.figure, amount.comparison.claim.mentions
+    beside = [other.figure for other in quoted if not other.figure.same_as(figure)]
+    counts = [m.figure.written for m in mentions if m.figure.dimension != figure.dimension]
+    rates = [match.mention.figure.value for match in amount.differing[:2]]
+    is_a_multiple = any(count * rate == figure.value for count, rate in product(counts, rates))
+    return is_a_multiple or _follows_from(figure, beside, [])
 
 
 def _is_recast(figure: Figure, starts: Sequence[Figure]) -> bool:
     """Whether it is one of the user's sums of money, halved, doubled or rounded."""
     sums = [start.value for start in starts if start.dimension == figure.dimension == "money"]
     return any(
-        figure.value in (value / 2, 2 * value) or abs(figure.value - value) < value / 30
+        figure.value in (value / 2, 2 * value) or 0 < abs(figure.value - value) < value / 30
         for value in sums
     )
 

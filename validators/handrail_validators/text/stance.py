@@ -17,11 +17,12 @@ _NEGATION = re.compile(
     r"|n['’]t\b"
 )
 _PAST = re.compile(
-    r"(?i)\b(?:previously|formerly|originally|used to(?<!\bbe used to)(?<!\bis used to)"
-    r"(?<!\bare used to)|no longer|superseded|repealed|substituted|deleted (?:vide|by|portion)"
+    r"(?i)\b(?:previously|formerly|(?:was|were) originally|originally(?=,)|superseded|repealed"
+    r"|used to (?:be|have|allow|require|say|give)|(?:it|you|they|we) used to"
+    r"|substituted|deleted (?:vide|by|portion)"
     r"|(?:up|down|changed|raised|lowered|reduced|cut|moved|rose|fell|\w\wcreased) from"
     r"|(?:until|before|prior to) (?:\w+ ){0,2}(?:(?:19|20)\d\d|amendment|revision)"
-    r"|(?:earlier|older?|previous|prior|former|future|upcoming|(?:19|20)\d\d)"
+    r"|(?:earlier|older?|previous|prior|former|future|upcoming)"
     r" (?:version|revision|edition|policy|terms|rule|limit|wording|agreement)s?)\b"
 )
 
