@@ -10,9 +10,9 @@ from _timing import finish, milliseconds, report
 
 from handrail.dialects.sse import SseDecoder
 from handrail.gate.events import Call, Text
-from handrail.gate.trial import try_answer
 from handrail.ingest.reading import convert, make_document
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Context, Conversation, Document, Library, ToolCall, Turn
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from handrail.server.bodies import zstd
+from handrail.server.proxy.body import zstd
 from rig.conformance import SCHEMAS, final_message, final_response, openai_schema
 from rig.home import APIS, PROVIDER_KEY, bearer, key_of, request_for
 from rig.provider import RESET, Raw, json_reply

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handrail.server.bodies import zstd
+from handrail.server.proxy.body import zstd
 from rig.agent import declare
 from rig.home import APIS, Home, bearer, hashed, key_of, request_for
 from rig.provider import Raw, json_reply

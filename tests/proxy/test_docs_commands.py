@@ -17,7 +17,7 @@ from handrail.cli import main
 from handrail.errors import HandrailError
 from handrail.ingest import importing, reading, rereading
 from handrail.ingest.vectors import VectorKeeper
-from handrail.server import libraries
+from handrail.server.state import libraries
 from handrail.store.audit import AuditTrail, Search
 from handrail.store.database import Database
 from handrail.store.documents import DocumentStore

@@ -26,8 +26,8 @@ from handrail.policy.cases import Cases
 from handrail.policy.config import Config, ConfigSettings
 from handrail.policy.model import Policy
 from handrail.server.app import App
-from handrail.server.metrics import Metrics
-from handrail.server.service import Service
+from handrail.server.telemetry.metrics import Metrics
+from handrail.server.worker import Worker
 from rig.home import Home, hashed
 
 # Codes are plain strings, made in many ways, so the release's are named here.
@@ -95,9 +95,9 @@ def routes():
         admins = [{"key": hashed("boss"), "name": "boss"}]
         home = Home(Path(folder), upstreams=upstreams, admins=admins)
         home.tenant("acme")
-        service = Service(Config.load(home.config))
-        served = App(service)
-        service.database.close()
+        worker = Worker(Config.load(home.config))
+        served = App(worker)
+        worker.database.close()
     for path in served._posts:
         yield f"POST {path}"
     yield from _routes_in(served._side.routes)

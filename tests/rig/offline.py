@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 
 from handrail.dialects.chat import CHAT
+from handrail.dialects.relay import Relay
 from handrail.errors import UpstreamFault
 from handrail.gate.answer import Terms
 from handrail.gate.events import Text
@@ -14,12 +15,11 @@ from handrail.gate.gate import Gate, run_inline
 from handrail.gate.guards import Guards
 from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
-from handrail.gate.trial import try_answer
 from handrail.ingest.folders import files_below
 from handrail.ingest.reading import convert, make_document
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
-from handrail.server.relay import Relay
 from handrail_validators.conversation import Conversation, Turn
 from handrail_validators.documents.library import Library
 from handrail_validators.guards import Context

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from handrail.gate.events import Call, Text
-from handrail.gate.trial import try_answer
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Context, Conversation, ToolCall, Turn
 from handrail_validators.conversation import Tool

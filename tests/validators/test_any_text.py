@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from handrail.dialects.sse import SseDecoder
 from handrail.gate.events import Call
-from handrail.gate.trial import try_answer
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Document, Library, ToolCall
 from handrail_validators.arithmetic.calculator import Calculator

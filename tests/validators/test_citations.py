@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from handrail.gate.events import Text
-from handrail.gate.trial import try_answer
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Document, Library, ToolCall, Turn
 from rig.offline import before_and_after, cases, context, tried

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail.gate.events import Call, Text
-from handrail.gate.trial import try_answer
 from handrail.jobs import run_job
+from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import ToolCall
 from handrail_validators.secrets.finder import MASK

@@ -52,7 +52,7 @@ def open_documents(config: Config, tenant: str) -> "DocumentStore":
 
 def load_policy(path: Path) -> Tenant:
     """With its guards, so that one that cannot be loaded is reported as `serve` would."""
-    from handrail.server.loading import load_guards
+    from handrail.server.state.policy_loading import load_guards
 
     load_guards(policy := Tenant.load(path))
     return policy

@@ -36,8 +36,8 @@ def test(
     files: PolicyFiles = None, tenant: AnyTenant = None, config: ConfigPath = DEFAULT_CONFIG
 ) -> None:
     """Run the cases in the <tenant>.test.yaml beside each policy. Exits with 1 if one fails."""
-    from handrail.gate.testing import failures
     from handrail.jobs import run_job
+    from handrail.offline.cases import failures
 
     counts: Counter[str] = Counter()
     for given in chosen_policies(files, tenant, config):
@@ -73,8 +73,8 @@ def replay(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Run recorded traffic through a policy, and show which verdicts would change."""
-    from handrail.gate import replay as replaying
     from handrail.jobs import run_job
+    from handrail.offline import replay as replaying
     from handrail.store.audit import AuditTrail, Search
     from handrail.store.past_libraries import PastLibraries
 

@@ -24,8 +24,8 @@ from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
 from handrail.server.app import App
 from handrail.server.launch import OPTIONS, listen
-from handrail.server.logs import configure_logging
-from handrail.server.service import Service
+from handrail.server.telemetry.logs import configure_logging
+from handrail.server.worker import Worker
 from handrail.store.database import Database
 from handrail.store.documents import DocumentStore
 
@@ -65,8 +65,8 @@ def run_demo(*, once: bool, port: int) -> None:
     except HandrailError:
         proxy = listen(_HOST, 0)
     with tempfile.TemporaryDirectory(prefix="handrail-demo-") as folder:
-        service = Service(_set_up(Path(folder), model.getsockname()[1]))
-        asyncio.run(_serve(service, model, proxy, once))
+        worker = Worker(_set_up(Path(folder), model.getsockname()[1]))
+        asyncio.run(_serve(worker, model, proxy, once))
 
 
 def _set_up(folder: Path, model_port: int) -> Config:
@@ -87,16 +87,16 @@ def _set_up(folder: Path, model_port: int) -> Config:
     return config
 
 
-async def _serve(service: Service, model: socket.socket, proxy: socket.socket, once: bool) -> None:
+async def _serve(worker: Worker, model: socket.socket, proxy: socket.socket, once: bool) -> None:
     servers = [
         uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=2, **OPTIONS))
-        for app in (stand_in.app, App(service))
+        for app in (stand_in.app, App(worker))
     ]
     running = asyncio.gather(servers[0].serve([model]), servers[1].serve([proxy]))
     try:
         await asyncio.to_thread(_show, port := proxy.getsockname()[1])
         if not once:
-            await asyncio.to_thread(_open_console, port, service.database)
+            await asyncio.to_thread(_open_console, port, worker.database)
             logging.getLogger("handrail").setLevel(logging.INFO)
             await asyncio.shield(running)
     finally:

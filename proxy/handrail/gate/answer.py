@@ -11,9 +11,9 @@ from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
 from handrail.gate.guards import Guard, Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
-from handrail.gate.own_calls import OwnTools, Results, calculation, run_calls
-from handrail.gate.reading import Reading
+from handrail.gate.own_tools import OwnTools, Results, calculation, run_calls
 from handrail.gate.receipt import Receipt, Ruling
+from handrail.gate.text_pass import Reading
 from handrail_validators.conversation import ToolCall, Turn
 from handrail_validators.findings import Edit, Job, apply_edits
 from handrail_validators.guards import Context

@@ -13,7 +13,7 @@ from handrail.gate.approval import Decision
 from handrail.gate.events import Event
 from handrail.gate.guards import Guards
 from handrail.gate.judge import Judge, Pausing, reports_of
-from handrail.gate.own_calls import with_results
+from handrail.gate.own_tools import with_results
 from handrail.gate.receipt import Receipt
 from handrail_validators.documents.library import Scope
 from handrail_validators.findings import Change, Job, Report

@@ -10,25 +10,24 @@ from starlette.types import Receive, Scope, Send
 from handrail.codec import Json, dumps
 from handrail.dialects import DIALECTS
 from handrail.errors import Refusal
-from handrail.server.client import Client
-from handrail.server.exchange import Exchange
-from handrail.server.forward import ROUTES, Forward
-from handrail.server.responses import handlers, refused
-from handrail.server.routes import side_routes
-from handrail.server.service import Service
-from handrail.server.visit import Visit
+from handrail.server.api.routes import side_routes
+from handrail.server.errors import handlers, refused
+from handrail.server.proxy.connection import Client
+from handrail.server.proxy.exchange import Exchange
+from handrail.server.proxy.passthrough import ROUTES, Forward
+from handrail.server.proxy.visit import Visit
+from handrail.server.worker import Worker
 
 
 class App:
     """Requests for models skip the framework; all else goes through it."""
 
-    def __init__(self, service: Service) -> None:
-        self._side = _side_app(service)
+    def __init__(self, worker: Worker) -> None:
+        self._side = _side_app(worker)
         self._posts: dict[str, tuple[Callable[[Client], Visit], Callable[[Refusal], Json]]] = {
-            **{f"/v1{d.path}": (partial(Exchange, service, dialect=d), d.error) for d in DIALECTS},
+            **{f"/v1{d.path}": (partial(Exchange, worker, dialect=d), d.error) for d in DIALECTS},
             **{
-                f"/v1{r.path}": (partial(Forward, service, route=r), r.dialect.error)
-                for r in ROUTES
+                f"/v1{r.path}": (partial(Forward, worker, route=r), r.dialect.error) for r in ROUTES
             },
         }
 
@@ -45,20 +44,20 @@ class App:
             await visit.run()
 
 
-def _side_app(service: Service) -> Starlette:
+def _side_app(worker: Worker) -> Starlette:
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
-        async with service.running():
+        async with worker.running():
             yield
 
     app: Starlette
-    if service.admins:
-        from handrail.server.admin_app import admin_app
+    if worker.admins:
+        from handrail.server.admin.app import admin_app
 
         app = admin_app(lifespan)
     else:
         app = Starlette(lifespan=lifespan, exception_handlers=handlers(refused))
-    app.routes.extend(side_routes(service))
+    app.routes.extend(side_routes(worker))
     app.router.redirect_slashes = False
-    app.state.service = service
+    app.state.worker = worker
     return app

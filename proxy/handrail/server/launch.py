@@ -15,9 +15,9 @@ import uvicorn
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.server.app import App
-from handrail.server.logs import configure_logging
-from handrail.server.metrics import SHARED_FOLDER
-from handrail.server.service import Service
+from handrail.server.telemetry.logs import configure_logging
+from handrail.server.telemetry.metrics import SHARED_FOLDER
+from handrail.server.worker import Worker
 
 _TURN_SECONDS = 0.001
 """How long a thread that works through a huge reply keeps the others waiting, each time."""
@@ -49,7 +49,7 @@ def serve(config: Config, host: str, port: int, workers: int) -> None:
     """Mistakes are found here, once, before any worker starts."""
     configure_logging()
     _allow_many_sockets()
-    service = _loaded(config)
+    worker = _loaded(config)
     listener = listen(host, port)
     port = listener.getsockname()[1]
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}/v1"
@@ -58,7 +58,7 @@ def serve(config: Config, host: str, port: int, workers: int) -> None:
         "timeout_graceful_shutdown": config.settings.limits.drain_seconds
     }
     if workers == 1:
-        uvicorn.Server(uvicorn.Config(App(service), **options)).run([listener])
+        uvicorn.Server(uvicorn.Config(App(worker), **options)).run([listener])
         return
     with tempfile.TemporaryDirectory(prefix="handrail-metrics-") as folder:
         os.environ.update({_CONFIG_PATH: str(config.file.path), SHARED_FOLDER: folder})
@@ -72,15 +72,15 @@ def worker() -> App:
     return App(_loaded(Config.load(Path(os.environ[_CONFIG_PATH]))))
 
 
-def _loaded(config: Config) -> Service:
+def _loaded(config: Config) -> Worker:
     """What is loaded now lives for good, so the garbage collector need never look at it."""
-    service = Service(config)
+    worker = Worker(config)
     gc.collect()
     gc.freeze()
     gc.set_threshold(5000, 20, 20)
     gc.enable()
     sys.setswitchinterval(_TURN_SECONDS)
-    return service
+    return worker
 
 
 def _allow_many_sockets() -> None:

@@ -40,7 +40,7 @@ def embed_if_retrieving(config: Config, store: "DocumentStore", tenant: str) -> 
 
 
 def with_vectors(config: Config, store: "DocumentStore", tenant: str) -> "Library":
-    from handrail.server.libraries import vector_keeper
+    from handrail.server.state.libraries import vector_keeper
     from handrail_validators.documents.library import Library
 
     library = Library(store.load(tenant))

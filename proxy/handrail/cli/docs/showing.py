@@ -29,7 +29,7 @@ def list_documents(
 ) -> None:
     """List every version, and say which are in force."""
     from handrail.ingest.metadata import read_date
-    from handrail.server.views import describe
+    from handrail.server.state.scopes import describe
     from handrail_validators.documents.library import Library
 
     library = Library(open_documents(Config.load(config), tenant).load(tenant))
@@ -46,7 +46,7 @@ def show(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print a version's text as it was read, in Markdown."""
-    from handrail.server.views import outline_of
+    from handrail.server.state.scopes import outline_of
 
     document = open_documents(Config.load(config), tenant).version(tenant, name)
     if not outline:

@@ -1,0 +1,98 @@
+"""The admin API, which exists only when the configuration names an admin key."""
+
+from itertools import islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import StreamingResponse
+
+from handrail.codec import Json
+from handrail.server.admin import access as rules
+from handrail.server.admin import documents as documents_api
+from handrail.server.admin.access import KeyHolder, TheWorker
+from handrail.server.admin.search import Filters, matching
+from handrail.server.errors import Reply
+from handrail.store.exporting import Format, exported
+
+_ERRORS: dict[int | str, Json] = {
+    status: {"description": "An error in OpenAI's shape."} for status in ("4XX", 503)
+}
+_MEDIA = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
+
+
+router = APIRouter(prefix="/admin", responses=_ERRORS, default_response_class=Reply)
+
+
+@router.get("/records", tags=["Audit"])
+def list_records(
+    worker: TheWorker,
+    admin: KeyHolder,
+    filters: Annotated[Filters, Depends()],
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+) -> Reply:
+    """Newest first. For the next page, give the last id as `before`."""
+    return Reply([record.to_json() for record in islice(matching(worker, admin, filters), limit)])
+
+
+@router.get(
+    "/records/export",
+    tags=["Audit"],
+    responses={200: {"content": {media: {} for media in _MEDIA.values()}}},
+)
+def export_records(
+    worker: TheWorker,
+    admin: KeyHolder,
+    filters: Annotated[Filters, Depends()],
+    form: Annotated[Format, Query(alias="format")] = "jsonl",
+) -> Response:
+    """Every record that matches, oldest first, as JSON Lines or CSV."""
+    lines = exported(matching(worker, admin, filters, oldest_first=True), form)
+    attachment = {"content-disposition": f'attachment; filename="handrail-audit.{form}"'}
+    return StreamingResponse(lines, media_type=_MEDIA[form], headers=attachment)
+
+
+@router.get("/records/{record_id}", tags=["Audit"])
+def show_record(worker: TheWorker, admin: KeyHolder, record_id: str) -> Reply:
+    """One record, by its receipt's id."""
+    return Reply(rules.record_for(worker, admin, record_id).to_json())
+
+
+@router.get("/approvals", tags=["Approvals"])
+def list_approvals(
+    worker: TheWorker,
+    admin: KeyHolder,
+    status: Literal["pending", "all"] = "pending",
+    tenant: str = "",
+) -> Reply:
+    """Those within the key's `tenants` and `key_names`, newest first."""
+    found = rules.approvals_for(worker, admin, tenant, pending_only=status == "pending")
+    return Reply([approval.to_json() for approval in found])
+
+
+@router.post("/approvals/{approval_id}/{decision}", tags=["Approvals"])
+def decide_approval(
+    worker: TheWorker, admin: KeyHolder, approval_id: str, decision: Literal["approve", "deny"]
+) -> Reply:
+    """Let the calls through once, or refuse them. An auditor may not."""
+    return Reply(rules.decide(worker, admin, approval_id, approve=decision == "approve").to_json())
+
+
+router.include_router(documents_api.router)
+
+
+@router.get("/tenants/{tenant}/lessons", tags=["Lessons"])
+def list_lessons(worker: TheWorker, admin: KeyHolder, tenant: str) -> Reply:
+    """Newest first."""
+    return Reply(rules.lessons_for(worker, admin, tenant))
+
+
+@router.post("/tenants/{tenant}/lessons/{lesson_id}/accept", status_code=204, tags=["Lessons"])
+def accept_lesson(worker: TheWorker, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
+    """Let a pending lesson into prompts."""
+    rules.review_lesson(worker, admin, tenant, lesson_id, accept=True)
+
+
+@router.delete("/tenants/{tenant}/lessons/{lesson_id}", status_code=204, tags=["Lessons"])
+def delete_lesson(worker: TheWorker, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
+    """Forget a lesson."""
+    rules.review_lesson(worker, admin, tenant, lesson_id, accept=False)

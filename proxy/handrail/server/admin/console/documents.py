@@ -1,0 +1,120 @@
+"""A tenant's documents: uploading, and each one's versions, differences, text and original."""
+
+from asyncio import to_thread
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from handrail.errors import Refusal
+from handrail.ingest.importing import Outcome
+from handrail.server.admin.access import TheWorker, admit
+from handrail.server.admin.console.pages import page
+from handrail.server.admin.console.session import SignedIn, Visitor, check_origin
+from handrail.server.admin.documents import attachment, download_original
+from handrail.server.admin.uploads import add_documents, read_upload
+from handrail.server.state.scopes import outline_of
+from handrail.server.worker import Worker
+from handrail.store.columns import now
+from handrail.store.versions import find_version
+from handrail_validators.documents.changes import changes_between
+from handrail_validators.documents.document import Document
+from handrail_validators.documents.library import Library
+
+_CHANGES_ON_A_PAGE = 100
+
+Revision = Annotated[int | None, Query(ge=0, lt=2**31)]
+"""That of an audit record, for the text that it was judged on."""
+
+router = APIRouter()
+
+
+@router.get("/documents")
+def documents(worker: TheWorker, visitor: SignedIn, tenant: str = "") -> Response:
+    admit(worker, visitor.admin, tenant := visitor.tenant(tenant))
+    return _listing(worker, visitor, tenant, ())
+
+
+@router.post("/documents")
+async def upload(worker: TheWorker, visitor: SignedIn, request: Request, tenant: str) -> Response:
+    admit(worker, visitor.admin, tenant, changing=True)
+    async with read_upload(request, worker.limits) as form:
+        check_origin(request, form, visitor.csrf)
+        by, dry_run = visitor.admin.name, "dry_run" in form
+        outcomes = await add_documents(worker, tenant, by, form, dry_run=dry_run)
+    return await to_thread(_listing, worker, visitor, tenant, outcomes)
+
+
+@router.get("/documents/{tenant}/{document_id:path}")
+def timeline(
+    worker: TheWorker,
+    visitor: SignedIn,
+    tenant: str,
+    document_id: str,
+    old: str = "",
+    new: str = "",
+    start: Annotated[int, Query(ge=0)] = 0,
+    revision: Revision = None,
+) -> Response:
+    admit(worker, visitor.admin, tenant)
+    if not (versions := worker.documents.load(tenant, document_id)):
+        raise Refusal(404, "document_not_found", "There is no such document.")
+    today = versions
+    if revision is not None:
+        versions = [worker.documents.as_read_at(tenant, each, revision) for each in today]
+    after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
+    previous = versions[max(0, versions.index(after) - 1)]
+    before = find_version(f"{document_id}@{old}", versions) if old else previous
+    changes = changes_between(before, after) if before is not after else []
+    return page(
+        "document",
+        visitor=visitor,
+        tenant=tenant,
+        versions=versions,
+        scope=Library(versions).scope(),
+        today=now().date(),
+        before=before,
+        after=after,
+        changes=changes,
+        start=start,
+        end=start + _CHANGES_ON_A_PAGE,
+        revision=revision if versions != today else None,
+        outline=outline_of(after),
+        original=worker.documents.originals.fingerprint(tenant, after),
+    )
+
+
+@router.get("/originals/{tenant}/{name}")
+def original(worker: TheWorker, visitor: SignedIn, tenant: str, name: str) -> Response:
+    return download_original(worker, visitor.admin, tenant, name)
+
+
+@router.get("/texts/{tenant}/{name}")
+def text(
+    worker: TheWorker, visitor: SignedIn, tenant: str, name: str, revision: Revision = None
+) -> Response:
+    admit(worker, visitor.admin, tenant)
+    document = worker.documents.version(tenant, name)
+    if revision is not None:
+        document = worker.documents.as_read_at(tenant, document, revision)
+    return attachment(f"{document}.md", document.text.encode())
+
+
+def _listing(
+    worker: Worker, visitor: Visitor, tenant: str, outcomes: Sequence[Outcome]
+) -> Response:
+    """From the store, since this worker's snapshot may not have an upload yet."""
+    stored = worker.documents.load(tenant)
+    versions: dict[str, list[Document]] = {}
+    for document in stored:
+        versions.setdefault(document.id, []).append(document)
+    in_force = Library(stored).scope().in_force
+    return page(
+        "documents",
+        422 if any(outcome.status == "refused" for outcome in outcomes) else 200,
+        visitor=visitor,
+        tenant=tenant,
+        versions=versions,
+        in_force=in_force,
+        outcomes=outcomes,
+    )

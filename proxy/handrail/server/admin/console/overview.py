@@ -1,0 +1,62 @@
+"""The first page: verdicts and findings over time, and by tenant."""
+
+from collections import Counter, defaultdict
+from datetime import timedelta
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from handrail.server.admin.access import TheWorker, tenants_for
+from handrail.server.admin.console.charts import Period, stacked
+from handrail.server.admin.console.pages import page
+from handrail.server.admin.console.session import SignedIn
+from handrail.store import tallies
+from handrail.store.columns import now
+from handrail.verdicts import VERDICTS
+
+_PERIODS = {
+    "24h": Period("24 hours", timedelta(hours=1), 24, "%H:00"),
+    "7d": Period("7 days", timedelta(hours=6), 28, "%a %H:00"),
+    "30d": Period("30 days", timedelta(days=1), 30, "%d %b"),
+}
+_MOST_GUARDS = 6
+_MOST_ROWS = 8
+
+router = APIRouter()
+
+
+@router.get("")
+def overview(
+    worker: TheWorker,
+    visitor: SignedIn,
+    tenant: str = "",
+    period: Literal["24h", "7d", "30d"] = "24h",
+) -> Response:
+    start = _PERIODS[period].start(now())
+    counted = tallies.since(worker.database, tenants_for(worker, visitor.admin, tenant), start)
+    verdicts, findings = [], []
+    by_tenant: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    codes: Counter[str] = Counter()
+    guards: Counter[str] = Counter()
+    for owner, kind, hour, name, amount in counted:
+        if kind == "verdict":
+            verdicts.append((hour, verdict := name if name in VERDICTS else "unfinished", amount))
+            by_tenant[owner][verdict] += amount
+        elif kind == "finding":
+            findings.append((hour, guard := name.rpartition(":")[0], amount))
+            codes[name] += amount
+            guards[guard] += amount
+    named = [guard for guard, _ in guards.most_common(_MOST_GUARDS)]
+    findings = [(hour, guard if guard in named else "other", n) for hour, guard, n in findings]
+    return page(
+        "overview",
+        visitor=visitor,
+        tenant=tenant,
+        period=period,
+        periods=_PERIODS,
+        since=f"{start:%Y-%m-%dT%H:%M}",
+        verdicts=stacked(verdicts, [*VERDICTS, "unfinished"], _PERIODS[period], start),
+        findings=stacked(findings, [*named, "other"], _PERIODS[period], start),
+        codes=codes.most_common(_MOST_ROWS),
+        by_tenant=sorted(by_tenant.items(), key=lambda row: -row[1].total()),
+    )

@@ -1,0 +1,117 @@
+"""Signing in with an admin key, and keeping other sites from using the session."""
+
+import hmac
+import re
+import secrets
+from asyncio import to_thread
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from starlette.datastructures import FormData
+
+from handrail.errors import Refusal
+from handrail.policy.admins import Admin
+from handrail.policy.keys import digest_of
+from handrail.server.admin.access import TheWorker, approvals_for
+from handrail.server.admin.console.pages import go_to, link, page
+from handrail.server.proxy.body import bounded
+
+_SESSION, _GREETING = "handrail_session", "handrail_sign_in"
+_LONGEST_FORM = 2**20
+
+router = APIRouter()
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    admin: Admin
+    csrf: str
+    tenants: list[str]
+    waiting: int
+    """Approvals that are pending."""
+
+    def tenant(self, chosen: str) -> str:
+        """The one asked for, or else their first."""
+        return chosen or next(iter(self.tenants), "")
+
+
+def _visitor(request: Request, worker: TheWorker) -> Visitor:
+    token = request.cookies.get(_SESSION, "")
+    if not (admin := worker.admin_with((token and worker.sessions.holder(token)) or "")):
+        raise Refusal(401, "signed_out", "Sign in.")
+    tenants = sorted(filter(admin.covers, worker.tenants))
+    waiting = len(approvals_for(worker, admin, pending_only=True))
+    visitor = request.state.visitor = Visitor(admin, _csrf_token(token), tenants, waiting)
+    return visitor
+
+
+SignedIn = Annotated[Visitor, Depends(_visitor)]
+
+
+def check_origin(request: Request, form: FormData, expected: str) -> None:
+    """The token shows that our page made the form. The header stops a sibling site's cookies."""
+    given = str(form.get("csrf", "")).encode(errors="replace")
+    foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+    if foreign or not (expected and hmac.compare_digest(given, expected.encode())):
+        raise Refusal(
+            403, "bad_form", "This form is stale, or came from elsewhere. Reload the page."
+        )
+
+
+async def _read(request: Request) -> FormData:
+    return await bounded(request, _LONGEST_FORM).form(max_files=0)
+
+
+async def _posted(request: Request, visitor: SignedIn) -> dict[str, str]:
+    check_origin(request, form := await _read(request), visitor.csrf)
+    return {name: str(value).replace("\r\n", "\n") for name, value in form.items()}
+
+
+Posted = Annotated[dict[str, str], Depends(_posted)]
+
+
+@router.get("/sign-in")
+def greet(request: Request, wanted: Annotated[str, Query(alias="next")] = "") -> Response:
+    return _sign_in_page(request, wanted, failed=False)
+
+
+@router.post("/sign-in")
+async def sign_in(request: Request, worker: TheWorker) -> Response:
+    greeting = request.cookies.get(_GREETING, "")
+    check_origin(request, form := await _read(request), greeting and _csrf_token(greeting))
+    digest, wanted = digest_of(str(form.get("key", "")).strip()), str(form.get("next", ""))
+    if not worker.admin_with(digest):
+        worker.metrics.unauthorized.inc()
+        return _sign_in_page(request, wanted, failed=True)
+    response = go_to(wanted if re.fullmatch(r"/console[/?][!-~]*", wanted) else link())
+    _set_cookie(request, response, _SESSION, await to_thread(worker.sessions.open, digest))
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, worker: TheWorker, _form: Posted) -> Response:
+    worker.sessions.close(request.cookies[_SESSION])
+    response = go_to(link("sign-in"))
+    response.delete_cookie(_SESSION, link())
+    return response
+
+
+def _sign_in_page(request: Request, wanted: str, *, failed: bool) -> Response:
+    greeting = request.cookies.get(_GREETING) or secrets.token_urlsafe(32)
+    csrf = _csrf_token(greeting)
+    response = page("sign_in", 401 if failed else 200, csrf=csrf, next=wanted, failed=failed)
+    if not request.cookies.get(_GREETING):
+        _set_cookie(request, response, _GREETING, greeting)
+    return response
+
+
+def _set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    """Lax, so that a link in a chat message opens the approval that it names."""
+    seen_as = [request.headers.get(header, "") for header in ("x-forwarded-proto", "origin")]
+    secure = any(scheme.startswith("https") for scheme in (request.url.scheme, *seen_as))
+    response.set_cookie(name, value, path=link(), secure=secure, httponly=True, samesite="lax")
+
+
+def _csrf_token(cookie: str) -> str:
+    return hmac.digest(cookie.encode(errors="replace"), b"csrf", "sha256").hex()

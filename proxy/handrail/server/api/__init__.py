@@ -1,0 +1,1 @@
+"""The routes that a tenant's key can use, besides those to models."""

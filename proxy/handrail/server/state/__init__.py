@@ -1,0 +1,1 @@
+"""What a worker holds of each tenant: its policy, its documents and its lessons."""

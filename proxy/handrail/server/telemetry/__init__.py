@@ -1,0 +1,1 @@
+"""What is told of each request: its audit record, metrics, log line and trace."""

@@ -1,0 +1,184 @@
+"""What one worker keeps between requests, and keeps fresh."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from functools import partial
+
+from handrail.errors import HandrailError, Refusal
+from handrail.policy.admins import Admin
+from handrail.policy.config import Config
+from handrail.policy.keys import digest_of
+from handrail.policy.tenant import Caller, Tenant
+from handrail.policy.tenants import Tenants
+from handrail.server.auth import Credentials
+from handrail.server.proxy.approvals import announce
+from handrail.server.proxy.quotas import Quotas
+from handrail.server.state.libraries import Libraries
+from handrail.server.state.policy_history import Changes
+from handrail.server.state.policy_loading import load_for_serving
+from handrail.server.telemetry.metrics import Metrics
+from handrail.server.telemetry.traces import Traces
+from handrail.store.approvals import ApprovalStore
+from handrail.store.audit import AuditTrail
+from handrail.store.database import Database
+from handrail.store.documents import DocumentStore
+from handrail.store.lessons import LessonStore
+from handrail.store.policies import PolicyStore
+from handrail.store.recorder import Recorder
+from handrail.store.responses import ResponseStore
+from handrail.store.retention import purge_expired, purge_records
+from handrail.store.sessions import SessionStore
+from handrail.upstreams.router import Router
+
+_POLL_SECONDS = 0.3
+_PURGE_SECONDS = 600
+
+log = logging.getLogger("handrail")
+
+
+class Worker:
+    def __init__(self, config: Config) -> None:
+        """Loads all that the policies need, so that the first request is as fast as any."""
+        settings = config.settings
+        self.config, self.limits = config, settings.limits
+        self.metrics, self.router = Metrics(), Router(config)
+        self.traces = Traces(settings.traces.endpoint) if settings.traces else None
+        self.metrics_token = config.metrics_token
+        self._tenants = Tenants(config.policies, load_for_serving)
+        self.admins = config.admins()
+        for digest in self.admins.keys() & self._tenants.callers.keys():
+            whose = f"{self.admins[digest].name}'s key is also a tenant's."
+            raise HandrailError(
+                config.file.problem(["admins"], f"{whose} An agent must not hold it.")
+            )
+        self._troubles: dict[str, str] = {}
+        """What could not be refreshed last time, and why."""
+        self._problems: dict[str, str] = {}
+        database = self.database = Database.of(config)
+        _ = database.chain  # A signing key that is missing stops the start.
+        self.audit, self.recorder = AuditTrail(database), Recorder(database)
+        self.approvals, self.lessons = ApprovalStore(database), LessonStore(database)
+        self.policies, self.sessions = PolicyStore(database), SessionStore(database)
+        self.documents, self.quotas = DocumentStore(database), Quotas(database)
+        self.libraries = Libraries(config, self.documents)
+        self._changes = Changes(self.policies, self._tenants, self.admins)
+        self._report_problems()
+        self._tend_store()
+        self.metrics.store_up.set(True)
+        self.libraries.refresh()
+        self._embed(seconds=0)
+
+    @property
+    def tenants(self) -> Mapping[str, Tenant]:
+        return self._tenants.in_force
+
+    @property
+    def store_is_up(self) -> bool:
+        return not (self.recorder.failing or "store" in self._troubles)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        chores: list[tuple[str, Callable[[], Awaitable[None]], float]] = [
+            ("policies", partial(asyncio.to_thread, self._refresh_policies), _POLL_SECONDS),
+            ("store", partial(asyncio.to_thread, self._tend_store), _POLL_SECONDS),
+            ("documents", partial(asyncio.to_thread, self.libraries.refresh), _POLL_SECONDS),
+            ("embeddings", partial(asyncio.to_thread, self._embed, 5), 1),
+            ("webhooks", self._announce, 1),
+            ("retention", partial(asyncio.to_thread, self._purge), _PURGE_SECONDS),
+        ]
+        watchers = [asyncio.create_task(self._watch(*chore)) for chore in chores]
+        try:
+            async with self.router.connected():
+                yield
+        finally:
+            for watcher in watchers:
+                watcher.cancel()
+            await self.recorder.drain()
+            self.database.close()
+            if self.traces:
+                self.traces.close()
+
+    def responses(self, tenant: str) -> ResponseStore:
+        return ResponseStore(self.database, tenant, timedelta(days=self.limits.response_days))
+
+    def authenticate(self, headers: Mapping[str, str]) -> tuple[Caller, Credentials]:
+        credentials, callers = Credentials.read(headers), self._tenants.callers
+        key = credentials.key
+        caller = callers.get(digest_of(key)) if key else None
+        if credentials.provider_key and digest_of(credentials.provider_key) in callers:
+            credentials = Credentials(key, None)  # No Handrail key may go upstream.
+        if caller and not caller.key.expired:
+            return caller, credentials
+        self.metrics.unauthorized.inc()
+        if caller:
+            raise Refusal(401, "expired_api_key", "This Handrail key has expired.")
+        missing = "No key was sent. Send one as `Authorization: Bearer KEY`."
+        unknown = "This is not a Handrail key, or it has been revoked."
+        raise Refusal(401, "invalid_api_key", unknown if key else missing)
+
+    def admin_with(self, digest: str) -> Admin | None:
+        admin = self.admins.get(digest)
+        return None if not admin or admin.expired or digest in self._tenants.callers else admin
+
+    def authenticate_admin(self, headers: Mapping[str, str]) -> Admin:
+        if admin := self.admin_with(digest_of(Credentials.read(headers).key)):
+            return admin
+        self.metrics.unauthorized.inc()
+        raise Refusal(401, "invalid_api_key", "This needs an admin key, which no tenant's key is.")
+
+    async def _announce(self) -> None:
+        await announce(self.approvals, self._tenants.callers, self.config.policies)
+
+    async def _watch(
+        self, what: str, refresh: Callable[[], Awaitable[None]], seconds: float
+    ) -> None:
+        await asyncio.sleep(min(seconds, 1))
+        while True:
+            try:
+                await refresh()
+            except Exception as error:
+                known = isinstance(error, HandrailError | OSError)
+                problem = str(error) if known else type(error).__name__
+                if self._troubles.get(what) != problem:
+                    log.error(f"{what} not refreshed", extra={"fields": {"problem": problem}})
+                self._troubles[what] = problem
+            else:
+                self._troubles.pop(what, None)
+            self.metrics.store_up.set(self.store_is_up)
+            await asyncio.sleep(seconds)
+
+    def _embed(self, seconds: float) -> None:
+        callers = self._tenants.callers.values()
+        self.libraries.embed({c.tenant for c in callers if c.profile.retrieval}, seconds)
+
+    def _tend_store(self) -> None:
+        self.recorder.probe()
+        self._changes.record()
+        self.database.checkpoint()
+
+    def _purge(self) -> None:
+        purge_expired(self.database)
+        in_force = {name: tenant.profiles[None].audit.days for name, tenant in self.tenants.items()}
+        for name, days in (self.policies.retention() | in_force).items():
+            if days:
+                purge_records(self.database, name, days)
+
+    def _refresh_policies(self) -> None:
+        if self._tenants.refresh():
+            self._report_problems()
+            if not any(self._problems.values()):
+                log.info("policies reloaded")
+
+    def _report_problems(self) -> None:
+        before, self._problems = self._problems, self._tenants.problems
+        for tenant in before | self._problems:
+            problem = self._problems.get(tenant, "")
+            self.metrics.policy_broken.labels(tenant).set(bool(problem))
+            if problem and problem != before.get(tenant):
+                fields = {"tenant": tenant, "problem": problem}
+                log.error(
+                    "policy broken; the last good one stays in force", extra={"fields": fields}
+                )
