@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from handrail.policy.guard_settings import GuardSettings
-from handrail.policy.secret import Secret
-from handrail.policy.yaml_file import Settings
+from handrail.settings import Names, Secret, Settings, listed
 
 OnCall = Literal["block", "redirect", "approve", "flag"]
 Verb = Literal[
@@ -19,11 +18,6 @@ ToolKind = Literal[
 ]  # fmt: skip
 
 
-def listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Verbs = Annotated[
     tuple[Verb, ...], BeforeValidator(listed, json_schema_input_type=Verb | list[Verb])
 ]

@@ -3,8 +3,8 @@
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from handrail.policy.actions import Names
 from handrail.policy.keys import Credential
+from handrail.settings import Names
 
 
 class Admin(Credential):

@@ -1,10 +1,9 @@
 """The parts of a policy that keep an agent on course."""
 
 import json
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import (
-    AfterValidator,
     Field,
     JsonValue,
     NonNegativeInt,
@@ -14,12 +13,8 @@ from pydantic import (
 )
 
 from handrail.errors import suggestion
-from handrail.policy.actions import Names
 from handrail.policy.guard_settings import GuardSettings
-from handrail.policy.yaml_file import Settings
-from handrail_validators.text.patterns import check_pattern
-
-Pattern = Annotated[str, AfterValidator(check_pattern)]
+from handrail.settings import Names, Pattern, Settings
 
 
 class Loops(GuardSettings):

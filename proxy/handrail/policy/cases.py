@@ -7,8 +7,8 @@ from typing import Self
 from pydantic import Field, JsonValue, model_validator
 
 from handrail.files import read_text
-from handrail.policy.actions import Names
-from handrail.policy.yaml_file import Settings, YamlFile
+from handrail.policy.yaml_file import YamlFile
+from handrail.settings import Names, Settings
 from handrail.verdicts import Verdict
 
 

@@ -19,10 +19,9 @@ from pydantic import (
 
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
-from handrail.policy.actions import listed
 from handrail.policy.admins import Admin
-from handrail.policy.secret import Secret, reveal
-from handrail.policy.yaml_file import Location, Settings, YamlFile
+from handrail.policy.yaml_file import Location, YamlFile
+from handrail.settings import Secret, Settings, listed, reveal
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 

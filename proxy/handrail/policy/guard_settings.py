@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from handrail.policy.yaml_file import Settings
+from handrail.settings import Settings
 
 Mode = Literal["enforce", "observe"]
 OnError = Literal["block", "pass"]

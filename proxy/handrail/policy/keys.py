@@ -9,8 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PositiveInt, WithJsonSchema, field_validator
 
-from handrail.policy.secret import reveal
-from handrail.policy.yaml_file import Settings
+from handrail.settings import Settings, reveal
 
 
 class Credential(Settings):

@@ -11,7 +11,7 @@ from handrail.policy.actions import Actions
 from handrail.policy.agents import Budgets, Lessons, Loops, Schema, Secrets, Solver, Workflow
 from handrail.policy.guard_settings import GuardSettings, Mode, OnError
 from handrail.policy.keys import KeyEntry, Quota
-from handrail.policy.yaml_file import Settings
+from handrail.settings import Settings
 
 
 class Citations(GuardSettings):

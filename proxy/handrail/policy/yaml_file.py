@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from handrail.errors import HandrailError, suggestion
 
@@ -15,26 +15,6 @@ Location = Sequence[str | int]
 M = TypeVar("M", bound=BaseModel)
 
 _Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-class Settings(BaseModel):
-    """A mapping that a person wrote. An unknown key is a mistake, never ignored."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
-
-    @classmethod
-    def keys_taken(cls) -> list[str]:
-        return [field.alias or name for name, field in cls.model_fields.items()]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        known = cls.keys_taken()
-        for key in data if isinstance(data, dict) else ():
-            if key not in known:
-                context = {"key": key, "hint": suggestion(key, known)}
-                raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
-        return data
 
 
 class YamlFile:

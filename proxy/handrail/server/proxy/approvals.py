@@ -11,8 +11,8 @@ from handrail.codec import Json
 from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.receipt import Receipt
 from handrail.policy.actions import Actions
-from handrail.policy.secret import reveal
 from handrail.policy.tenant import Caller
+from handrail.settings import reveal
 from handrail.store.approvals import Approval, ApprovalStore, new_approval
 from handrail.upstreams.webhook import post_signed
 

@@ -9,8 +9,8 @@ from handrail.gate.lineup import guards_of
 from handrail.jobs import run_job
 from handrail.policy.actions import Webhook
 from handrail.policy.model import Custom, Validator
-from handrail.policy.secret import reveal
 from handrail.policy.tenant import Tenant
+from handrail.settings import reveal
 from handrail_validators.extras import install_hint
 from handrail_validators.third_party import GuardrailsCheck
 
