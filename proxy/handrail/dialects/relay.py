@@ -74,12 +74,6 @@ class Relay:
 
     def close(self) -> Pausing[bool]:
         """Return whether the request has been extended, and is to be sent again."""
-        try:
-            return (yield from self._close())
-        except _WRONG_SHAPE as error:
-            raise _misshapen(error) from None
-
-    def _close(self) -> Pausing[bool]:
         ending = yield from self._gate.close()
         self._frames += self._writer.write(ending.events)
         theirs = [event.call for event in ending.events if isinstance(event, Call)]
@@ -147,21 +141,14 @@ class Relay:
                 events += self._reader.read(frame)
                 self.began = True
         except _WRONG_SHAPE as error:
-            raise _misshapen(error) from None
+            # Only readers meet unchecked JSON. The same error from the gate or a writer is ours.
+            log.warning("reply unreadable", exc_info=error)
+            raise unreadable("a field has the wrong type, or a frame is out of place") from None
         finally:  # What came before a fault goes on, as it would had the bytes been cut there.
             self._pass_events(events)
 
     def _pass_events(self, events: list[Event]) -> None:
         if self._remembers:
             self._said += events
-        try:
-            if released := self._gate.feed(events):
-                self._frames += self._writer.write(released)
-        except _WRONG_SHAPE as error:
-            raise _misshapen(error) from None
-
-
-def _misshapen(error: Exception) -> UpstreamFault:
-    """A mistake of our own would look the same, so the place is logged."""
-    log.warning("reply unreadable", exc_info=error)
-    return unreadable("a field has the wrong type, or a frame is out of place")
+        if released := self._gate.feed(events):
+            self._frames += self._writer.write(released)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from handrail.codec import Json
-from handrail.dialects.wire import mapping, string
+from handrail.dialects.wire import mapping, objects, string
 from handrail.errors import unreadable
 
 _ENDING = ("stop_reason", "stop_sequence", "stop_details")
@@ -41,7 +41,7 @@ def assemble(frames: Iterable[Json]) -> Json:
             case {"type": "content_block_start"}:
                 blocks.append(dict(frame["content_block"]))
             case {"type": "content_block_delta", "index": index, "delta": {"citation": citation}}:
-                blocks[index]["citations"] = [*(blocks[index].get("citations") or ()), citation]
+                blocks[index]["citations"] = [*objects(blocks[index].get("citations")), citation]
             case {"type": "content_block_delta", "index": index, "delta": delta}:
                 for key, value in delta.items():
                     if key != "type" and isinstance(value, str):

@@ -38,7 +38,7 @@ class MessagesReader:
         return self._stop is not None
 
     def read(self, frame: Json) -> list[Event]:
-        kind = frame.get("type")
+        kind = string(frame.get("type"))
         if kind == "error" or frame.get("error"):
             raise provider_error(frame)
         if kind == "ping" or self._stop or frame is DONE:
@@ -66,7 +66,9 @@ class MessagesReader:
             case "message_stop":
                 self._stop = frame
                 return []
-        return [Passing(Frame(frame), frame["type"][:40])]
+            case "":
+                raise unreadable("a frame has no type")
+        return [Passing(Frame(frame), kind[:40])]
 
     def close(self) -> list[Event]:
         if self._stop is None or not self._delta or any(map(_is_call, self._open.values())):
@@ -128,7 +130,8 @@ class MessagesReader:
             return [Passing(Frame(frame, block))]
         content = block.content
         if content["type"] == "tool_use":
-            call_id = content["id"] = content.get("id") or f"toolu_{self._seed}{len(self._calls)}"
+            call_id = string(content.get("id")) or f"toolu_{self._seed}{len(self._calls)}"
+            content["id"] = call_id
             pieces = (string(held["delta"].get("partial_json")) for held in block.held)
             source = "".join(pieces) or source_of(content.get("input")) or "{}"
             call = ToolCall(string(content.get("name")), source, call_id)

@@ -57,7 +57,7 @@ class Output:
         """A frame of an item that no guard reads."""
         if frame["type"] == "response.output_item.added":
             self._open(item, frame["item"])
-        else:
+        elif item in self._indices:  # A message is not open until it has text.
             self.send(frame | self._place(item))
 
     def text(self, part: Part, text: str, logprobs: list[Json]) -> None:

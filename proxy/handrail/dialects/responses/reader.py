@@ -71,6 +71,8 @@ class ResponsesReader:
             raise provider_error({"error": _error_in(frame)})
         if kind == "keepalive" or self._end or frame is DONE:
             return []
+        if not kind:
+            raise unreadable("a frame has no type")
         if kind in _OPENINGS or not self._opened:
             self._opened = True
             opening = frame if kind in _OPENINGS else {"response": frame.get("response", {})}
@@ -103,7 +105,7 @@ class ResponsesReader:
             self._read_copy(kind, frame)
         elif item is None and _key(frame) is None:
             name = "audio" if kind.startswith("response.audio") else kind[:40]
-            self._events.append(Passing(Frame(frame), name or "unnamed frame"))
+            self._events.append(Passing(Frame(frame), name))
         elif item is None or item.done:
             return  # The item's own frames have all of it.
         elif item.is_call:

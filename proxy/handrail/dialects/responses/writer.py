@@ -62,9 +62,8 @@ class ResponsesWriter(Writer):
             response["usage"] = self._usage
         if "output_text" in response:
             parts = [part for item in items for part in objects(item.get("content"))]
-            response["output_text"] = "".join(
-                p["text"] for p in parts if p["type"] == "output_text"
-            )
+            texts = [part.get("text") for part in parts if part.get("type") == "output_text"]
+            response["output_text"] = "".join(map(string, texts))
         if self._noticed and not self._end.cut_a_call:
             frame["type"] = "response.completed"
             response |= {"status": "completed", "incomplete_details": None}
