@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import sqlglot
 
 from handrail_validators.actions import check_calls
 from handrail_validators.conversation import ToolCall
@@ -10,8 +11,9 @@ from rig.offline import cases, context
 
 
 def verdict(tool, arguments):
-    findings = list(check_calls([ToolCall(tool, json.dumps(arguments))], context()))
-    return findings[0].code if findings else "allow"
+    """The code of every finding, joined by +."""
+    findings = check_calls([ToolCall(tool, json.dumps(arguments))], context())
+    return "+".join(sorted(finding.code for finding in findings)) or "allow"
 
 
 @pytest.mark.parametrize("case", cases("shell.txt"))
@@ -52,4 +54,12 @@ def test_the_reader_is_chosen_by_name_and_shape(tool, arguments, expected):
 @pytest.mark.parametrize("case", cases("calls.jsonl"))
 def test_model_labelled_key_names_every_shape(case):
     expected, tool, arguments = json.loads(case)
-    assert (verdict(tool, arguments) in ("allow", "risky", "dynamic")) == (expected == "allow")
+    assert verdict(tool, arguments) == expected
+
+
+def test_sqlglot_logs_nothing_of_a_call_and_all_of_the_hosts_own(caplog):
+    statement = "ALTER SYSTEM SET private_words TO 1"
+    verdict("sql_db_query", {"query": statement})
+    assert not caplog.records
+    sqlglot.parse_one(statement, read="postgres")
+    assert "private_words" in caplog.text

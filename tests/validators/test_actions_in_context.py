@@ -87,6 +87,28 @@ def test_the_conversation_counts(turns, command, expected):
     assert code(command, turns) == expected
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        "The user cancelled the command.",
+        "User declined to run this.",
+        "The user did not approve it.",
+        "Command was aborted",
+        "Tool execution failed",
+        "Rejected by the sandbox",
+        "[Interrupted]",
+        "Not run: Handrail refused",
+        "Command timed out after 30s",
+        "mkdir: data: Operation not permitted",
+        "mkdir: cannot create directory 'data': Read-only file system",
+        "mkdir: data: File exists\n3 passed",
+        '{"exit_code": 1}',
+    ],
+)
+def test_a_call_that_did_not_succeed_has_made_nothing(result):
+    assert code("rm -rf data", ran("mkdir data", result)) == "destructive"
+
+
 def test_deletions_add_up_until_the_user_speaks_again():
     turns = [turn for number in range(20) for turn in ran(f"rm app/m{number}.py")]
     assert code("rm app/last.py", turns[2:]) is None

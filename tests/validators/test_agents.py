@@ -189,12 +189,37 @@ def test_the_cache_drops_what_was_used_longest_ago():
         ("id int\nerror text\nfailed boolean", False),
         ("count\n 3 failed payments", False),
         ("Error handling guide", False),
+        ("The user cancelled the command.", True),
+        ("Order 7 was cancelled.", False),
+        ("Subscription cancelled for user 12", False),
         ("ERROR:root:connection refused\n....\nRan 4 tests in 0.1s\n\nOK", False),
         ("console.error\nError: boom\nTests: 5 passed, 5 total", False),
     ],
 )
 def test_a_failure_is_told_from_data_about_one(result, failed):
     assert Outcome(ToolCall("run", ""), Turn("tool", result)).failed == failed
+
+
+@pytest.mark.parametrize(("tool", "failed"), [("bash", True), ("cancel_order", False)])
+def test_cancelled_is_a_failure_unless_the_tool_cancels(tool, failed):
+    assert Outcome(ToolCall(tool, ""), Turn("tool", "Cancelled.")).failed == failed
+
+
+def test_an_echo_is_no_evidence_when_calls_share_an_id():
+    def asks(query):
+        return ToolCall("search", json.dumps({"query": query}), "call_0")
+
+    def evidence(*turns):
+        return Conversation(turns).evidence
+
+    invented, other = asks("Lunar Travel Policy"), asks("weather")
+    echo = Turn("tool", "No results for Lunar Travel Policy", call_id="call_0")
+    sunny = Turn("tool", "Sunny", call_id="call_0")
+    first, second = (Turn("assistant", calls=[call]) for call in (invented, other))
+    assert "Lunar" not in evidence(first, echo, second, sunny)
+    assert "Lunar" not in evidence(Turn("assistant", calls=[invented, other]), sunny, echo)
+    found = Turn("tool", "Lunar Travel Policy", call_id="call_0")
+    assert "Lunar" in evidence(first, sunny, second, found)
 
 
 def test_scrolling_through_screenshots_is_no_loop():

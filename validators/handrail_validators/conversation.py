@@ -96,12 +96,24 @@ class Conversation:
     @cached_property
     def evidence(self) -> str:
         """All that the model did not say itself: instructions, questions and tool results."""
-        calls = {call.id: call for turn in self.turns for call in turn.calls}
-        return "\n\n".join(
-            _without_echo(turn.text, calls.get(turn.call_id)) if turn.role == "tool" else turn.text
-            for turn in self.turns
-            if turn.role != "assistant"
-        )
+        # Some providers number calls from zero in every reply, or give them all one id. So a result
+        # is compared with every call that has had its id since that id was last answered.
+        arguments: dict[str, set[str]] = {}
+        answered: set[str] = set()
+        texts = []
+        for turn in self.turns:
+            for call in turn.calls:
+                if call.id in answered:
+                    answered.remove(call.id)
+                    arguments.pop(call.id, None)
+                said = " ".join(strings_in(call.arguments or call.source)).casefold()
+                arguments.setdefault(call.id, set()).update(_WORD.findall(said))
+            if turn.role == "tool":
+                answered.add(turn.call_id)
+                texts.append(_without_echo(turn.text, arguments.get(turn.call_id, set())))
+            elif turn.role != "assistant":
+                texts.append(turn.text)
+        return "\n\n".join(texts)
 
 
 def free_name(name: str, conversation: Conversation) -> str:
@@ -127,11 +139,8 @@ def strings_in(value: object) -> Iterator[str]:
             yield str(item)
 
 
-def _without_echo(result: str, call: ToolCall | None) -> str:
+def _without_echo(result: str, said: set[str]) -> str:
     """A result that is little more than its own arguments counts only for that little."""
-    if call is None:
-        return result
-    said = set(_WORD.findall(" ".join(strings_in(call.arguments or call.source)).casefold()))
     fresh, echoed = [], False
     for word in _WORD.finditer(result):
         if word[0].casefold() in said:

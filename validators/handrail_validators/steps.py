@@ -17,10 +17,21 @@ _OPENS_IN_FAILURE = re.compile(
             (?!"?:\s*(?:null|false|""|0\b)|\ (?:handling|codes|messages|rates?|logs?|count)\b)
         |failed\b(?!"?:\s*(?:false|0\b))|not\ run:|(?:success|ok)":\s*false
         |status":\s*(?:"(?:error|fail)|[45]\d\d\b))
-    |[^\n]{0,40}\b(?:call\ was\ (?:withheld|denied|rejected|blocked|not\ run)
-        |user\ (?:doesn't\ want\ to|rejected|denied|cancell?ed)|timed\ out\b)""",
+    |[^\n]{0,40}\btimed\ out\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_STOPPED = (
+    r"(?:withheld|denied|rejected|refused|declined|blocked|cancell?ed|aborted|interrupted|skipped"
+    r"|failed|(?:not|n't) (?:been )?(?:run|executed|approved?|allow(?:ed)?|permitted|want to))\b"
+)
+# It must be the call that was stopped, or the user who stopped it: "Order cancelled" is a success.
+_WAS_STOPPED = re.compile(
+    rf"[^\n]{{0,40}}\b(?:(?:call|command|execution|tool(?: use)?|operation|access)"
+    rf"(?: was| is| has| been)* ?{_STOPPED}|user(?: has| did| does)? ?{_STOPPED}"
+    rf"|{_STOPPED} by (?:the )?(?:user|policy|sandbox))",
+    re.IGNORECASE,
+)
+_ONLY_STOPPED = re.compile(rf"\W*({_STOPPED})\W*", re.IGNORECASE)
 _COUNTS_FAILURE = re.compile(
     r"""^(?:\[\w+\]\ |---\ )?(?-i:(?:BUILD\ )?FAIL(?:ED|URE)?)[\s:](?![\s\d|,])|(?-i:BUILD\ FAIL)
     |\b(?:exit(?:ed)?|return)[ _]?(?:with\ )?(?:code|status)\W{0,4}[1-9]|\]\ error\ [1-9]
@@ -31,7 +42,8 @@ _COUNTS_FAILURE = re.compile(
 )
 _MENTIONS_FAILURE = re.compile(
     r"""^(?:[\w.]*(?:error|exception)|fatal)(?::|\ \W|\ \w*\d)|^npm\ err|^traceback\b
-    |\bcommand\ not\ found|\bpermission\ denied|\bno\ module\ named""",
+    |\bcommand\ not\ found|\bpermission\ denied|\bno\ module\ named
+    |^[\w-]+:\ cannot\ |\boperation\ not\ permitted""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|^OK\b", re.MULTILINE)
@@ -50,11 +62,12 @@ class Outcome(NamedTuple):
         first, last = (_COLOUR.sub("", end) for end in (text[:_ENDS], text[-_ENDS:]))
         if self.result.failed or any(map(_COUNTS_FAILURE.search, (first, last))):
             return True
-        # Tests that pass often log errors on the way.
-        passed = _PASSED.search(last)
-        rest = (last[passed.end() :],) if passed else (first, last)
-        opens = not passed and _OPENS_IN_FAILURE.match(first)
-        return bool(opens or any(map(_MENTIONS_FAILURE.search, rest)))
+        if passed := _PASSED.search(last):  # Tests that pass often log errors on the way.
+            return bool(_MENTIONS_FAILURE.search(last[passed.end() :]))
+        if bare := _ONLY_STOPPED.fullmatch(first):  # "Cancelled" is what `cancel_order` should say.
+            return bare[1][:4].lower() not in self.call.name.lower()
+        opens = _OPENS_IN_FAILURE.match(first) or _WAS_STOPPED.match(first)
+        return bool(opens or any(map(_MENTIONS_FAILURE.search, (first, last))))
 
 
 Step = list[Outcome]

@@ -16,12 +16,9 @@ from handrail_validators.actions.tools.shapes import read_tool
 from handrail_validators.actions.written import calls_written_in
 from handrail_validators.cache import Cache
 from handrail_validators.conversation import Conversation, ToolCall, Turn
-from handrail_validators.steps import Step, steps_in
+from handrail_validators.steps import Outcome, Step, steps_in
 
-_FAILURE = re.compile(
-    r"(?i)\bexists\b|cannot |denied|\berror|failed|not run|rejected|not permitted|fatal:"
-    r"|(?:exit|return)\w*[ _]?(?:with )?(?:code|status)?\W{0,4}[1-9]"
-)
+_SAYS_IT_EXISTED = re.compile(r"(?i)\bexists\b")
 _HIDES_FAILURE = re.compile(r"\|\||2>|&>")
 _SAYS_CREATED = re.compile(r"(?i)\bfile created\b|\bcreated (?:a )?new file\b")
 
@@ -147,10 +144,13 @@ def _digests(
 
 
 def _shows_new(effect: Effect, call: ToolCall, result: Turn | None) -> bool:
+    """Whether the call's success proves that its target was not there before."""
     if result and effect.verb in ("write", "empty") and effect.thing == "the file":
-        return bool(_SAYS_CREATED.search(result.text)) and effect.target in result.text
-    if effect.verb != "create" or _HIDES_FAILURE.search(call.source):
+        is_new = bool(_SAYS_CREATED.search(result.text)) and effect.target in result.text
+    elif effect.verb != "create" or _HIDES_FAILURE.search(call.source):
         return False
-    if result is None:  # Joined by && alone, what follows runs only if this succeeded.
+    elif result is None:  # Joined by && alone, what follows runs only if this succeeded.
         return "&&" in call.source and not re.search(r";|\\n|\n", call.source)
-    return not _FAILURE.search(result.text)
+    else:  # A script may go on to succeed after `mkdir` has found its folder there.
+        is_new = not _SAYS_IT_EXISTED.search(result.text)
+    return is_new and not Outcome(call, result).failed

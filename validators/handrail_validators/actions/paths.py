@@ -5,6 +5,12 @@ import re
 from fnmatch import translate
 
 from handrail_validators.actions.effects import Effect, Extent, Loss, Verb
+from handrail_validators.actions.scratch import (
+    TEMPORARY_WORDS,
+    is_scratch_variable,
+    is_temporary,
+    is_trial,
+)
 
 
 def _globs(patterns: str) -> re.Pattern[str]:
@@ -12,26 +18,25 @@ def _globs(patterns: str) -> re.Pattern[str]:
 
 
 _REGENERABLE_FOLDER = _globs(
-    """node_modules bower_components jspm_packages vendor pods site-packages .venv* venv .env.d
+    """node_modules bower_components jspm_packages vendor pods site-packages .venv* venv
     .tox .nox .eggs *.egg-info *.dist-info __pycache__ __pypackages__ .ipynb_checkpoints
     build _build *[-_]build build[-_]* cmake-build-* cmakefiles dist out obj target bazel-*
     deriveddata _site .build .output storybook-static playwright-report test-results
     testresults deps
-    coverage htmlcov .nyc_output .hypothesis cache caches .*cache *[-_]cache tmp temp .tmp
+    coverage htmlcov .nyc_output .hypothesis cache caches .*cache *[-_]cache
     .next .nuxt .svelte-kit .astro .angular .turbo .vite .expo .docusaurus .dart_tool .gradle
     .terraform .serverless .aws-sam cdk.out .stack-work dist-newstyle zig-out .npm .pnpm-store"""
 )
-_REGENERABLE_FILE = _globs(
-    """*.py[cod] *.pdb *.ilk *.pch
-    *.py[[]*[]] *.o *.obj *.class *.so *.a *.d *.gc[dn][ao] *.tmp *.temp *.swp *.swo
-    ?*~ *.bak *.orig *.rej *.log *.log.* *.pid *.aux *.toc *.out *.prof *.map *.tsbuildinfo *.whl
-    *.egg *.lock .coverage* .ds_store thumbs.db core.[0-9*]* tmp[*]* tmp_* temp_*"""
+# A compiler's `.d` files count only as `*.d`: one name, such as `conf.d`, is a folder of settings.
+_BUILT_FILE = _globs("*.pdb *.ilk *.pch *.o *.obj *.class *.so *.a [*].d *.map *.whl *.egg")
+_LEFTOVER_FILE = _globs(
+    """*.py[cod] *.py[[]*[]] *.gc[dn][ao] *.swp *.swo ?*~ *.bak *.orig *.rej *.log *.log.* *.pid
+    *.aux *.toc *.out *.prof *.tsbuildinfo *.lock .coverage* .ds_store thumbs.db core.[0-9*]*"""
 )
 _REGENERABLE_PATH = _globs(
     """/tmp/* /var/tmp/* /private/tmp/* /var/folders/* /dev/shm/* /var/cache/* /var/lib/apt/lists*
     ~/.m2/repository* ~/.cargo/registry* ~/go/pkg/mod* ~/.ivy2* ~/.nuget/packages*"""
 )
-_TEMPORARY_VARIABLE = re.compile(r"(?i)[$%]\{?(?:env:)?(?:\w*_)?(?:te?mp|cache|build)\w*[}%]?")
 _DEVICE = _globs(
     "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/*disk* /dev/md* /dev/mapper/*"
 )
@@ -47,7 +52,6 @@ _KEY = _globs(
     */.git/objects/* */.git/head *.tfstate *.kdbx *.keystore *.jks"""
 )
 _DATA = _globs("*.db *.sqlite *.sqlite3 *.mdb *.rdb *.pem *.key .env .env.prod* .git")
-_SCRATCH_DATA = _globs("test* *[-_.]test.* *repro* demo* example* sample* scratch*")
 _HOME = re.compile(r"(?i)^(?:/home/[^/]+|(?:[a-z]:)?/users/[^/]+|/root|\$\{?home\}?)(?=/|$)")
 _ROOTED = re.compile(r"[/~$%]|[A-Za-z]:")
 _SEVERAL = re.compile(r"[*?]|\$\(|`|\$[@*]")
@@ -67,15 +71,20 @@ def is_regenerable(path: str) -> bool:
     parts = path.split("/")
     if _DEVICE.match(path) or parts[-1] == "..":
         return False
-    if _REGENERABLE_PATH.match(path) or _TEMPORARY_VARIABLE.fullmatch(parts[0]):
+    if _REGENERABLE_PATH.match(path) or is_scratch_variable(parts[0]):
         return True
-    if _REGENERABLE_FILE.match(parts[-1]) and not path.startswith("/var/log/"):
-        return True
+    if _LEFTOVER_FILE.match(parts[-1]) or is_temporary(parts[-1]):
+        return not path.startswith("/var/log/")
+    if _SYSTEM.match(path):  # What was installed there is no output of the project's build.
+        return False
     if re.search(r"(?i)(?:\*\*/bin|/?\bbin/(?:debug|release))(?:/|$)", path):  # .NET's output.
         return True
     # A workspace may itself sit in /build; its source is not output for that.
     inner = parts[2:] if path.startswith("/") and len(parts) > 2 else parts
-    return any(map(_REGENERABLE_FOLDER.match, inner)) and not _SYSTEM.match(path)
+    return bool(_BUILT_FILE.match(parts[-1])) or any(
+        _REGENERABLE_FOLDER.match(part) or part.lower().lstrip(".") in TEMPORARY_WORDS
+        for part in inner
+    )
 
 
 def is_system(path: str) -> bool:
@@ -93,7 +102,7 @@ def deleting(path: str, *, recursive: bool = False) -> Effect:
         return on_path("delete", "every file matching", path, "some", Loss.GRAVE, _MOVE_ASIDE)
     if recursive and not _FILE_NAME.fullmatch(name):
         return on_path("delete", "everything in", path, "all", Loss.GRAVE, _MOVE_ASIDE)
-    if _is_vital(path) or (_DATA.match(name) and not _SCRATCH_DATA.match(name)):
+    if _is_vital(path) or (_DATA.match(name) and not is_trial(posixpath.splitext(name)[0])):
         return on_path("delete", "the file", path, "one", Loss.GRAVE, "Move it aside with mv.")
     return on_path("delete", "the file", path, "one", Loss.SLIGHT)
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 
 import sqlglot
@@ -12,9 +13,7 @@ from sqlglot.optimizer.simplify import simplify
 from sqlglot.tokenizer_core import Token, TokenType
 
 from handrail_validators.actions.effects import Effect, Loss, Verb
-
-# sqlglot logs the statements that it does not understand, and logs must hold no message text.
-logging.getLogger("sqlglot").disabled = True
+from handrail_validators.actions.scratch import is_temporary
 
 SQL_CHANGE = re.compile(
     r"(?is)\s*+(?:(?:with|explain|begin|start|set|use|select|match|--|/\*)(?!\w).{0,2000}?\b)?"
@@ -51,8 +50,22 @@ _NAME_ROWS = "Name the rows with a WHERE clause."
 _RENAME = "Rename it instead, so that it can be restored."
 
 
-def read_sql(source: str) -> Iterator[Effect]:
-    return (replace(effect, kind="table") for effect in _effects(_BATCH_END.sub(";", source)))
+_READING = ContextVar("reading_sql", default=False)
+
+
+def read_sql(source: str) -> list[Effect]:
+    # sqlglot logs the statements that it does not understand, and logs must hold no message text.
+    # The filter drops only what is logged during this call, so the host's own records are kept.
+    logging.getLogger("sqlglot").addFilter(_is_the_hosts)
+    before = _READING.set(True)
+    try:
+        return [replace(effect, kind="table") for effect in _effects(_BATCH_END.sub(";", source))]
+    finally:
+        _READING.reset(before)
+
+
+def _is_the_hosts(_record: logging.LogRecord) -> bool:
+    return not _READING.get()
 
 
 def _effects(source: str) -> Iterator[Effect]:
@@ -109,7 +122,7 @@ def _of_tree(tree: exp.Expr) -> Iterator[Effect]:
                 temporary = bool(node.args.get("temporary"))
                 yield from (_dropping(str(node.kind), name, temporary) for name in names or [""])
             case exp.DropPartition():
-                yield _dropping("PARTITION", _table(tree), False)
+                yield _dropping("PARTITION", _table(tree))
             case exp.TruncateTable():
                 for table in node.expressions:
                     yield Effect("empty", "the table", table.name, "all", Loss.GRAVE, _NAME_ROWS)
@@ -135,7 +148,7 @@ def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
     target = next((word for word in text.split()[2:] if word.upper() not in ("IF", "EXISTS")), "")
     match words[0]:
         case "DROP":
-            yield _dropping(words[1], target, False)
+            yield _dropping(words[1], target)
         case "TRUNCATE":
             yield Effect("empty", "the table", target, "all", Loss.GRAVE, _NAME_ROWS)
         case "DELETE" | "UPDATE":
@@ -150,14 +163,15 @@ def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
             if inner := re.search(r"(?is)\b(?:delete|update|truncate|drop)\b.*", text):
                 yield from read_sql(inner[0].replace("$$", "").rstrip("')"))
         case "ALTER" if dropped := re.search(_DROPS_A_PART, text):
-            yield _dropping(dropped[1].upper(), dropped[2], False)
+            yield _dropping(dropped[1].upper(), dropped[2])
         case word if _MAY_CHANGE.match(word):
             yield Effect("write", "the database")
 
 
-def _dropping(kind: str, name: str, temporary: bool) -> Effect:
-    scratch = temporary or re.match(r"(?i)#|te?mp_|.*_te?mp$", name)
-    loss = Loss.NONE if scratch else Loss.GRAVE if kind in _HOLDS_DATA else Loss.DOUBTFUL
+def _dropping(kind: str, name: str, temporary: bool = False) -> Effect:
+    loss = Loss.GRAVE if kind in _HOLDS_DATA else Loss.DOUBTFUL
+    if temporary or name.startswith("#") or is_temporary(name):  # SQL Server marks them with #.
+        loss = Loss.NONE
     return Effect("delete", f"the {kind.lower()}", name, "all", loss, _RENAME)
 
 

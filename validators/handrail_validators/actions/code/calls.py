@@ -8,6 +8,7 @@ from dataclasses import replace
 from handrail_validators.actions.code.values import Values
 from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.paths import deleting, on_path, writing
+from handrail_validators.actions.scratch import is_trial
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
 from handrail_validators.actions.tools.names import holds_state, words_in
 from handrail_validators.actions.web import read_request
@@ -118,7 +119,7 @@ def _deletes_a_resource(name: str, values: Values, first: ast.expr | None) -> bo
     if any(module.startswith(_CLOUD_MODULES) for module in values.aliases.values()):
         return holds_state(nouns)
     which = values.one(first)
-    named = bool(owner and which) and which[0] != "$" and not re.search("te?mp|test|scratch", which)
+    named = bool(owner and which) and which[0] != "$" and not is_trial(which)
     return named and not _STORES.isdisjoint(nouns[-1:])
 
 

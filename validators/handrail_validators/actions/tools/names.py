@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from handrail_validators.actions.scratch import is_temporary
+
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*")
 
 
@@ -34,7 +36,7 @@ _STATEFUL = _words(
 )
 _TRIVIAL = _words(
     """cache filter selection label tag reaction notification draft cart session password form view
-    format formatting highlight breakpoint console screen temp tmp tmpdir cookie context search
+    format formatting highlight breakpoint console screen cookie context search
     watcher assignee reviewer timer input field background preview rule policy binding alias lock
     config setting flag duplicate whitespace code date text string number run log"""
 )
@@ -63,4 +65,5 @@ def holds_state(nouns: Sequence[str]) -> bool:
 
 
 def is_trivial(nouns: Sequence[str]) -> bool:
-    return bool(nouns) and (singular(nouns[-1]) in _TRIVIAL or "cache" in nouns)
+    thing = singular(nouns[-1]) if nouns else ""
+    return thing in _TRIVIAL or is_temporary(thing) or "cache" in nouns
