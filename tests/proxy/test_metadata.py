@@ -7,8 +7,8 @@ import pytest
 
 from handrail.errors import HandrailError
 from handrail.ingest.manifest import Manifest, write_manifest
-from handrail.ingest.metadata import read_date
 from handrail.ingest.reading import convert, make_document
+from handrail.moments import read_date
 
 FILE = "---\nid: fees\ntitle: Café Fees\nversion: 3.10\neffective: 2024-03-31\n---\n# Fees – “€5”\n"
 

@@ -223,3 +223,70 @@ def test_a_rule_is_added_first_in_any_layout(tmp_path, actions):
     assert rules[0].target == ("a: #b\n",)
     assert len(rules) == 1 + ("block" in actions)
     assert "mode: enforce  # for now" in path.read_text()
+
+
+SHARED = "actions: {}\nprofiles:\n  one: &a\n    actions: &b\n      rules: [{action: block}]\n"
+
+
+@pytest.mark.parametrize(
+    ("policy", "profile"),
+    [
+        (SHARED + "  two:\n    <<: *a\n", "two"),
+        (SHARED + "  two:\n    <<: *a\n", "one"),
+        (SHARED + "  two: *a\n", "two"),
+        (SHARED + "  two: {actions: *b}\n", "two"),
+        (SHARED + "  two: {actions: *b}\n", "one"),
+        (SHARED + "  two:\n    actions:\n      <<: *b\n", "two"),
+        ("actions: &a\n  budget: 5\nprofiles: {two: {actions: *a}}", None),
+        ("actions: {rules: [{action: block}]}\nprofiles: {two: {mode: enforce}}", "two"),
+    ],
+)
+def test_a_rule_that_would_loosen_another_profile_or_drop_a_rule_is_refused(home, policy, profile):
+    path = home.tenant("acme", policy)
+    before = path.read_bytes()
+    with pytest.raises(HandrailError, match=r"actions\.rules: .* by hand"):
+        add_rule(path, {"action": "allow"}, profile)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("two", "rules"),
+    [
+        ("{mode: enforce}", ["allow"]),
+        ("\n    <<: *a\n    actions:\n      rules:\n        - action: block", ["allow", "block"]),
+        ("\n    actions: &unused\n      rules: &too [{action: block}]", ["allow", "block"]),
+    ],
+)
+def test_a_rule_changes_one_profile_only(home, two, rules):
+    path = home.tenant("acme", f"{SHARED}  two: {two}")
+    before = Tenant.load(path).profiles
+    add_rule(path, {"action": "allow"}, "two")
+    after = Tenant.load(path).profiles
+    assert [rule.action for rule in after["two"].actions.rules] == rules
+    assert (after[None], after["one"]) == (before[None], before["one"])
+
+
+@pytest.mark.parametrize(
+    ("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")]
+)
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "# é\nkeys:  # who\nactions:  # what\n# end\n",
+        "keys: [  # who\n  env:A,  # ours\n  # and\n  env:B  # b\n]  # all\nactions: {}  # on\n",
+        "keys:  # who\n  # ours\n  - key: env:A\n    collections:\n      - hr  # only\n\n# next\n"
+        "actions:\n  rules:  # in order\n    # never\n    - action: block\n\n\n",
+        "---\n# no keys yet\nmode: enforce  # for now\n",
+    ],
+)
+def test_a_new_key_or_rule_only_adds_to_the_file(tmp_path, policy, newline, encoding):
+    path = tmp_path / "acme.yaml"
+    path.write_text(policy, encoding, newline=newline)
+    before = path.read_bytes()
+    add_key(path, {"key": A, "name": "new"})
+    add_rule(path, {"action": "allow"}, None)
+    tenant, after = Tenant.load(path), path.read_bytes()
+    assert (tenant.keys[-1].name, tenant.profile(None).actions.rules[0].action) == ("new", "allow")
+    remaining = iter(after)
+    assert all(byte in remaining for byte in before)
+    assert after.decode(encoding).count(newline) == after.decode(encoding).count("\n")

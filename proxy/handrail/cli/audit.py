@@ -24,7 +24,7 @@ from handrail.cli.options import (
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
-from handrail.moments import read_moment
+from handrail.moments import read_moment_or_age
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_files
 from handrail.terminal import counted, printable
@@ -167,7 +167,7 @@ def _find(
         known += chains(database)
         if tenant not in known:
             raise HandrailError(f"There is no tenant `{tenant}`. {suggestion(tenant, {*known})}")
-    period = read_moment(since), read_moment(until)
+    period = read_moment_or_age(since), read_moment_or_age(until)
     search = Search([tenant] if tenant else None, *conditions, *period, before)
     return AuditTrail(database).find(search, oldest_first=oldest_first)
 

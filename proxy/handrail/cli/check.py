@@ -35,8 +35,8 @@ def check(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
-    from handrail.ingest.metadata import read_date
     from handrail.jobs import run_job
+    from handrail.moments import read_date
     from handrail.offline.pasted import read_answer
     from handrail.offline.run import context_for, explain, try_answer
     from handrail_validators.documents.library import Library

@@ -15,6 +15,7 @@ from handrail.cli.options import (
     TenantName,
     print_rows,
 )
+from handrail.moments import read_moment
 from handrail.policy.config import Config
 from handrail.policy.editing import add_key, remove_key, rotate_key
 from handrail.policy.keys import digest_of, new_key
@@ -45,7 +46,7 @@ def new(
         "name": name,
         "role": role,
         "profile": profile,
-        "expires": expires,
+        "expires": expires and read_moment(expires).isoformat().removesuffix("T00:00:00+00:00"),
         "collections": list(collections_in(",".join(collections or ()))),
     }
     path = policy_file(Config.load(config).policies, tenant)

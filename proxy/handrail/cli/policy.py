@@ -97,9 +97,9 @@ def allow(
         raise HandrailError(f"{receipt_id} has no finding on a tool call, or kept no text of it.")
     path = policy_file(Config.load(config).policies, record.tenant)
     for written, rule in rules.items():
+        print(printable(f"- {written}"))
         if not dry_run:
             add_rule(path, rule, record.entry["profile"])
-        print(printable(f"- {written}"))
     if not dry_run:
         print(f"Added to {path}. A running server takes that up within two seconds.")
 

@@ -22,7 +22,7 @@ from handrail.cli.options import (
 )
 from handrail.codec import Json
 from handrail.errors import HandrailError
-from handrail.moments import read_moment
+from handrail.moments import read_moment_or_age
 from handrail.policy.cases import Cases, cases_beside
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_file
@@ -85,7 +85,10 @@ def replay(
     policy, past = load_policy(candidate or own), PastLibraries(database, tenant)
     keys, rounds = {key.label: key for key in policy.keys}, loaded.settings.limits.rounds
     search = Search(
-        [tenant], status="completed", since=read_moment(since), until=read_moment(until)
+        [tenant],
+        status="completed",
+        since=read_moment_or_age(since),
+        until=read_moment_or_age(until),
     )
     counts, changes = Counter(replayed=0, too_little_kept=0), list[Json]()
     for record in AuditTrail(database).find(search, oldest_first=True):

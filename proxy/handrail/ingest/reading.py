@@ -10,10 +10,10 @@ from handrail.ingest.metadata import (
     Metadata,
     collections_in,
     missing,
-    read_date,
     split_front_matter,
 )
 from handrail.ingest.plain import read_plain
+from handrail.moments import read_date
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.markup import unmarked
 

@@ -4,9 +4,11 @@ from datetime import date
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
+from handrail.errors import HandrailError
 from handrail.files import read_text
+from handrail.moments import read_date
 from handrail.policy.yaml_file import YamlFile
 from handrail.settings import Names, Settings
 from handrail.verdicts import Verdict
@@ -43,6 +45,14 @@ class Case(Settings):
     role: str | None = None
     as_of: date | None = None
     expect: Expectation
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _as_date(cls, value: object) -> date | None:
+        try:
+            return None if value is None else read_date(str(value))
+        except HandrailError as error:
+            raise ValueError(str(error)) from None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

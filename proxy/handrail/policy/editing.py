@@ -1,18 +1,22 @@
 """Changes keys and rules in a policy file, leaving the rest of its text as it is."""
 
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import yaml
 
+from handrail.codec import Json, as_json
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.policy.keys import KeySettings
 from handrail.policy.tenant import Tenant
+from handrail.policy.yaml_file import child
 
 
 def add_key(path: Path, entry: Mapping[str, object]) -> None:
@@ -21,37 +25,39 @@ def add_key(path: Path, entry: Mapping[str, object]) -> None:
         raise HandrailError(
             f"{path} already has a key named `{entry['name']}`. Choose another, or rotate it."
         )
-    _edit_keys(tenant, [], [entry])
+    _edit(tenant, ["keys"], added=[entry])
 
 
 def remove_key(path: Path, label: str) -> None:
-    _replace_keys(Tenant.load(path), label, [])
+    tenant = Tenant.load(path)
+    _edit(tenant, ["keys"], removed=_places_of(tenant, label))
 
 
 def rotate_key(path: Path, label: str, digest: str, until: datetime) -> None:
     """The new key gets the latest one's settings. Those that have expired are removed."""
     tenant = Tenant.load(path)
-    olds = [key for key in tenant.keys if key.label == label]
+    places = _places_of(tenant, label)
+    olds = [tenant.keys[place] for place in places]
     entries = [
         _entry(key) | {"name": label, "expires": min(until, key.expires or until).isoformat()}
         for key in olds
         if not key.expired
     ]
-    for latest in olds[-1:]:
-        settings = _entry(latest.model_copy(update={"expires": None}) if latest.expired else latest)
-        entries.append(settings | {"key": f"sha256:{digest}", "name": label})
-    _replace_keys(tenant, label, entries)
+    new = _entry(olds[-1]) | {"key": f"sha256:{digest}", "name": label}
+    if olds[-1].expired:
+        del new["expires"]
+    _edit(tenant, ["keys"], removed=places, added=[*entries, new])
 
 
 def add_rule(path: Path, rule: Mapping[str, object], profile: str | None) -> None:
-    """At the top of the list that the profile's keys get, since the first match decides."""
+    """At the top of the profile's own rules, since the first match decides."""
     tenant = Tenant.load(path)
-    overlay = tenant.file.data.get("profiles", {}).get(profile, {})
-    own_rules = isinstance(overlay.get("actions"), dict) and "rules" in overlay["actions"]
-    where = [*(["profiles", str(profile)] if own_rules else []), "actions", "rules"]
-    text = read_text(path).rstrip("\n") + "\n"
-    edited = _prepended(text, yaml.compose(text, yaml.SafeLoader), where, flow(rule))
-    _save(path, edited, lambda draft: bool(draft.profiles[profile if own_rules else None].actions))
+    where = ["profiles", profile, "actions", "rules"] if profile else ["actions", "rules"]
+    actions = tenant.profile(profile).actions
+    if actions and actions.rules and not _list_at(as_json(tenant.file.data), where):
+        message = "these are inherited, and a new list would replace them. Add the rule by hand."
+        raise HandrailError(tenant.file.problem(where, message))
+    _edit(tenant, where, added=[rule], first=True)
 
 
 def flow(entry: Mapping[str, object]) -> str:
@@ -66,87 +72,116 @@ def _entry(key: KeySettings) -> dict[str, object]:
     return key.model_dump(mode="json", exclude_defaults=True)
 
 
-def _replace_keys(tenant: Tenant, label: str, entries: Sequence[Mapping[str, object]]) -> None:
+def _places_of(tenant: Tenant, label: str) -> list[int]:
     labels = [key.label for key in tenant.keys]
     if label not in labels:
         hint = suggestion(label, labels)
         raise HandrailError(f"{tenant.file.path} has no key named `{label}`. {hint}")
-    _edit_keys(tenant, [n for n, own in enumerate(labels) if own == label], entries)
+    return [place for place, own in enumerate(labels) if own == label]
 
 
-def _edit_keys(
-    tenant: Tenant, removed: Sequence[int], added: Sequence[Mapping[str, object]]
+def _edit(
+    tenant: Tenant,
+    where: list[str],
+    *,
+    removed: Sequence[int] = (),
+    added: Sequence[Mapping[str, object]] = (),
+    first: bool = False,
 ) -> None:
-    """In one write, so that a running server never sees half of it."""
-    text, expected = read_text(tenant.file.path), len(tenant.keys) + len(added) - len(removed)
-    for entry in added:
-        text = _edited(text, None, flow(entry))
-    for number in reversed(removed):
-        text = _edited(text, number, None)
-    _save(tenant.file.path, text, lambda draft: len(draft.keys) == expected)
+    """Change one list in the text, and the same list in a copy of the data. They must then agree.
+
+    They do not if an anchor carries the edit to another place, or the edit hides what `<<` merged.
+    """
+    text = read_text(tenant.file.path).removesuffix("\n") + "\n"
+    intended = as_json(tenant.file.data)
+    entries = _list_at(intended, where)
+    try:
+        for entry in added:
+            text = _inserted(text, where, flow(entry), first)
+            entries.insert(0 if first else len(entries), entry)
+        for place in reversed(removed):
+            text = _removed(text, where, place)
+            del entries[place]
+        edited = as_json(yaml.safe_load(text))
+        agrees = _list_at(edited, where) == entries and edited == intended
+    except (yaml.YAMLError, LookupError, ValueError):
+        agrees = False
+    if not agrees:
+        message = "this is shared by a YAML anchor, or laid out unusually. Edit it by hand."
+        raise HandrailError(tenant.file.problem(where, message))
+    _save(tenant.file.path, text)
 
 
-def _save(path: Path, text: str, as_intended: Callable[[Tenant], bool]) -> None:
-    """The file is replaced whole, and only by one that loads."""
+def _list_at(data: Json, where: list[str]) -> list[Any]:
+    """It is made if it is missing."""
+    for name in where[:-1]:
+        if not isinstance(data.get(name), dict):
+            data[name] = {}
+        data = data[name]
+    entries = data[where[-1]] = data.get(where[-1]) or []
+    return entries
+
+
+def _save(path: Path, text: str) -> None:
+    """The file is replaced whole, so a server never sees half of it, and only by one that loads."""
+    before = path.read_bytes()
+    newline = "\r\n" if 2 * before.count(b"\r") > before.count(b"\n") else "\n"
     with tempfile.TemporaryDirectory(prefix=".", dir=path.resolve().parent) as scratch:
         draft = Path(scratch, path.name)
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, json.detect_encoding(before), newline=newline)  # Keeps a BOM.
         try:
-            intended = as_intended(Tenant.load(draft))
+            Tenant.load(draft)
         except HandrailError as error:
             raise HandrailError(str(error).replace(str(draft), str(path))) from None
-        if not intended:
-            raise HandrailError(f"{path} is laid out unusually. Edit it by hand.")
         shutil.copymode(path, draft)
         draft.replace(path.resolve())
 
 
-def _prepended(text: str, node: yaml.Node | None, where: list[str], item: str) -> str:
-    """Put `item` first in the list at `where` below `node`, making what is missing."""
+def _find(text: str, where: list[str]) -> tuple[yaml.Node | None, yaml.Node, list[str]]:
+    """The deepest node on the way to `where`: its key, itself, and the names that are missing."""
+    key, node, missing = None, yaml.compose(text, yaml.SafeLoader), where
     assert node is not None, "a policy that loads is not empty"
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    if child := next((value for key, value in pairs if where and key.value == where[0]), None):
-        return _prepended(text, child, where[1:], item)
-    new = f"[{item}]"
-    for name in reversed(where):
-        new = f"{{{name}: {new}}}"
-    start = node.start_mark.index
-    if not isinstance(node, yaml.CollectionNode):
-        return f"{text[:start].rstrip(' ')} {new}{text[node.end_mark.index :]}"
+    while missing and (found := child(node, missing[0])):
+        key, node = found
+        missing = missing[1:]
+    return key, node, missing
+
+
+def _inserted(text: str, where: list[str], item: str, first: bool) -> str:
+    key, node, missing = _find(text, where)
+    start, end, at_top = node.start_mark.index, node.end_mark.index, first or bool(missing)
+    inline = f"[{item}]"
+    for name in reversed(missing):
+        inline = f"{{{name}: {inline}}}"
+    if not isinstance(node, yaml.CollectionNode):  # Such as a bare `actions:`.
+        return f"{text[:start].rstrip(' ')} {inline}{text[end:]}"
+    if node.flow_style and node.value and not at_top:
+        at = node.value[-1].end_mark.index
+        return f"{text[:at]},\n  {item}{text[at:]}"
     if node.flow_style:
-        return f"{text[: start + 1]}{new[1:-1]}{', ' * bool(node.value)}{text[start + 1 :]}"
-    margin = " " * node.start_mark.column
-    lines = [
-        *(f"{'  ' * n}{name}:" for n, name in enumerate(where)),
-        f"{'  ' * len(where)}- {item}",
-    ]
-    if not margin and where:
-        return text + "".join(f"{line}\n" for line in lines)
-    return text[:start] + "".join(f"{line}\n{margin}" for line in lines) + text[start:]
+        at, comma = text.index(inline[0], start) + 1, ", " if node.value else ""
+        return f"{text[:at]}{inline[1:-1]}{comma}{text[at:]}"
+    below_key = text.index("\n", key.end_mark.index) + 1 if key else 0
+    margin = re.findall(r"(?m)^( *)[^\s#]", text[below_key:])[0]
+    lines = [*(f"{name}:" for name in missing), f"- {item}"]
+    block = "".join(f"{margin}{'  ' * depth}{line}\n" for depth, line in enumerate(lines))
+    at = below_key if key and at_top else _line_below(text, node)
+    return text[:at] + block + text[at:]
 
 
-def _edited(text: str, removed: int | None, added: str | None) -> str:
-    text = text if text.endswith("\n") else f"{text}\n"
-    root = yaml.compose(text, yaml.SafeLoader)
-    pairs = root.value if root else []
-    name, keys = next((pair for pair in pairs if pair[0].value == "keys"), (None, None))
-    if name is None or keys is None:
-        return f"{text}keys:\n  - {added}\n"
-    if not isinstance(keys, yaml.SequenceNode) or keys.flow_style:
-        items = [text[item.start_mark.index : _end(item)] for item in keys.value if item.value]
-        items = [item for n, item in enumerate(items) if n != removed] + ([added] if added else [])
-        listed = "".join(f"\n  - {item}" for item in items) or " []"
-        return f"{text[: name.end_mark.index]}:{listed}{text[keys.end_mark.index :]}"
-    item = keys.value[-1 if removed is None else removed]
-    dash = text.rindex("-", 0, item.start_mark.index)
-    start, end = text.rfind("\n", 0, dash) + 1, text.index("\n", _end(item) - 1) + 1
-    if added:
-        return f"{text[:end]}{text[start:dash]}- {added}\n{text[end:]}"
-    return text[:start] + text[end:]
+def _removed(text: str, where: list[str], place: int) -> str:
+    _, node, _ = _find(text, where)
+    item = node.value[place]
+    start, end = item.start_mark.index, item.end_mark.index
+    if isinstance(node, yaml.CollectionNode) and node.flow_style:
+        return text[:start] + re.sub(r"^\s*, *", "", text[end:])
+    dash = text.rindex("-", 0, start)
+    return text[: text.rfind("\n", 0, dash) + 1] + text[_line_below(text, item) :]
 
 
-def _end(node: yaml.Node) -> int:
-    """A block mapping's own end mark lies past the comments that follow it."""
-    if isinstance(node, yaml.MappingNode) and not node.flow_style:
-        return _end(node.value[-1][1])
-    return int(node.end_mark.index)
+def _line_below(text: str, node: yaml.Node) -> int:
+    """Where it starts. A block's own end mark lies past the comments that follow the block."""
+    lines = text[: node.end_mark.index].split("\n")
+    while lines[-1].lstrip()[:1] in ("", "#"):
+        lines.pop()
+    return text.index("\n", len("\n".join(lines))) + 1

@@ -33,10 +33,9 @@ class Credential(Settings):
         if value is None:
             return None
         try:
-            moment = datetime.fromisoformat(str(value))
-        except ValueError:
-            raise ValueError("it should be a date such as 2027-01-31") from None
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return read_moment(str(value))
+        except HandrailError as error:
+            raise ValueError(f"it should be a date or a time. {error}") from None
 
     @property
     def expired(self) -> bool:

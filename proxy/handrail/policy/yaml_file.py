@@ -53,7 +53,7 @@ class YamlFile:
     def problem(self, location: Location, message: str) -> str:
         node, line = self.root, 1
         for step in location:
-            if found := _child(node, step):
+            if found := child(node, step):
                 line, node = found[0].start_mark.line + 1, found[1]
         name = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in location).lstrip(".")
         return f"{self.path}:{line}: {name}{': ' if name else ''}{message}"
@@ -80,7 +80,7 @@ class YamlFile:
         return self.problem(location, message if message[-1] in ".?" else f"{message}.")
 
 
-def _child(node: yaml.Node | None, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
+def child(node: yaml.Node | None, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
     """The node that marks the line, and the node that holds the value."""
     if isinstance(node, yaml.MappingNode):
         return next((pair for pair in node.value if pair[0].value == step), None)

@@ -14,6 +14,7 @@ from handrail.cli.options import (
     Text,
     open_documents,
 )
+from handrail.moments import read_date
 from handrail.policy.config import Config
 
 
@@ -40,8 +41,6 @@ def retire(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Take a document out of force. Questions about earlier dates are still answered from it."""
-    from handrail.ingest.metadata import read_date
-
     first = read_date(day)
     open_documents(Config.load(config), tenant).retire(
         tenant, document_id, first, getpass.getuser()

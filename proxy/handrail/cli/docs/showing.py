@@ -17,6 +17,7 @@ from handrail.cli.options import (
     print_rows,
 )
 from handrail.codec import Json
+from handrail.moments import read_date
 from handrail.policy.config import Config
 from handrail.terminal import without_controls
 
@@ -28,7 +29,6 @@ def list_documents(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """List every version, and say which are in force."""
-    from handrail.ingest.metadata import read_date
     from handrail.server.state.scopes import describe
     from handrail_validators.documents.library import Library
 
@@ -68,7 +68,6 @@ def search(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Show the passages that retrieval would put first."""
-    from handrail.ingest.metadata import read_date
     from handrail_validators.documents.search import search as ranked
 
     loaded = Config.load(config)

@@ -9,8 +9,9 @@ from fastapi import APIRouter, Query, Request, Response
 
 from handrail.codec import Json
 from handrail.errors import Refusal
-from handrail.ingest.metadata import FIELDS, corrections, read_date
+from handrail.ingest.metadata import FIELDS, corrections
 from handrail.ingest.rereading import Reading, Rereader
+from handrail.moments import read_date
 from handrail.server.admin.access import KeyHolder, TheWorker, admit
 from handrail.server.admin.uploads import add_documents, offered_file, read_upload, reread_documents
 from handrail.server.errors import Reply

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from handrail.moments import read_moment
+from handrail.moments import read_moment_or_age
 from handrail.policy.admins import Admin
 from handrail.server.admin.access import may_read, record_for, tenants_for
 from handrail.server.worker import Worker
@@ -43,7 +43,7 @@ def matching(
         filters.text,
     )
     verdict, status, key, user, finding, text = (word.strip()[:500] for word in words)
-    period = read_moment(filters.since), read_moment(filters.until)
+    period = read_moment_or_age(filters.since), read_moment_or_age(filters.until)
     tenants = tenants_for(worker, admin, filters.tenant)
     search = Search(tenants, verdict, status, key, user, finding, text, *period, filters.before)
     return filter(partial(may_read, admin), worker.audit.find(search, oldest_first=oldest_first))

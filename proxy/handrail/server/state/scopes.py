@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 
 from handrail.codec import Json
-from handrail.errors import Refusal
+from handrail.errors import HandrailError, Refusal
+from handrail.moments import read_date
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library, Scope, UnknownVersion
 
@@ -14,7 +15,7 @@ _MOST_LISTED = 25
 def view_of(
     library: Library, revision: int, headers: Mapping[str, str], collections: tuple[str, ...] | None
 ) -> tuple[Scope, Json | None]:
-    as_of = _read_date(headers.get("x-handrail-as-of", "").strip())
+    as_of = _as_of(headers.get("x-handrail-as-of", "").strip())
     pins = _read_pins(headers.get("x-handrail-versions", ""))
     try:
         scope = library.scope(as_of, pins, collections)
@@ -55,12 +56,11 @@ def outline_of(document: Document) -> list[Json]:
     ]
 
 
-def _read_date(text: str) -> date:
+def _as_of(text: str) -> date:
     try:
-        return date.fromisoformat(text) if text else datetime.now(UTC).date()
-    except ValueError:
-        message = f"X-Handrail-As-Of should be a date such as 2024-06-30, not `{text[:40]}`."
-        raise Refusal(400, "invalid_date", message) from None
+        return read_date(text) if text else datetime.now(UTC).date()
+    except HandrailError as error:
+        raise Refusal(400, "invalid_date", f"X-Handrail-As-Of should be a date. {error}") from None
 
 
 def _read_pins(text: str) -> dict[str, str]:

@@ -23,7 +23,7 @@ class Traces:
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
         url = endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
-        self._provider = TracerProvider(resource=Resource.create({"worker.name": "handrail"}))
+        self._provider = TracerProvider(resource=Resource.create({"service.name": "handrail"}))
         self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(url)))
         self._tracer = self._provider.get_tracer("handrail")
 

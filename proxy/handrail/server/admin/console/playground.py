@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from handrail.errors import HandrailError
-from handrail.ingest.metadata import read_date
 from handrail.jobs import run_job
+from handrail.moments import read_date
 from handrail.offline.pasted import read_answer
 from handrail.offline.run import context_for, explain, try_answer
 from handrail.server.admin.access import TheWorker, admit
