@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PositiveInt, WithJsonSchema, field_validator
 
+from handrail.errors import HandrailError
+from handrail.moments import read_moment
 from handrail.settings import Settings, reveal
 
 
