@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from handrail.errors import HandrailError
+
+_ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def read_text(path: Path) -> str:
@@ -15,20 +19,10 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Line breaks come out as LF."""
-    try:
-        text = _detected(data) if b"\0" in data else data.decode()
-    except UnicodeDecodeError:
-        text = _detected(data)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _detected(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(
-        data, cp_isolation=["utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
-    ).best()
-    if match is None or "\0" in str(match):
+    """By its byte order mark, or else as UTF-8 or Windows-1252. Line breaks come out as LF."""
+    read = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    text = read.unicode_markup or ""
+    is_other = read.original_encoding not in (*_ENCODINGS, "utf-16le", "utf-16be")
+    if text and (is_other or read.contains_replacement_characters or "\0" in text):
         raise HandrailError("this is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(match)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -142,13 +142,23 @@ def test_text_that_looks_like_markdown_stays_text(typed):
     [
         "<p>Café – “€5”".encode(),
         "<p>Café – “€5”".encode("utf-16"),
-        "<p>Café – “€5”".encode("cp1252"),
+        "<meta charset=windows-1252><p>Café – “€5”".encode("cp1252"),
+        "<meta charset=windows-1250><p>Café – “€5”".encode("cp1250"),
         "<meta charset=iso-8859-1><p>Café – “€5”".encode("cp1252"),
         "<meta charset=iso-8859-15><p>Café &ndash; &ldquo;€5&rdquo;".encode("iso-8859-15"),
     ],
 )
 def test_a_page_is_read_in_its_own_encoding(data):
     assert read(data).text == "Café – “€5”"
+
+
+def test_a_declared_encoding_holds_though_a_byte_is_not_in_it():
+    converted = read("<meta charset=windows-1250><p>Příliš 500 Kč".encode("cp1250") + b"\x81")
+    assert converted.text == "Příliš 500 Kč\ufffd"
+
+
+def test_a_page_that_names_no_encoding_and_is_not_utf8_gets_a_warning():
+    assert "could not be read" in read("<p>Café – “€5”".encode("cp1252")).warnings[0]
 
 
 def test_front_matter_may_precede_a_page():

@@ -82,9 +82,19 @@ def test_a_form_feed_starts_a_page_and_nothing_else_does():
     ]
 
 
-@pytest.mark.parametrize("text", ["$25 × 8 = $210\n", "é", "Fee: ½"])
+@pytest.mark.parametrize("text", ["$25 × 8 = $210\n", "é", "Fee: ½", "§ 4\n", ""])
 def test_short_utf8_is_never_taken_for_another_encoding(text):
     assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_text_is_read_as_windows_saves_it(encoding):
+    assert decode("The cap is £500.\r\n".encode(encoding)) == "The cap is £500.\n"
+
+
+def test_a_file_in_two_encodings_gets_a_warning():
+    _, converted = convert("a.md", "The cap is £500, ".encode() + "isn’t it".encode("cp1252"))
+    assert converted.warnings == ("It has garbled characters, such as “Â£”. Save it as UTF-8.",)
 
 
 def test_a_file_of_another_format_is_refused():

@@ -20,6 +20,8 @@ from handrail_validators.documents.markup import unmarked
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf")
 
 _NAME = re.compile(r"\w[\w.+-]{0,99}")
+_GARBLED = re.compile("[ÂÃ][¡-¿]|â€")
+"""What UTF-8 looks like in Windows-1252, as in a file that was put together from both."""
 
 
 def convert(name: str, data: bytes) -> tuple[Metadata, Converted]:
@@ -32,7 +34,10 @@ def convert(name: str, data: bytes) -> tuple[Metadata, Converted]:
     heading = re.search(r"^#+ (.+)", text, re.MULTILINE)
     title = unmarked(heading[1]).strip() if heading else PurePath(name).stem
     stated = {key: value for key, value in own.items() if value}
-    return {"title": title} | stated, Converted(text, converted.warnings)
+    warnings = converted.warnings
+    if garbled := _GARBLED.search(text):
+        warnings += (f"It has garbled characters, such as “{garbled[0]}”. Save it as UTF-8.",)
+    return {"title": title} | stated, Converted(text, warnings)
 
 
 def make_document(fields: Metadata, converted: Converted) -> Document:
@@ -44,16 +49,12 @@ def make_document(fields: Metadata, converted: Converted) -> Document:
             raise HandrailError(
                 f"`{name}: {fields[name]}` cannot be cited. Use letters, digits, dots and dashes."
             )
-    text = converted.text
-    if not text.strip():
+    if not converted.text.strip():
         raise HandrailError("it has no text.")
-    effective, collections = (
-        read_date(fields["effective"]),
-        collections_in(fields.get("collections", "")),
-    )
-    return Document(
-        fields["id"], fields["title"], fields["version"], effective, text, None, collections
-    )
+    name, title, version = fields["id"], fields["title"], fields["version"]
+    effective = read_date(fields["effective"])
+    collections = collections_in(fields.get("collections", ""))
+    return Document(name, title, version, effective, converted.text, None, collections)
 
 
 def _read(suffix: str, data: bytes) -> tuple[Metadata, Converted]:

@@ -12,11 +12,12 @@ from handrail_validators.citations.mentions import mentions_in
 from handrail_validators.citations.model import Form, Reference, Resolution
 from handrail_validators.citations.resolve import MOST_SEARCHED, resolve_bare, resolve_named
 from handrail_validators.citations.supplied import Supplied
-from handrail_validators.citations.versions import Versions, ends_in_the_past
+from handrail_validators.citations.versions import Versions
 from handrail_validators.documents.document import Document
 from handrail_validators.findings import Source
 from handrail_validators.guards import Context
 from handrail_validators.text.labels import Family, steps
+from handrail_validators.text.stance import ends_in_the_past
 
 NOT_IN_FORCE = "version_not_in_force"
 _UNKNOWN_DOCUMENT = Resolution(

@@ -8,6 +8,7 @@ from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.model import Firmness, Heading, Reference
 from handrail_validators.text.labels import Family, Label, Number, label_at, labels
+from handrail_validators.text.moments import MONTH
 
 URL = r"https?://[^\s<>\"\[\]()]*(?:\([^\s()]*\)[^\s<>\"\[\]()]*)*(?<![.,;:!?*'’”])"
 VERSION = (
@@ -29,9 +30,8 @@ _PIECE = re.compile(
 _FILLER = re.compile(
     r"(?i)(?:[\s*_()<>]|\b(?:of|in|to|the|and|our|also|at|on|under|from|see)\b(?![-_.]))*"
 )
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-DATE = rf"(?:\d\d? )?(?:{_MONTH} )?(?:19|20)\d\d(?:-\d\d){{0,2}}\b"
-_DATE = re.compile(rf"(?:[a-z]+ ){{0,2}}(?:{DATE}|{_MONTH} \d\d?)(?: [a-z]+)?")
+DATE = rf"(?:\d\d? )?(?:{MONTH}\.? )?(?:19|20)\d\d(?:-\d\d){{0,2}}\b"
+_DATE = re.compile(rf"(?:[a-z]+ ){{0,2}}(?:{DATE}|{MONTH}\.? \d\d?)(?: [a-z]+)?")
 _NUMBERED_HEADING = re.compile(rf"(?P<number>{DOTTED})(?: (?=[A-Z])|$)")
 _CALLED_A_SECTION = re.compile(r"(?i)^(?:section|heading):? | (?:section|chapter|clause|heading)$")
 

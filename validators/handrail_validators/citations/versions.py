@@ -1,24 +1,11 @@
 """Follows whether an answer is open about citing a version that is not in force."""
 
-import re
 from functools import cached_property
 
 from handrail_validators.citations.model import Reference
 from handrail_validators.documents.document import Document
 from handrail_validators.guards import Context
-
-_COMPARES = re.compile(
-    r"(?i)\b(?:(?:previous|earlier|older|old|prior|former|both|two) (?:\S+ ){0,3}?"
-    r"(?:version|edition|revision|terms|policy|agreement|rule|wording|guide)s?"
-    r"|previously|formerly|superseded|used to|(?:what|has|have|was|this) changed"
-    r"|compared? (?:to|with)|differences? between)\b"
-)
-_PAST_TENSE = re.compile(
-    r"(?i)\b(?:was|were|had|did|could|gave|said|took|paid|required|allowed|permitted|offered"
-    r"|promised|provided|stated|applied|covered)(?:n['’]t)?\b"
-)
-_PRESENT_TENSE = re.compile(r"(?i)\b(?:is|are|be|has|have|do|does|must|can|may|will|shall)\b")
-_CLAUSE_BREAK = re.compile(r";|,? (?:but|while|whereas)\b|, and\b")
+from handrail_validators.text.stance import compares_versions
 
 
 class Versions:
@@ -38,7 +25,7 @@ class Versions:
     def are_compared(self) -> bool:
         """Whether the question or the answer so far speaks of another version, or cites both."""
         said, self._unread = self._unread, []
-        self._is_open = self._is_open or any(map(_COMPARES.search, said))
+        self._is_open = self._is_open or any(map(compares_versions, said))
         return self._is_open or self._is_asked_to_compare or bool(self._old & self._current)
 
     @property
@@ -57,10 +44,4 @@ class Versions:
 
     @cached_property
     def _is_asked_to_compare(self) -> bool:
-        return bool(_COMPARES.search(self._context.conversation.question))
-
-
-def ends_in_the_past(claim: str) -> bool:
-    """True of "The limit was $150", but not of "If you were late, the fee is $5"."""
-    clause = _CLAUSE_BREAK.split(claim)[-1]
-    return bool(_PAST_TENSE.search(clause)) and not _PRESENT_TENSE.search(clause)
+        return compares_versions(self._context.conversation.question)

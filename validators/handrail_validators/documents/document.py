@@ -15,6 +15,7 @@ from handrail_validators.findings import Source
 
 if TYPE_CHECKING:
     from handrail_validators.documents.keywords import Postings
+    from handrail_validators.documents.stale import Hashes
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,12 @@ class Document:
         from handrail_validators.documents.keywords import Postings  # numpy is slow to import.
 
         return Postings.of(terms(f"{passage.context} {passage.text}") for passage in self.passages)
+
+    @cached_property
+    def shingles(self) -> "Hashes":
+        from handrail_validators.documents.stale import shingles_of
+
+        return shingles_of(self.text)
 
     @cached_property
     def plain_text(self) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +18,6 @@ _RUN = 6
 _FEWEST_WORDS = 8
 _WORD = re.compile(r"\\[nrt]|\\u[\da-f]{4}|([^\W_]+)")  # A tool's result is often JSON.
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?:\\n){2}")
-_shingles_of: WeakKeyDictionary[Document, Hashes] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +29,21 @@ class StalePassage:
 class StaleText:
     def __init__(self, scope: Scope) -> None:
         self._documents = scope.out_of_force
-        each = [_of_document(document) for document in self._documents]
+        each = [document.shingles for document in self._documents]
         self._known, first = np.unique(_joined(each), return_index=True)
         self._owners = np.repeat(np.arange(len(each)), list(map(len, each)))[first]
         self._stale = np.ones(len(self._known), bool)
-        for document in scope.in_force.values() if self._known.size else ():
-            positions, found = self._look_up(_of_document(document))
+        if not self._known.size:
+            return
+        for document in scope.in_force.values():
+            positions, found = self._look_up(document.shingles)
             self._stale[positions[found]] = False
 
     def find(self, text: str) -> Iterator[StalePassage]:
         """Each run of words that stands in such a version, and is not all in one in force."""
-        for paragraph in _PARAGRAPH_BREAK.split(text) if self._known.size else ():
+        if not self._known.size:
+            return
+        for paragraph in _PARAGRAPH_BREAK.split(text):
             words = [word for word in _WORD.finditer(paragraph) if word[1]]
             if len(words) < _FEWEST_WORDS:
                 continue
@@ -49,7 +51,8 @@ class StaleText:
             edges = np.flatnonzero(np.diff(found, prepend=False, append=False))
             for start, end in edges.reshape(-1, 2):
                 run = positions[start:end]
-                if len(run) + _RUN > _FEWEST_WORDS and (stale := run[self._stale[run]]).size:
+                stale = run[self._stale[run]]
+                if len(run) + _RUN > _FEWEST_WORDS and stale.size:
                     passage = paragraph[words[start].start() : words[end + _RUN - 2].end()]
                     yield StalePassage(passage, self._documents[self._owners[stale[0]]])
 
@@ -58,13 +61,10 @@ class StaleText:
         return positions, self._known[positions] == shingles
 
 
-def _of_document(document: Document) -> Hashes:
+def shingles_of(markdown: str) -> Hashes:
     """An app may have kept the markup or dropped it."""
-    if document not in _shingles_of:
-        forms = {document.text, unmarked(document.text)}
-        found = [_shingles(filter(None, _WORD.findall(form))) for form in forms]
-        _shingles_of[document] = np.unique(_joined(found))
-    return _shingles_of[document]
+    forms = {markdown, unmarked(markdown)}
+    return np.unique(_joined([_shingles(filter(None, _WORD.findall(form))) for form in forms]))
 
 
 def _shingles(words: Iterable[str]) -> Hashes:

@@ -1,7 +1,6 @@
 """Reduces text to comparable words."""
 
 import re
-import threading
 from functools import lru_cache
 
 import Stemmer
@@ -16,8 +15,6 @@ _STOP_WORDS = frozenset(
     very was we were what when where whether which while who whom why will with would
     yes you your""".split()
 )
-_stemmer = Stemmer.Stemmer("english")
-_stemmer_lock = threading.Lock()  # A stemmer keeps state between calls.
 
 
 def words(text: str) -> list[str]:
@@ -41,5 +38,5 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _cached_stem(word: str) -> str:
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+    """A stemmer cannot be shared between threads, and is cheap to make."""
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))

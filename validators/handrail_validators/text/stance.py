@@ -1,4 +1,4 @@
-"""How binding a sentence is, and whether it denies what it speaks of."""
+"""How binding a sentence is, whether it denies, and whether it speaks of another version."""
 
 import re
 
@@ -16,15 +16,26 @@ _NEGATION = re.compile(
     r"(?i)\b(?:not|never|no|cannot|neither|nor|banned|barred|prohibit\w+|forbid\w*|disallow\w+)\b"
     r"|n['’]t\b"
 )
+_EARLIER = "earlier|older|previous|prior|former"
+_A_TEXT = "version|revision|edition|policy|terms|rule|wording|agreement"
 _PAST = re.compile(
     r"(?i)\b(?:previously|formerly|(?:was|were) originally|originally(?=,)|superseded|repealed"
     r"|used to (?:be|have|allow|require|say|give)|(?:it|you|they|we) used to"
     r"|substituted|deleted (?:vide|by|portion)"
     r"|(?:up|down|changed|raised|lowered|reduced|cut|moved|rose|fell|\w\wcreased) from"
     r"|(?:until|before|prior to) (?:\w+ ){0,2}(?:(?:19|20)\d\d|amendment|revision)"
-    r"|(?:earlier|older?|previous|prior|former|future|upcoming)"
-    r" (?:version|revision|edition|policy|terms|rule|limit|wording|agreement)s?)\b"
+    rf"|(?:{_EARLIER}|future|upcoming) (?:{_A_TEXT}|limit)s?)\b"
 )
+_COMPARISON = re.compile(
+    rf"(?i)\b(?:(?:{_EARLIER}|old|both|two) (?:\S+ ){{0,3}}?(?:{_A_TEXT}|guide)s?|used to"
+    r"|(?:what|has|have|was|this) changed|compared? (?:to|with)|differences? between)\b"
+)
+_PAST_TENSE = re.compile(
+    r"(?i)\b(?:was|were|had|did|could|gave|said|took|paid|required|allowed|permitted|offered"
+    r"|promised|provided|stated|applied|covered)(?:n['’]t)?\b"
+)
+_PRESENT_TENSE = re.compile(r"(?i)\b(?:is|are|be|has|have|do|does|must|can|may|will|shall)\b")
+_CLAUSE_BREAK = re.compile(r";|,? (?:but|while|whereas)\b|, and\b")
 
 
 def forces(sentence: str) -> frozenset[str]:
@@ -40,3 +51,14 @@ def is_negated(sentence: str) -> bool:
 def speaks_of_the_past(text: str) -> bool:
     """Whether it says openly that what it tells is not the present rule."""
     return _PAST.search(text) is not None
+
+
+def compares_versions(text: str) -> bool:
+    """Whether it speaks of the past, or only asks or says that two versions differ."""
+    return speaks_of_the_past(text) or _COMPARISON.search(text) is not None
+
+
+def ends_in_the_past(claim: str) -> bool:
+    """True of "The limit was $150", but not of "If you were late, the fee is $5"."""
+    clause = _CLAUSE_BREAK.split(claim)[-1]
+    return bool(_PAST_TENSE.search(clause)) and not _PRESENT_TENSE.search(clause)

@@ -12,7 +12,11 @@ from handrail.ingest.markdown.blocks import Note, Paragraph
 _SUPERSCRIPTS = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 _SUPERSCRIPT_LETTERS = str.maketrans("abcdefghijklmnoprstuvwxyz", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_INVISIBLE = str.maketrans("", "", "\u00ad\u200b\u2060\ufeff")
+_AS_SHOWN = str.maketrans(
+    dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+    # Browsers show these control codes as €, dashes and quotation marks.
+    | {chr(code): html.unescape(f"&#{code};") for code in range(0x80, 0xA0)}
+)
 
 _INLINE_MARKUP = re.compile(
     r"[\\*`]"
@@ -58,7 +62,7 @@ def paragraph_of(parts: Sequence[Span | Note]) -> Paragraph:
 
 
 def escape(text: str) -> str:
-    text = _ENTITY.sub(_escape_entity, text.translate(_INVISIBLE))
+    text = _ENTITY.sub(_escape_entity, text.translate(_AS_SHOWN))
     return _TAG.sub("&lt;", _INLINE_MARKUP.sub(r"\\\g<0>", text))
 
 

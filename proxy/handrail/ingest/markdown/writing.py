@@ -32,13 +32,13 @@ def write(found: Iterable[Block], warnings: Iterable[str] = ()) -> Converted:
     return Converted(text, (*warnings, *_doubts(blocks, text, guessed)))
 
 
-def left_out(why: str, texts: Iterable[str]) -> list[str]:
-    """A warning that text was left out for being struck or hidden, if any was."""
-    words = " ".join(texts).split()
-    if not any(map(str.isalnum, "".join(words))):
-        return []
-    sample = " ".join(words)[:_LONGEST_SAMPLE]
-    return [f"Text that is {why} was left out: {counted(len(words), 'word')}, from “{sample}”."]
+def left_out(struck: Iterable[str], hidden: Iterable[str]) -> Iterator[str]:
+    """A warning for each kind of text that was left out."""
+    for why, texts in (("struck out", struck), ("hidden", hidden)):
+        words = " ".join(texts).split()
+        if any(map(str.isalnum, "".join(words))):
+            size, sample = counted(len(words), "word"), " ".join(words)[:_LONGEST_SAMPLE]
+            yield f"Text that is {why} was left out: {size}, from “{sample}”."
 
 
 def _is_rule(block: Block) -> bool:

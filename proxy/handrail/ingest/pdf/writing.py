@@ -1,6 +1,7 @@
 """Writes paragraphs, tables and notes as Markdown."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,13 +12,13 @@ from handrail.ingest.pdf.notes import MARK, Notes
 from handrail.ingest.pdf.page import Word
 from handrail.ingest.pdf.spelling import Spelling
 from handrail.ingest.pdf.tables import is_group_title
+from handrail_validators.text.sentences import sentences
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _MARKUP = re.compile(r"[\\`*]|\b_|_\b|<(?=[A-Za-z/!?])|\[(?=\^)|\](?=[(:])|&(?=#?\w+;)")
 _BLOCK_MARKUP = re.compile(r"^(?=[#>]|[-+](?: |$)|---|~~~|===)")
 _LEADING_MARKS = re.compile(r"((?:\[\^[^\]]+\] ?)+)(\S+) ")
 _LEADER = re.compile(r"(?:[.·] ?){5,}|…{3,}")
-_SENTENCE_END = re.compile(r"(?<=[a-z]{4}[.?!]) (?=[A-Z][a-z ])")
 
 
 class Writer:
@@ -49,19 +50,19 @@ class Writer:
             title = f"{paragraph.number} {_label_first(text)}".lstrip()
             yield paragraph.page, f"{'#' * paragraph.depth} {title}"
             return
-        cuts, pages = [0], [paragraph.page]
+        pages = {0: paragraph.page}  # By where their text starts.
+        starts = _sentence_starts(text) if paragraph.turns else []
         start, turn = 0, 0
         for at, page in paragraph.turns.items():
             turn += len(self._text(paragraph.lines[start:at]))
             start = at
-            end = _SENTENCE_END.search(text, max(turn, cuts[-1]))
-            if end:
-                cuts.append(end.end())
-                pages.append(page)
-        first, *others = (text[a:b].strip() for a, b in pairwise([*cuts, len(text)]))
+            following = bisect_right(starts, max(turn, *pages))
+            if following < len(starts):
+                pages[starts[following]] = page
+        first, *others = (text[a:b].strip() for a, b in pairwise([*pages, len(text)]))
         if opening := _opening(paragraph, first):
             yield paragraph.page, opening
-        yield from zip(pages[1:], others, strict=True)
+        yield from zip(list(pages.values())[1:], others, strict=True)
 
     def _table(self, table: Table) -> str:
         titles = [row for row in table.headings if is_group_title(row)]
@@ -101,6 +102,15 @@ class Writer:
         if word in self._notes.references:
             return "".join(f"[^{mark}]" for mark in MARK.findall(word.text))
         return _escaped(word.text.translate(_SUPERSCRIPTS))
+
+
+def _sentence_starts(text: str) -> list[int]:
+    starts, at = [], 0
+    for sentence in sentences(text):
+        at = text.index(sentence, at)
+        starts.append(at)
+        at += len(sentence)
+    return starts
 
 
 def _is_private(text: str) -> bool:

@@ -31,7 +31,7 @@ def read_docx(data: bytes) -> Converted:
     reader = BodyReader(package, notes)
     blocks = reader.blocks(package.body)
     mark_headings(reader.styled, field_codes)
-    warnings += left_out("struck out", reader.struck) + left_out("hidden", reader.hidden)
+    warnings += left_out(reader.struck, reader.hidden)
     return write(blocks, [*warnings, *_unread(package.body, field_codes)])
 
 
