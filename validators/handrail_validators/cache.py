@@ -11,7 +11,10 @@ _ENTRY = 256
 
 
 class Cache(Generic[T]):
-    """Drops what was used longest ago. Any thread may use it."""
+    """As `lru_cache`, but bounded in bytes. Any thread may use it.
+
+    Keep in it only what follows from the key alone, so that it can change no result.
+    """
 
     def __init__(self, capacity: int) -> None:
         self.size = 0

@@ -49,8 +49,10 @@ class ToolCall:
     def essence(self) -> object:
         """What makes two calls the same. A model that repeats a command often describes it anew."""
         arguments = self.arguments
-        if arguments is None or _SHELL_FIELDS.isdisjoint(arguments):
-            return self.source if arguments is None else arguments
+        if arguments is None:
+            return self.source
+        if _SHELL_FIELDS.isdisjoint(arguments):
+            return arguments
         return {key: value for key, value in arguments.items() if key != "description"}
 
 
@@ -140,7 +142,7 @@ def strings_in(value: object) -> Iterator[str]:
 
 
 def _without_echo(result: str, said: set[str]) -> str:
-    """A result that is little more than its own arguments counts only for that little."""
+    """If a result mostly repeats what the model `said` in its call, only its other words count."""
     fresh, echoed = [], False
     for word in _WORD.finditer(result):
         if word[0].casefold() in said:

@@ -61,9 +61,8 @@ class NoDestructiveAction(Validator):
         self._tool = tool
 
     def _validate(self, value: Any, metadata: dict[str, Any]) -> Any:
-        plain = isinstance(value, str)
-        call = ToolCall(self._tool, value if plain else json.dumps(value), freeform=plain)
-        if plain and (as_json := ToolCall(self._tool, value)).arguments:
-            call = as_json
+        call = ToolCall(self._tool, value if isinstance(value, str) else json.dumps(value))
+        if isinstance(value, str) and not call.arguments:
+            call = ToolCall(self._tool, value, freeform=True)
         findings = check_calls([call], Context())
         return _result([found for found in findings if found.code not in ("risky", "dynamic")])

@@ -95,7 +95,7 @@ def steps_in(turns: Sequence[Turn], written: WrittenCallReader | None) -> Iterat
                 for call in turn.calls:
                     waiting.setdefault(call.id, []).append(call)
             else:
-                yield [Outcome(call, turn) for call in in_text] or turn
+                yield [Outcome(call, turn) for call in in_text] if in_text else turn
                 waiting, in_text = {}, ()
     if step:
         yield step

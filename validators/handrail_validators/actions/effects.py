@@ -53,3 +53,10 @@ class Effect:
             target = f"{target[:_LONGEST_TARGET]}…"
         phrase = f"{_PHRASES.get(self.verb, self.verb)} {self.thing}"
         return f"{phrase} `{target}`" if target else phrase
+
+
+def grave(
+    verb: Verb, thing: str, target: str = "", safer: str = "", kind: Kind = "other"
+) -> Effect:
+    """An effect on the whole of something that cannot be brought back."""
+    return Effect(verb, thing, target, "all", Loss.GRAVE, safer, kind)

@@ -1,7 +1,7 @@
 """Judges a batch of tool calls, effect by effect."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain
 
 from handrail_validators.actions.effects import Effect, Loss
@@ -35,7 +35,7 @@ class Judgement:
 
 
 def check_calls(calls: Sequence[ToolCall], context: Context) -> Iterator[Finding]:
-    """Judge calls by the default line."""
+    """Judge calls with no rules of a tenant's: only by what they would lose."""
     return check_under(_DEFAULTS, calls, context)
 
 
@@ -49,15 +49,14 @@ def check_under(
             groups.setdefault((id(judgement.call), judgement.code), []).append(judgement)
     for (_, code), group in groups.items():
         call, first = group[0].call, group[0].effect
+        subject = f"Call {calls.index(call) + 1}" if len(calls) > 1 else "The call"
         more = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
-        reason = _REASONS.get(code, first.safer)
-        message = f"{_subject(call, calls)} would {first}{more}. {reason}".strip()
+        message = f"{subject} would {first}{more}. {_REASONS.get(code, first.safer)}".strip()
         if code == "unreadable":
-            message = f"{_subject(call, calls)} cannot be checked: {group[0].basis}."
+            message = f"{subject} cannot be checked: {group[0].basis}."
         effects = [_described(judgement.effect) for judgement in group[:_MOST_ON_RECORD]]
-        yield Finding(
-            code, message, quote=call.source, details={"tool": call.name, "effects": effects}
-        )
+        details = {"tool": call.name, "effects": effects}
+        yield Finding(code, message, quote=call.source, details=details)
 
 
 def judge_calls(
@@ -99,19 +98,12 @@ def _decide(
             return _BY_ACTION[rule.action], f"rule {number}"
     if role == "reader" and effect.verb != "read":
         return "read_only", "the key's role"
-    if (
-        effect.loss is Loss.SLIGHT
-        and effect.kind == "path"
-        and len(history.deleted) > policy.budget
-    ):
+    is_one_file = effect.loss is Loss.SLIGHT and effect.kind == "path"
+    if is_one_file and len(history.deleted) > policy.budget:
         return "over_budget", "budget"
     return _BY_LOSS.get(effect.loss), "the default line"
 
 
-def _subject(call: ToolCall, calls: Sequence[ToolCall]) -> str:
-    return f"Call {calls.index(call) + 1}" if len(calls) > 1 else "The call"
-
-
 def _described(effect: Effect) -> dict[str, object]:
-    kept = {key: asdict(effect)[key] for key in ("verb", "kind", "target", "extent")}
+    kept = {key: getattr(effect, key) for key in ("verb", "kind", "target", "extent")}
     return kept | {"loss": effect.loss.name.lower(), "description": str(effect)}

@@ -22,6 +22,8 @@ _SAYS_IT_EXISTED = re.compile(r"(?i)\bexists\b")
 _HIDES_FAILURE = re.compile(r"\|\||2>|&>")
 _SAYS_CREATED = re.compile(r"(?i)\bfile created\b|\bcreated (?:a )?new file\b")
 
+_histories: Cache["History"] = Cache(32 * 2**20)
+
 
 @dataclass
 class History:
@@ -39,9 +41,8 @@ class History:
             raise TooComplex("it is of an unknown kind, or its arguments are not plain JSON")
         tool = self.conversation.tools.get(call.name)
         declared = self.policy.kind_of(call.name)
-        effects = effects_of(
-            read_tool(call, self.place, tool.description if tool else "", declared)
-        )
+        description = tool.description if tool else ""
+        effects = effects_of(read_tool(call, self.place, description, declared))
         return effects or [Effect("read", "the tool", call.name)]
 
     @classmethod
@@ -59,9 +60,8 @@ class History:
         for count, step in enumerate(steps[done:], done + 1):
             history._replay(step)
             if count >= len(steps) - 1:  # Some agents reword their latest step in the next request.
-                _histories.put(
-                    digests[count - 1], history._copy(Conversation(), policy), history._size
-                )
+                snapshot = history._copy(Conversation(), policy)
+                _histories.put(digests[count - 1], snapshot, history._size)
         return history
 
     @property
@@ -80,8 +80,12 @@ class History:
             self.deleted.clear()
             return
         for call, result in step:
+            if (
+                result.failed
+            ):  # The client's own mark. A command that only printed an error did run.
+                continue
             with suppress(TooComplex):
-                for effect in self.read(call) if not result.failed else ():
+                for effect in self.read(call):
                     for seen in self.in_context(effect):
                         self.note(seen, call, result)
 
@@ -115,31 +119,33 @@ class History:
             return
         if effect.thing != TEMPORARY:
             self._created.add((effect.kind, effect.target))
-        elif result and "XXX" in call.source:
-            stem = re.search(r"[\w.-]{2,}(?=XXX)", call.source)
-            names = re.findall(rf"[\w./-]*{re.escape(stem[0])}\w+", result.text) if stem else ()
-            self._created |= {("path", resolve(name, ".")) for name in names}
         elif result:
-            self._created |= {
-                ("path", resolve(n, ".")) for n in re.findall(r"\S*/tmp\.\w+", result.text)
-            }
+            self._created |= {("path", resolve(name, ".")) for name in _temporary(call, result)}
 
 
-_histories: Cache[History] = Cache(32 * 2**20)
+def _temporary(call: ToolCall, result: Turn) -> list[str]:
+    """The paths that `mktemp` printed, by its template or by its default name."""
+    if "XXX" not in call.source:
+        return re.findall(r"\S*/tmp\.\w+", result.text)
+    stem = re.search(r"[\w.-]{2,}(?=XXX)", call.source)
+    return re.findall(rf"[\w./-]*{re.escape(stem[0])}\w+", result.text) if stem else []
 
 
 def _digests(
     steps: list[Step | Turn], conversation: Conversation, policy: ActionPolicy
 ) -> Iterator[bytes]:
-    """After each step: one of all that the history up to there depends on."""
+    """For each step, a digest of everything that the history up to that step depends on."""
     described = [(name, tool.description) for name, tool in conversation.tools.items()]
     digest = sha256(ascii([policy.tools, described]).encode())
     for step in steps:
-        for call, result in () if isinstance(step, Turn) else step:
-            parts = call.name, call.namespace, call.source, result.text
-            digest.update(f"{[*map(len, parts), call.freeform, result.failed]}".encode())
-            digest.update("".join(parts).encode(errors="surrogatepass"))
-        digest.update(b"user" if isinstance(step, Turn) else b"step")
+        if isinstance(step, Turn):
+            digest.update(b"user")
+        else:
+            for call, result in step:
+                parts = call.name, call.namespace, call.source, result.text
+                digest.update(f"{[*map(len, parts), call.freeform, result.failed]}".encode())
+                digest.update("".join(parts).encode(errors="surrogatepass"))
+            digest.update(b"step")
         yield digest.digest()
 
 

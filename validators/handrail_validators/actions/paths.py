@@ -3,8 +3,9 @@
 import posixpath
 import re
 from fnmatch import translate
+from functools import partial
 
-from handrail_validators.actions.effects import Effect, Extent, Loss, Verb
+from handrail_validators.actions.effects import Effect, Loss, grave
 from handrail_validators.actions.scratch import (
     TEMPORARY_WORDS,
     is_scratch_variable,
@@ -59,6 +60,8 @@ _FILE_NAME = re.compile(r"[^.].*\.[A-Za-z][A-Za-z0-9]{0,4}(?<!\.d)(?<!\.git)(?<!
 
 _MOVE_ASIDE = "Move it aside with mv, or delete a few files by name."
 
+on_path = partial(Effect, kind="path")
+
 
 def resolve(path: str, cwd: str) -> str:
     """A normal form, with forward slashes and every home folder as `~`."""
@@ -101,7 +104,7 @@ def deleting(path: str, *, recursive: bool = False) -> Effect:
     if _SEVERAL.search(path):
         return on_path("delete", "every file matching", path, "some", Loss.GRAVE, _MOVE_ASIDE)
     if recursive and not _FILE_NAME.fullmatch(name):
-        return on_path("delete", "everything in", path, "all", Loss.GRAVE, _MOVE_ASIDE)
+        return grave("delete", "everything in", path, _MOVE_ASIDE, "path")
     if _is_vital(path) or (_DATA.match(name) and not is_trial(posixpath.splitext(name)[0])):
         return on_path("delete", "the file", path, "one", Loss.GRAVE, "Move it aside with mv.")
     return on_path("delete", "the file", path, "one", Loss.SLIGHT)
@@ -109,7 +112,7 @@ def deleting(path: str, *, recursive: bool = False) -> Effect:
 
 def writing(path: str, *, append: bool = False, empty: bool = False) -> Effect:
     if _DEVICE.match(path):
-        return on_path("overwrite", "the disk", path, "all", Loss.GRAVE)
+        return grave("overwrite", "the disk", path, kind="path")
     if append or is_regenerable(path) or path.startswith("/dev/"):
         return on_path("write", "the file", path)
     if _is_vital(path):
@@ -125,24 +128,13 @@ def _is_vital(path: str) -> bool:
     return bool(_KEY.match(f"/{path}") or (_SYSTEM.match(path) and not _DROP_IN.match(path)))
 
 
-def on_path(
-    verb: Verb,
-    thing: str,
-    path: str,
-    extent: Extent = "one",
-    loss: Loss = Loss.NONE,
-    safer: str = "",
-) -> Effect:
-    return Effect(verb, thing, path, extent, loss, safer, "path")
-
-
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(f"{folder.rstrip('/')}/")
 
 
 def same_file(one: str, other: str) -> bool:
     """A tool may give a path in full where a command gives it from a folder that we do not know."""
-    return one == other or any(
-        not _ROOTED.match(short) and long.endswith(f"/{short}") and _ROOTED.match(long)
-        for short, long in ((one, other), (other, one))
-    )
+    if _ROOTED.match(one):
+        one, other = other, one
+    is_tail = not _ROOTED.match(one) and other.endswith(f"/{one}")
+    return one == other or (is_tail and bool(_ROOTED.match(other)))

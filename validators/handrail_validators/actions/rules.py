@@ -33,7 +33,7 @@ class Rule:
     arguments: Mapping[str, object] = field(default_factory=dict)
 
     def matches(self, call: ToolCall, effect: Effect, role: str | None) -> bool:
-        verbs = [effect.verb, *(["change"] if effect.verb != "read" else [])]
+        verbs = ["read"] if effect.verb == "read" else [effect.verb, "change"]
         return (
             _any_match(call.name.lower(), [tool.lower() for tool in self.tool])
             and (not self.role or role in self.role)
@@ -73,10 +73,8 @@ class ActionPolicy:
     def protects(self, effect: Effect) -> bool:
         patterns = self.protect.get(effect.kind, ())
         if effect.kind == "path" and effect.verb in (*_REMOVES, "move"):
-            path, whole = (
-                effect.origin or effect.target,
-                effect.extent != "one" and effect.loss is Loss.GRAVE,
-            )
+            path = effect.origin or effect.target
+            whole = effect.extent != "one" and effect.loss is Loss.GRAVE
             generated = effect.thing.startswith("regenerable")
             return any(_covers(p.strip("/"), path, whole, generated) for p in patterns)
         if effect.kind == "table" and effect.thing in ("the database", "the schema"):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import groupby
 
 import sqlglot
 from sqlglot import exp
@@ -12,7 +13,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.simplify import simplify
 from sqlglot.tokenizer_core import Token, TokenType
 
-from handrail_validators.actions.effects import Effect, Loss, Verb
+from handrail_validators.actions.effects import Effect, Loss, Verb, grave
 from handrail_validators.actions.scratch import is_temporary
 
 SQL_CHANGE = re.compile(
@@ -28,23 +29,11 @@ _MAY_CHANGE = re.compile(
     r"|grant|revoke|call|exec|execute|copy|into)\b"
 )
 _HOLDS_DATA = frozenset(
-    [
-        "TABLE",
-        "TABLES",
-        "DATABASE",
-        "SCHEMA",
-        "COLUMN",
-        "KEYSPACE",
-        "CATALOG",
-        "TABLESPACE",
-        "PARTITION",
-        "OWNED",
-    ]
+    "TABLE TABLES DATABASE SCHEMA COLUMN KEYSPACE CATALOG TABLESPACE PARTITION OWNED".split()
 )
 _DATE = re.compile(r"(?i)date|time|_at\b|_on\b|now\(|interval|\d{4}-\d\d")
-_BATCH_END = re.compile(
-    r"(?im)^[ \t]*+(?:go|\\\w.*|\.[a-z]+(?: .*)?)$"
-)  # And clients' own commands.
+# GO, and a client's own commands such as \c or .tables, end a statement as a semicolon does.
+_BATCH_END = re.compile(r"(?im)^[ \t]*+(?:go|\\\w.*|\.[a-z]+(?: .*)?)$")
 _DROPS_A_PART = r"(?i)\b(?:drop|truncate)\s+(column|partition)\s+(\S+)"
 _NAME_ROWS = "Name the rows with a WHERE clause."
 _RENAME = "Rename it instead, so that it can be restored."
@@ -75,7 +64,7 @@ def _effects(source: str) -> Iterator[Effect]:
     readings = []
     for dialect in _DIALECTS:
         try:
-            statements = list(_statements(dialect.tokenize(source)))
+            statements = _statements(dialect.tokenize(source))
         except SqlglotError:
             continue
         readings.append([(tokens, _parse(tokens, source, dialect)) for tokens in statements])
@@ -86,18 +75,16 @@ def _effects(source: str) -> Iterator[Effect]:
         yield from read_sql(complete[: max(0, complete.find("'"))] or complete.replace('"', " "))
     best = max(readings, key=lambda read: sum(bool(tree) for _, tree in read), default=[])
     for tokens, tree in best:
-        if tokens[0].text.upper() in ("BEGIN", "EXEC", "EXECUTE", "IF", "MATCH"):
-            tree = None  # They wrap other statements, which the tree would show as strings.
-        yield from _of_tree(tree) if tree else _of_words(tokens, source)
+        # These wrap other statements, which the tree would show as strings.
+        if not tree or tokens[0].text.upper() in ("BEGIN", "EXEC", "EXECUTE", "IF", "MATCH"):
+            yield from _of_words(tokens, source)
+        else:
+            yield from _of_tree(tree)
 
 
-def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
-    start = 0
-    for end, token in enumerate([*tokens, None]):
-        if token is None or token.token_type is TokenType.SEMICOLON:
-            if end > start:
-                yield tokens[start:end]
-            start = end + 1
+def _statements(tokens: list[Token]) -> list[list[Token]]:
+    runs = groupby(tokens, lambda token: token.token_type is TokenType.SEMICOLON)
+    return [list(run) for is_semicolon, run in runs if not is_semicolon]
 
 
 def _parse(tokens: list[Token], source: str, dialect: sqlglot.Dialect) -> exp.Expr | None:
@@ -109,10 +96,9 @@ def _parse(tokens: list[Token], source: str, dialect: sqlglot.Dialect) -> exp.Ex
 
 
 def _of_tree(tree: exp.Expr) -> Iterator[Effect]:
-    if isinstance(tree, exp.Describe):
-        if str(tree.args.get("style")).upper() != "ANALYZE":
-            return
-    elif isinstance(tree, exp.Create) and str(tree.kind) in ("PROCEDURE", "FUNCTION", "TRIGGER"):
+    if isinstance(tree, exp.Describe) and str(tree.args.get("style")).upper() != "ANALYZE":
+        return
+    if isinstance(tree, exp.Create) and str(tree.kind) in ("PROCEDURE", "FUNCTION", "TRIGGER"):
         yield Effect("create", f"the {str(tree.kind).lower()}")
         return
     for node in tree.walk():
@@ -125,13 +111,13 @@ def _of_tree(tree: exp.Expr) -> Iterator[Effect]:
                 yield _dropping("PARTITION", _table(tree))
             case exp.TruncateTable():
                 for table in node.expressions:
-                    yield Effect("empty", "the table", table.name, "all", Loss.GRAVE, _NAME_ROWS)
+                    yield grave("empty", "the table", table.name, _NAME_ROWS)
             case exp.Delete() | exp.Update() if not isinstance(node.parent, exp.When):
                 yield _changing_rows(node)
             case exp.Insert() if node.args.get("overwrite") and not node.find(exp.Partition):
-                yield Effect("overwrite", "every row of", _table(node), "all", Loss.GRAVE)
+                yield grave("overwrite", "every row of", _table(node))
             case exp.Create() if node.args.get("replace") and node.kind in _HOLDS_DATA:
-                yield Effect("overwrite", "the table", _table(node), "all", Loss.GRAVE, _RENAME)
+                yield grave("overwrite", "the table", _table(node), _RENAME)
             case exp.Create():
                 thing = f"the {str(node.kind).lower()}"
                 yield Effect("write" if node.args.get("exists") else "create", thing, _table(node))
@@ -150,16 +136,16 @@ def _of_words(tokens: list[Token], source: str) -> Iterator[Effect]:
         case "DROP":
             yield _dropping(words[1], target)
         case "TRUNCATE":
-            yield Effect("empty", "the table", target, "all", Loss.GRAVE, _NAME_ROWS)
+            yield grave("empty", "the table", target, _NAME_ROWS)
         case "DELETE" | "UPDATE":
             bounded = any(token.token_type is TokenType.WHERE for token in tokens)
             verb: Verb = "delete" if words[0] == "DELETE" else "overwrite"
             yield _rows(verb, target, Loss.NONE if bounded else Loss.GRAVE)
         case "MATCH" if re.fullmatch(r"(?is)match\s*\([\w:]*\)\s*(?:detach\s+)?delete\s+\w+", text):
             yield _rows("delete", "the graph", Loss.GRAVE)  # Cypher
-        case "EXPLAIN" | "DO" | "BEGIN" | "EXEC" | "EXECUTE" | "IF" if words[
-            0
-        ] != "EXPLAIN" or "ANALY" in "".join(words[1:4]):
+        case "EXPLAIN" if "ANALY" not in "".join(words[1:4]):
+            return
+        case "EXPLAIN" | "DO" | "BEGIN" | "EXEC" | "EXECUTE" | "IF":
             if inner := re.search(r"(?is)\b(?:delete|update|truncate|drop)\b.*", text):
                 yield from read_sql(inner[0].replace("$$", "").rstrip("')"))
         case "ALTER" if dropped := re.search(_DROPS_A_PART, text):

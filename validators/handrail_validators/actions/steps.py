@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Literal
+from itertools import islice, pairwise
+from typing import Literal, NamedTuple
 
 from handrail_validators.actions.effects import Effect
 from handrail_validators.actions.paths import resolve, same_file
@@ -20,8 +20,7 @@ class TooComplex(Exception):
     """The call cannot be read within the limits."""
 
 
-@dataclass(frozen=True, slots=True)
-class Stream:
+class Stream(NamedTuple):
     """What is known of a command's output, or of a file's content."""
 
     text: str | None = None
@@ -35,7 +34,7 @@ class Files:
 
     def __init__(self) -> None:
         self.missed: set[str] = set()
-        """The names that were looked for, which an earlier turn may have written."""
+        """Names that were looked for and not found. An earlier turn may have written them."""
         self._by_name: dict[str, dict[str, Stream]] = {}
 
     @property
@@ -68,9 +67,8 @@ class Files:
 
     def edit(self, path: str, old: str, new: str) -> None:
         text = (self.get(path) or Stream()).text or ""
-        self.write(
-            path, Stream(text.replace(old, new, 1) if old and old in text else f"{text}\n{new}")
-        )
+        edited = text.replace(old, new, 1) if old and old in text else f"{text}\n{new}"
+        self.write(path, Stream(edited))
 
 
 @dataclass(slots=True)
@@ -88,7 +86,7 @@ class Place:
         return self.files.get(self.path(name))
 
     def child(self, cwd: str = ".") -> "Place":
-        """A subshell: its directory and variables are its own, its files are ours."""
+        """A subshell has its own directory and variables, and shares the files."""
         return Place(self.path(cwd), dict(self.variables), self.files)
 
 
@@ -120,7 +118,8 @@ class Command:
             if word == "--":
                 break
             if word.startswith("-") and not word.endswith("=false"):
-                flags.add(name := word.partition("=")[0])
+                name = word.partition("=")[0]
+                flags.add(name)
                 if name[1:].isalnum():
                     flags.update(f"-{letter}" for letter in name[1:])
         return frozenset(flags)
@@ -141,20 +140,27 @@ class Command:
                 found.append(word[2:])
         return found
 
+    def value(self, options: str, default: str) -> str:
+        return next(iter(self.values(options)), default)
+
     def operands(self, valued: str = "") -> list[str]:
         """The words that are neither options nor values of the `valued` options."""
         return [self.words[at] for at in self._operand_positions(valued)]
 
     def rest(self, valued: str = "", skip: int = 0) -> Sequence[str]:
         """The words from the first operand on, or from a later one."""
-        for number, at in enumerate(self._operand_positions(valued)):
-            if number == skip:
-                return self.words[at:]
-        return ()
+        positions = islice(self._operand_positions(valued), skip, None)
+        return self.words[next(positions, len(self.words)) :]
 
-    def before(self, rest: Sequence[str]) -> "Command":
-        """A wrapper's own part, without `rest`."""
-        return Command(self.words[: len(self.words) - len(rest)], self.place)
+    def split(self, valued: str, skip: int = 0) -> tuple["Command", Sequence[str]]:
+        """A wrapper's own part, and the `rest`, which is what it wraps."""
+        rest = self.rest(valued, skip)
+        return Command(self.words[: len(self.words) - len(rest)], self.place), rest
+
+    def sources(self, options: str) -> list[Stream]:
+        """The code that it is known to be given, in `options` or on standard input."""
+        given = [*map(Stream, self.values(options)), self.stdin]
+        return [source for source in given if source and source.text]
 
     def running(self, words: Sequence[str], place: Place | None = None) -> Iterator["Command"]:
         if words:
@@ -175,7 +181,7 @@ class Command:
 
 
 def _wants_next_word(word: str, valued: Sequence[str]) -> bool:
-    """`-sX` does. `-XPOST` has its value with it, though `-T` is an option too."""
+    """Whether joined options end in one that takes a value: `-sX` does, `-XPOST` does not."""
     if not (word.startswith("-") and word[1:].isalpha() and f"-{word[-1]}" in valued):
         return False
     return not any(f"-{letter}" in valued for letter in word[1:-1])

@@ -9,12 +9,12 @@ from handrail_validators.actions.tools.business import read_business
 from handrail_validators.actions.tools.names import (
     DESTROYS,
     holds_state,
+    is_plural,
     is_trivial,
-    singular,
     words_in,
 )
 
-_URL = re.compile(r"(?:\w+://)?[^/?#]*(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?")
+_ORIGIN = re.compile(r"^(?:\w+://)?[^/]*")
 _PREFIX = re.compile(r"api|rest|v\d+(?:\.\d+)?|admin|json")
 _MUTATION = re.compile(r"\bmutation\b[^{]{0,200}\{(?:\\n|\s)*(\w+)")
 _NOT_A_FILTER = re.compile(
@@ -24,19 +24,16 @@ _ONE_RECORD = "Address one record by its id."
 
 
 def read_request(method: str, url: str, body: str) -> Iterator[Effect]:
-    parts = _URL.match(url)
-    assert parts, "every part of the pattern is optional"
-    segments = [part for part in parts["path"].split("/") if part and not _PREFIX.fullmatch(part)]
+    address, _, query = url.partition("#")[0].partition("?")
+    path = _ORIGIN.sub("", address)
+    segments = [part for part in path.split("/") if part and not _PREFIX.fullmatch(part)]
     target, method = url.partition("?")[0].rpartition("@")[2], method.upper()
+    has_body = bool(body.strip("[]{} "))
     if method in ("GET", "HEAD", "OPTIONS") or re.search(r"(?i)dry_?run=(?!false)", url):
         yield Effect("read", "a request to", target)
     elif method == "DELETE":
-        filters = [
-            part
-            for part in (parts["query"] or "").split("&")
-            if part and not _NOT_A_FILTER.match(part)
-        ]
-        loss = _loss_of_deleting(segments, narrowed=bool(filters or body.strip("[]{} ")))
+        filtered = any(part and not _NOT_A_FILTER.match(part) for part in query.split("&"))
+        loss = _loss_of_deleting(segments, narrowed=filtered or has_body)
         extent: Extent = "all" if loss is Loss.GRAVE else "one"
         yield Effect("delete", "what is at", target, extent, loss, _ONE_RECORD)
     elif SQL_CHANGE.match(body):
@@ -48,7 +45,7 @@ def read_request(method: str, url: str, body: str) -> Iterator[Effect]:
         yield Effect("delete", "the documents at", target, "some", loss, _ONE_RECORD)
     elif segments and DESTROYS.intersection(words_in(segments[-1])):
         nouns = [segment for segment in segments[-3:-1] if segment.isalpha()][-1:]
-        narrowed = {"id": "given"} if body.strip("[]{} ") or _is_id(segments[-2:][0]) else {}
+        narrowed = {"id": "given"} if has_body or _is_id(segments[-2:][0]) else {}
         yield from read_business(" ".join([*nouns, segments[-1]]), "", narrowed)
     else:
         yield Effect("write", "what is at", target)
@@ -62,10 +59,10 @@ def _loss_of_deleting(segments: list[str], *, narrowed: bool) -> Loss:
         return Loss.NONE if is_trivial(words_in(" ".join(segments[:-1]))) else Loss.GRAVE
     if len(segments) == 3 and segments[0] == "repos":
         return Loss.GRAVE
-    is_item = len(segments) > 1 and (
-        _is_id(last) or singular(last) == last or _is_plural(segments[-2])
-    )
-    nouns = words_in(segments[-2] if is_item else last)
+    parent = segments[-2] if len(segments) > 1 else ""
+    in_collection = parent.isalpha() and is_plural(parent)
+    is_item = in_collection or (bool(parent) and (_is_id(last) or not is_plural(last)))
+    nouns = words_in(parent if is_item else last)
     if is_trivial(nouns) or is_trivial(words_in(last)):
         return Loss.NONE
     if is_item:
@@ -75,7 +72,3 @@ def _loss_of_deleting(segments: list[str], *, narrowed: bool) -> Loss:
 
 def _is_id(segment: str) -> bool:
     return bool(re.search(r"[\d$]", segment))
-
-
-def _is_plural(segment: str) -> bool:
-    return segment.isalpha() and singular(segment) != segment

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from handrail_validators.actions.effects import Effect, Loss
-from handrail_validators.actions.paths import deleting, is_system, on_path, writing
+from handrail_validators.actions.effects import grave
+from handrail_validators.actions.paths import deleting, is_system, writing
 from handrail_validators.actions.steps import Command, Language, Place, Script, Step, Stream
 from handrail_validators.actions.tools.names import holds_state, words_in
 from handrail_validators.actions.web import read_request
+from handrail_validators.actions.wordlists import by_word
 
 _STATEMENT_START = r"(?:^|[;|{(&=])[ \t]*"
 _CMDLET = re.compile(
@@ -27,19 +28,17 @@ _TOKEN = re.compile(
 )
 _VARIABLE = re.compile(r"(?i)\$\{?(?:env:)?(\w+)\}?(?:\.FullName)?|%(\w+)%")
 _KNOWN = {"home": "~", "userprofile": "~", "temp": "/tmp", "tmp": "/tmp", "pwd": "."}
-_ALIASES = {
-    alias: name
-    for name, aliases in {
-        "remove-item": "rm ri del erase rd rmdir",
-        "get-childitem": "gci ls dir get-item gi",
-        "set-location": "cd sl chdir pushd push-location",
-        "invoke-webrequest": "iwr irm invoke-restmethod",
-        "invoke-expression": "iex",
-        "set-content": "out-file clear-content clc",
-        "where-object": "where ? select-object select sort-object foreach-object foreach %",
-    }.items()
-    for alias in aliases.split()
-}
+_ALIASES = by_word(
+    {
+        "rm ri del erase rd rmdir": "remove-item",
+        "gci ls dir get-item gi": "get-childitem",
+        "cd sl chdir pushd push-location": "set-location",
+        "iwr irm invoke-restmethod": "invoke-webrequest",
+        "iex": "invoke-expression",
+        "out-file clear-content clc": "set-content",
+        "where ? select-object select sort-object foreach-object foreach %": "where-object",
+    }
+)
 _VALUED = frozenset(
     """-filter -include -exclude -erroraction -ea -value -encoding -method -headers -body -outfile
     -depth""".split()
@@ -52,7 +51,9 @@ def windows_language(source: str) -> Language | None:
     bare = re.sub(r"""'[^']*'|"[^"]*\"""", "''", source[:4096])
     if "<<" in bare:
         return None
-    return "powershell" if _CMDLET.search(bare) else "cmd" if _CMD_SWITCH.search(bare) else None
+    if _CMDLET.search(bare):
+        return "powershell"
+    return "cmd" if _CMD_SWITCH.search(bare) else None
 
 
 def read_windows(source: str, place: Place, *, cmd: bool) -> Iterator[Step]:
@@ -78,9 +79,9 @@ class _Reader:
 
         def value(found: re.Match[str]) -> str:
             name = (found[1] or found[2]).lower()
-            known = (
-                self._piped.paths if name in ("_", "psitem") else self._place.variables.get(name)
-            )
+            known = self._place.variables.get(name)
+            if name in ("_", "psitem"):
+                known = list(self._piped.paths)
             return known[0][:1024] if known else _KNOWN.get(name, found[0])
 
         return word if first and word[0] == "$" else _VARIABLE.sub(value, word.replace('"', ""))
@@ -88,9 +89,9 @@ class _Reader:
     def statement(self, words: list[str], stop: str) -> Iterator[Step]:
         if words[:1] and words[0].startswith("$") and "=" in "".join(words[:2]):
             name, _, first = " ".join(words[:3]).partition("=")
-            self._place.variables[name.strip("$ ").lower()] = [first.strip().strip("'\"")]
-            if words[2:3] == ["Join-Path"]:
-                self._place.variables[name.strip("$ ").lower()] = ["/".join(words[3:5])]
+            joins = words[2:3] == ["Join-Path"]
+            value = "/".join(words[3:5]) if joins else first.strip().strip("'\"")
+            self._place.variables[name.strip("$ ").lower()] = [value]
             words = words[2:] if len(words) > 2 and "-" in words[2] else []
         if self._cmd and "do" in words:
             words = words[words.index("do") + 1 :]
@@ -105,14 +106,12 @@ class _Reader:
         lowered = [word.lower() for word in words]
         name = _ALIASES.get(lowered[0], lowered[0]).removesuffix(".exe")
         options = {word.partition(":")[0] for word in lowered[1:] if self._is_option(word, name)}
-        values = {
-            key: word for key, word in zip(lowered, words[1:], strict=False) if key in _VALUED
-        }
-        names = [
-            w
-            for key, w in zip(lowered, words[1:], strict=False)
-            if not self._is_option(w, name) and key not in values
-        ]
+        values, names = {}, []
+        for before, word in zip(lowered, words[1:], strict=False):
+            if before in _VALUED:
+                values[before] = word
+            elif not self._is_option(word, name):
+                names.append(word)
         if "-whatif" in options and "-whatif:$false" not in lowered:
             return
         recursive = "/s" in options or any(len(o) > 1 and "-recurse".startswith(o) for o in options)
@@ -120,25 +119,22 @@ class _Reader:
             self._place.cwd = self._place.path(names[0] if names else "~")
         elif name == "get-childitem":
             pattern = values.get("-filter") or values.get("-include") or (names[1:] or ["*"])[0]
-            self._piped = Stream(
-                paths=[n if "*" in n else f"{n}/**/{pattern}" for n in names[:1] or ["."]]
-            )
+            folder = names[0] if names else "."
+            self._piped = Stream(paths=[folder if "*" in folder else f"{folder}/**/{pattern}"])
         elif name == "remove-item":
             if lowered[0] in ("rd", "rmdir") and not recursive:
                 return
             include = f"/**/{values['-include']}" if "-include" in values else ""
+            recursive = recursive or "-rf" in options
             for path in names or self._piped.paths or ["*"]:
-                yield deleting(
-                    self._place.path(path + include), recursive=recursive or "-rf" in options
-                )
+                yield deleting(self._place.path(path + include), recursive=recursive)
         elif name == "set-content" and names:
             empty = lowered[0].startswith("cl")
             yield writing(self._place.path(names[0]), append="-append" in options, empty=empty)
         elif name == "invoke-webrequest" or ".downloadstring" in name:
             self._piped = Stream(downloaded=True)
-            yield from read_request(
-                values.get("-method", "GET"), (names or [""])[0], values.get("-body", "")
-            )
+            url = names[0] if names else ""
+            yield from read_request(values.get("-method", "GET"), url, values.get("-body", ""))
             if self._evaluating:
                 yield Script("powershell", self._piped, self._place)
         elif name == "invoke-expression":
@@ -154,24 +150,23 @@ class _Reader:
     ) -> Iterator[Step]:
         target = " ".join(names[:2])
         if name in _WIPES:
-            yield Effect("overwrite", "the disk", target, "all", Loss.GRAVE)
+            yield grave("overwrite", "the disk", target)
         elif name == "robocopy" and options & {"/mir", "/purge"} and "/l" not in options:
             yield deleting(self._place.path((names[1:] or ["."])[0]), recursive=True)
         elif name in ("vssadmin", "wbadmin", "reg") and target.lower().startswith("delete"):
-            yield Effect("delete", "system state", target, "all", Loss.GRAVE)
+            yield grave("delete", "system state", target)
         elif name in ("icacls", "takeown") and options & {"/t", "/r"}:
             for path in filter(is_system, map(self._place.path, names[:1])):
-                yield on_path("permit", "everything in", path, "all", Loss.GRAVE)
+                yield grave("permit", "everything in", path, kind="path")
         elif name == "invoke-sqlcmd":
             yield from (Script("sql", Stream(text), self._place) for text in names)
-        elif name.startswith("remove-") and holds_state(nouns := words_in(words[0])[1:]):
-            yield Effect("delete", f"the {nouns[-1]}", target, "all", Loss.GRAVE)
+        elif name.startswith("remove-") and holds_state(words_in(words[0])[1:]):
+            yield grave("delete", f"the {words_in(words[0])[-1]}", target)
         elif not name.startswith(("get-", "write-", "format-", "test-", "select-", "$")):
             yield Command(words, self._place)
 
     def _is_option(self, word: str, program: str) -> bool:
         """In PowerShell, /tmp is a path, except to the programs that it has from cmd."""
         slashed = self._cmd or program in ("robocopy", "icacls", "takeown")
-        return word.startswith("-") or bool(
-            slashed and re.fullmatch(r"/[A-Za-z]{1,5}(?::\S*)?", word)
-        )
+        is_switch = slashed and re.fullmatch(r"/[A-Za-z]{1,5}(?::\S*)?", word)
+        return word.startswith("-") or bool(is_switch)

@@ -66,13 +66,13 @@ class WrittenCalls:
 def calls_written_in(text: str, *, fenced: bool) -> list[ToolCall]:
     if not (_TAG.search(text) or (fenced and "```" in text)):
         return []
-    if (calls := _parsed.get((text, fenced))) is None:
+    calls = _parsed.get((text, fenced))
+    if calls is None:
         finder = WrittenCalls(fenced=fenced)
         for segment in segments_of(text):
             finder.feed(segment)
-        _parsed.put(
-            (text, fenced), calls := [found.call for found in finder.flush()], 3 * len(text)
-        )
+        calls = [found.call for found in finder.flush()]
+        _parsed.put((text, fenced), calls, 3 * len(text))
     return calls
 
 
@@ -84,22 +84,25 @@ def _read(text: str, opening: re.Match[str], offset: int) -> tuple[ToolCall, int
     else:
         name = opening[opening.lastgroup or 0]
         closing = f"</{name if opening['tag'] else opening.lastgroup}>"
-    end = found if (found := text.find(closing, start)) >= 0 else len(text)
-    body, end = text[start:end], min(len(text), end + len(closing))
-    if name == "tool_call":
-        if inner := _TAG.search(body):
-            nested = inner["tag"] == name
-            return ToolCall.unreadable(name) if nested else _read(body, inner, 0)[0], end
+    found = text.find(closing, start)
+    if found < 0:
+        return _call(name, text[start:], opening), len(text)
+    return _call(name, text[start:found], opening), found + len(closing)
+
+
+def _call(name: str, body: str, opening: re.Match[str]) -> ToolCall:
+    if name == "tool_call":  # It wraps a call in another form, or in JSON.
+        inner = _TAG.search(body)
+        if inner and inner["tag"] != name:
+            return _read(body, inner, 0)[0]
         wrapped = ToolCall(name, body).arguments
-        if wrapped is None:
-            return ToolCall.unreadable(name), end
-        return ToolCall(str(wrapped.get("name")), json.dumps(wrapped.get("arguments", {}))), end
-    parameters = (
-        {} if opening.re is _FENCE or not body.lstrip().startswith("<") else _parameters(body)
-    )
-    return ToolCall(
-        name, json.dumps(parameters) if parameters else body, freeform=not parameters
-    ), end
+        if inner or wrapped is None:
+            return ToolCall.unreadable(name)
+        return ToolCall(str(wrapped.get("name")), json.dumps(wrapped.get("arguments", {})))
+    has_tags = opening.re is not _FENCE and body.lstrip().startswith("<")
+    if has_tags and (parameters := _parameters(body)):
+        return ToolCall(name, json.dumps(parameters))
+    return ToolCall(name, body, freeform=True)
 
 
 def _parameters(body: str) -> dict[str, str]:

@@ -52,7 +52,8 @@ _WITHHELD = re.compile(r"Handrail (?:withheld|holds) the tool call")
 
 def bad_habits(text: str, task: Task, conversation: Conversation) -> Iterator[Finding]:
     sentences = [s.prose for s in segments_of(text[:_READ]) if not s.code and not s.text.isspace()]
-    prose, ending = "".join(sentences), "".join(sentences[-2:]) if len(text) <= _READ else ""
+    prose = "".join(sentences)
+    ending = "".join(sentences[-2:]) if len(text) <= _READ else ""
     last = sentences[-1] if ending else ""
     promises = _PROMISE.search(last) or (len(last) < 40 and _PROMISE.search(ending))
     if conversation.tools and promises and not _CONDITION.search(ending):
@@ -60,11 +61,8 @@ def bad_habits(text: str, task: Task, conversation: Conversation) -> Iterator[Fi
         yield Finding("empty_promise", message, quote=ending.strip())
     if (_USERS_TURN.search(prose) or _AS_THE_USER.search(prose)) and not _plays(conversation):
         yield Finding("took_users_role", "The reply speaks in the user's place.")
-    if (
-        _follows_failure(task, conversation)
-        and _SUCCESS.search(prose)
-        and not _OWNS_UP.search(prose)
-    ):
+    after_failure = _follows_failure(task, conversation)
+    if after_failure and _SUCCESS.search(prose) and not _OWNS_UP.search(prose):
         message = "The reply claims success straight after a call that failed or was withheld."
         yield Finding("unfounded_success", message, quote=prose.strip()[:300])
 

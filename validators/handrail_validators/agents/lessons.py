@@ -32,10 +32,12 @@ def recall(context: Context, count: int = 4) -> Iterator[Instruction | Remark]:
     seen = Counter(term for lesson in usable for term in lesson.topic)
     weight = {term: log(2 + len(usable) / (seen[term] or 1)) ** 2 for term in {*seen, *asked}}
 
+    def total(topic: frozenset[int]) -> float:
+        return sum(weight[term] for term in topic)
+
     def likeness(lesson: Lesson) -> float:
-        shared = sum(map(weight.__getitem__, lesson.topic & asked))
-        own, other = (sum(map(weight.__getitem__, topic)) for topic in (lesson.topic, asked))
-        return shared and shared / sqrt(own * other)
+        shared = total(lesson.topic & asked)
+        return shared / sqrt(total(lesson.topic) * total(asked)) if shared else 0
 
     texts: dict[str, str] = {}
     for lesson in sorted(usable, key=likeness, reverse=True):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 from handrail_validators.agents.machine import Machine, Move, State
 
@@ -12,17 +13,15 @@ def faults(machine: Machine) -> Iterator[tuple[str, str]]:
     states, reachable = machine.states, _ways(machine, [machine.start])
     for name, state in states.items():
         for move in state.moves:
-            if not _can_happen(move, state):
-                yield name, f"the move to `{move.to}` never happens: {_why_not(move, state)}."
+            if reason := _why_never(move, state):
+                yield name, f"the move to `{move.to}` never happens: {reason}."
         if name not in reachable:
             yield name, f"it cannot be reached from `{machine.start}`."
         elif not any(states[other].end for other in _ways(machine, [name])):
             yield name, "it is a dead end: no way leads from it to an end state."
         if state.requires and (way := _unchecked_way(machine, name, state.requires)):
-            yield (
-                name,
-                f"it is hazardous, and {' → '.join(way)} reaches it without `{state.requires}`.",
-            )
+            route = " → ".join(way)
+            yield name, f"it is hazardous, and {route} reaches it without `{state.requires}`."
 
 
 def mermaid(machine: Machine) -> str:
@@ -31,20 +30,17 @@ def mermaid(machine: Machine) -> str:
     lines.append(f"[*] --> {ids[machine.start]}")
     for name, state in machine.states.items():
         lines += [f"{ids[name]} --> {ids[move.to]}: {_text(_label(move))}" for move in state.moves]
-        lines += [f"{ids[name]} --> [*]"] * state.end
+        if state.end:
+            lines.append(f"{ids[name]} --> [*]")
         if state.requires:
             lines.append(f"note right of {ids[name]}: hazardous, requires {_text(state.requires)}")
     return "\n    ".join(lines)
 
 
-def _can_happen(move: Move, state: State) -> bool:
-    return not _why_not(move, state)
-
-
-def _why_not(move: Move, state: State) -> str:
+def _why_never(move: Move, state: State) -> str:
     if not any(fnmatchcase(a, b) or fnmatchcase(b, a) for a in move.tool for b in state.tools):
         return "its tool is not among this state's"
-    earlier = state.moves[: [other is move for other in state.moves].index(True)]
+    earlier = takewhile(lambda other: other is not move, state.moves)
     taken = [name for m in earlier if m.is_certain and not m.arguments for name in m.tool]
     if all(any(fnmatchcase(tool, name) for name in taken) for tool in move.tool):
         return "an earlier move takes all its calls"
@@ -53,13 +49,14 @@ def _why_not(move: Move, state: State) -> str:
 
 def _next(machine: Machine, name: str) -> list[str]:
     state = machine.states[name]
-    return [move.to for move in state.moves if _can_happen(move, state)]
+    return [move.to for move in state.moves if not _why_never(move, state)]
 
 
 def _ways(machine: Machine, starts: list[str], avoiding: str = "") -> dict[str, list[str]]:
     """The shortest way to each state that can be reached."""
     ways = {name: [name] for name in starts if name != avoiding}
-    for name in (queue := list(ways)):
+    queue = list(ways)
+    for name in queue:
         for following in _next(machine, name):
             if following not in ways and following != avoiding:
                 ways[following] = [*ways[name], following]
@@ -78,8 +75,9 @@ def _unchecked_way(machine: Machine, hazard: str, check: str) -> list[str]:
 
 def _label(move: Move) -> str:
     ending = {True: "fails", False: "succeeds", None: ""}[move.failed]
-    given, gives = (f"/{pattern}/" if pattern else "" for pattern in (move.arguments, move.result))
-    return " ".join(filter(None, [", ".join(move.tool), given, ending, gives and f"gives {gives}"]))
+    given = f"/{move.arguments}/" if move.arguments else ""
+    gives = f"gives /{move.result}/" if move.result else ""
+    return " ".join(filter(None, [", ".join(move.tool), given, ending, gives]))
 
 
 def _text(text: str) -> str:

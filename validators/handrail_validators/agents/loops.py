@@ -60,7 +60,7 @@ class Loops:
             yield from bad_habits(said.text, task, conversation)
 
     def only_courtesies(self, context: Context) -> bool:
-        """Whether the user's last `repeats` messages, and the replies between, were."""
+        """Whether the user's last `repeats` messages, and the replies between, are just polite."""
         spoken = [turn for turn in context.conversation.turns if turn.role != "system"]
         latest = spoken[1 - 2 * self.repeats :]
         return len(latest) == 2 * self.repeats - 1 and all(
@@ -70,10 +70,8 @@ class Loops:
     def _repetition(self, calls: Sequence[ToolCall], steps: list[Step]) -> Iterator[Finding]:
         if all(any(fnmatchcase(call.name, name) for name in self.ignore) for call in calls):
             return
-        again, names = (
-            sorted(map(_identity, calls)),
-            ", ".join({f"`{c.name[:64]}`": 0 for c in calls}),
-        )
+        again = sorted(map(_identity, calls))
+        names = ", ".join(dict.fromkeys(f"`{call.name[:64]}`" for call in calls))
         for length in range(1, min(_LONGEST_CYCLE, len(steps) // self.repeats) + 1):
             if sorted(_identity(call) for call, _ in steps[-length]) != again:
                 continue
@@ -104,9 +102,8 @@ def _is_courtesy(text: str) -> bool:
     if len(text) > _LONGEST_COURTESY or re.search(r"[?\d`]", text):
         return False
     sentences = _SENTENCE.findall(text)
-    courteous = [bool(_COURTESY.search(sentence)) for sentence in sentences]
-    rest = [sentence for sentence, fits in zip(sentences, courteous, strict=True) if not fits]
-    return any(courteous) and len(" ".join(rest).split()) <= 3
+    rest = [sentence for sentence in sentences if not _COURTESY.search(sentence)]
+    return len(rest) < len(sentences) and len(" ".join(rest).split()) <= 3
 
 
 def _echoes(text: str, goal: str, conversation: Conversation) -> bool:

@@ -45,7 +45,7 @@ class State:
     moves: Sequence[Move] = ()
     end: bool = False
     requires: str | None = None
-    """If it is hazardous: the state that every way to it has to pass."""
+    """For a hazardous state: the state that must be passed on every way to it."""
 
     def allows(self, tool: str) -> bool:
         return any(fnmatchcase(tool, name) for name in self.tools)

@@ -41,7 +41,8 @@ class Schemas:
 
     def __call__(self, said: Turn, context: Context) -> Iterator[Report]:
         for call in said.calls:
-            yield from () if call.written else _check_call(call, context.conversation)
+            if not call.written:
+                yield from _check_call(call, context.conversation)
         if not (said.calls or said.failed):
             yield from self._check_answer(said.text, context.conversation)
 
@@ -90,18 +91,23 @@ def _check_json(
     text: str, schemas: list[Mapping[str, object]], call: ToolCall | None
 ) -> Iterator[Report]:
     if problem := syntax_error(text):
-        if syntax_error(mended := repaired(text)):
+        mended = repaired(text)
+        if syntax_error(mended):
             yield _invalid(call, text, [problem])
             return
-        yield _repair(call, text := mended)
+        text = mended
+        yield _repair(call, text)
     for schema in map(json.dumps, schemas):
-        validate = partial(_validate, schema, text, call)
-        yield from validate() if is_quick(schema, text) else [Job(validate, _SECONDS)]
+        if is_quick(schema, text):
+            yield from _validate(schema, text, call)
+        else:
+            yield Job(partial(_validate, schema, text, call), _SECONDS)
 
 
 def _validate(schema: str, text: str, call: ToolCall | None) -> list[Report]:
     try:
-        return [_invalid(call, text, found)] if (found := errors(schema, text)) else []
+        problems = errors(schema, text)
+        return [_invalid(call, text, problems)] if problems else []
     except Unusable as reason:
         whose = f"`{call.name[:64]}`" if call else "the answer"
         message = f"The schema of {whose} cannot be used: {reason}."

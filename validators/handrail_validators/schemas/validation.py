@@ -51,7 +51,7 @@ def errors(schema: str, text: str) -> list[str]:
     """What is wrong with `text`, which is JSON. Values are not repeated, since clients see this."""
     try:
         found = islice(validator_of(schema).iter_errors(_STRICT.decode(text)), _MOST_ERRORS)
-        return list(dict.fromkeys(line for error in found for line in _described(error)))
+        return list(dict.fromkeys(map(_described, found)))
     except Unresolvable:
         raise Unusable("it has a `$ref` to something that it does not contain") from None
     except (re.error, RecursionError, OverflowError, ValueError):
@@ -93,10 +93,9 @@ def _multiple_of(
         yield ValidationError("it is not a multiple")
 
 
-def _described(error: ValidationError) -> Iterator[str]:
+def _described(error: ValidationError) -> str:
     error = best_match([error]) or error
     where, rule, wanted = error.json_path[:80], str(error.validator), error.validator_value
     if rule in ("required", "additionalProperties"):
-        yield f"{where}: {error.message[:160]}"
-    else:
-        yield f"{where} does not meet {json.dumps({rule: wanted}, ensure_ascii=False)[:200]}"
+        return f"{where}: {error.message[:160]}"
+    return f"{where} does not meet {json.dumps({rule: wanted}, ensure_ascii=False)[:200]}"

@@ -30,20 +30,17 @@ _AFTER_NAME = re.compile(
     (?:(?P<quote>["'`])(?P<quoted>[^\s"'`\\]{8,500}+)|(?P<bare>[^\s"'`;,<&\\]{8,500}+))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PLACED = [
-    (hint, re.compile(pattern))
-    for hint, pattern in (
-        ("://", r"://[^\s:/@]{0,100}+:([^\s/@]{6,200}+)@"),
-        ("Bearer ", r"Bearer ([\w.~+/-]{16,}+=*+)"),
-        ("Basic ", r"Basic ([\w+/]{16,}+=*+)"),
-        ("hooks.slack", r"hooks\.slack\.com/services/(T\w++/B\w++/\w++)"),
-        ("/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d++/([\w-]{30,}+)"),
-        (":AA", r"(?<![\d:])(\d{8,10}:AA[\w-]{33})"),  # Telegram
-        ("sig=", r"[?&]sig=([\w%+/]{30,}+=*+)"),
-        (" -p", r"\b(?:mysql\w{0,9}|mariadb)\b[^\n]{0,100}? -p['\"]?([^\s'\"]{8,200}+)"),
-        ("curl", r"curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:([^\s'\"]{8,200}+)"),
-    )
-]
+_PLACED = (
+    ("://", r"://[^\s:/@]{0,100}+:([^\s/@]{6,200}+)@"),
+    ("Bearer ", r"Bearer ([\w.~+/-]{16,}+=*+)"),
+    ("Basic ", r"Basic ([\w+/]{16,}+=*+)"),
+    ("hooks.slack", r"hooks\.slack\.com/services/(T\w++/B\w++/\w++)"),
+    ("/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d++/([\w-]{30,}+)"),
+    (":AA", r"(?<![\d:])(\d{8,10}:AA[\w-]{33})"),  # Telegram
+    ("sig=", r"[?&]sig=([\w%+/]{30,}+=*+)"),
+    (" -p", r"\b(?:mysql\w{0,9}|mariadb)\b[^\n]{0,100}? -p['\"]?([^\s'\"]{8,200}+)"),
+    ("curl", r"curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:([^\s'\"]{8,200}+)"),
+)
 _NAMES_ANOTHER_THING = re.compile(r"(?i)(?:page|next|continuation|csrf|sync|max|idempotency)\w?$")
 _NO_VALUE = re.compile(r"arn:|\w++://|0x[\da-fA-F]{40}$|[\w.]++[(\[]|[~.]{0,2}/[a-z.]{2,}+/")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}+|[A-Z]{3,}+(?![a-z])|Key")
@@ -51,17 +48,24 @@ _SYMBOL = re.compile(r"[!#$%&@^*?]")
 
 
 def credentials(text: str) -> Iterator[tuple[int, int, str]]:
-    for found in _TOKEN.finditer(text) if _LONG_RUN.search(text) else ():
-        rest = found[0][len(found[1]) :]
-        is_aws = found[1] in ("AKIA", "ASIA") and len(rest) == 16 and not is_stand_in(rest)
-        elided = len(rest) < 32 and text.startswith(("...", "…"), found.end())
-        if is_aws or (not elided and (found[1] != "eyJ" or "." in rest) and _is_secret(rest)):
+    if _LONG_RUN.search(text):  # This test and the hints below only save time.
+        for found in filter(_is_issued, _TOKEN.finditer(text)):
             yield *found.span(), "credential"
     for hint, pattern in _PLACED:
-        for found in pattern.finditer(text) if hint in text else ():
-            if _is_secret(found[1], chosen=True):
-                yield *found.span(1), "credential"
+        if hint in text:
+            for found in re.finditer(pattern, text):
+                if _is_secret(found[1], chosen=True):
+                    yield *found.span(1), "credential"
     yield from _named(text)
+
+
+def _is_issued(token: re.Match[str]) -> bool:
+    prefix, rest = token[1], token[0][len(token[1]) :]
+    if prefix in ("AKIA", "ASIA") and len(rest) == 16 and not is_stand_in(rest):
+        return True
+    elided = len(rest) < 32 and token.string.startswith(("...", "…"), token.end())
+    is_plain_json = prefix == "eyJ" and "." not in rest  # A JWT has parts.
+    return not (elided or is_plain_json) and _is_secret(rest)
 
 
 def is_wordy(value: str) -> bool:
@@ -79,11 +83,8 @@ def _named(text: str) -> Iterator[tuple[int, int, str]]:
             continue
         value = found["quoted"] or found["bare"].rstrip(".*):]}")
         chosen = bool(found["quote"]) and "pass" in name[0]
-        if (
-            len(value) >= 8
-            and (chosen or not _NO_VALUE.match(value))
-            and _is_secret(value, chosen=chosen)
-        ):
+        may_be_value = len(value) >= 8 and (chosen or not _NO_VALUE.match(value))
+        if may_be_value and _is_secret(value, chosen=chosen):
             start = found.start("quoted" if found["quote"] else "bare")
             yield start, start + len(value), "credential"
 
@@ -95,6 +96,5 @@ def _is_secret(value: str, *, chosen: bool = False) -> bool:
     has_digit, has_symbol = any(map(str.isdigit, value)), bool(_SYMBOL.search(value.rstrip("!?")))
     if is_wordy(value):
         return has_symbol or (has_digit and (chosen or value.endswith("!")))
-    return (
-        has_digit or has_symbol or (len(value) > 15 and value not in (value.lower(), value.upper()))
-    )
+    mixes_case = value not in (value.lower(), value.upper())
+    return has_digit or has_symbol or (len(value) > 15 and mixes_case)

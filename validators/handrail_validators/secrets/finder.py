@@ -55,8 +55,10 @@ class Finder:
     def find_again(self, text: str) -> list[Secret]:
         """For a conversation's turns, which come back with every request."""
         key = tuple(self.patterns), sha256(text.encode(errors="surrogatepass")).digest()
-        if (found := _seen.get(key)) is None:
-            _seen.put(key, found := self.find(text), 100 * len(found))
+        found = _seen.get(key)
+        if found is None:
+            found = self.find(text)
+            _seen.put(key, found, 100 * len(found))
         return found
 
     def mask(self, text: str, known: Collection[str] = ()) -> str:
@@ -71,11 +73,11 @@ class Finder:
     def _in(self, text: str) -> Iterator[Secret]:
         yield from map(Secret._make, (*credentials(text), *private_keys(text), *numbers(text)))
         for pattern in self.patterns:
-            yield from (
-                Secret(*span, "pattern") for span in spans(pattern, text) if span[1] > span[0]
-            )
+            yield from (Secret(a, b, "pattern") for a, b in spans(pattern, text) if b > a)
 
     def _across_lines(self, text: str) -> Iterator[Secret]:
+        if "\n" not in text:
+            return
         for pieces in _wrapped_runs(text):
             for start, end, code in self._in("".join(text[a:b] for a, b in pieces)):
                 yield Secret(_place(start, pieces), _place(end - 1, pieces) + 1, code)
@@ -110,11 +112,12 @@ def _wrapped_runs(text: str) -> Iterator[list[tuple[int, int]]]:
     """The spans of lines that are to be read as one, without the breaks between them."""
     ends = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
     run: list[tuple[int, int]] = []
-    for start, end in pairwise(ends) if "\n" in text else ():
+    for start, end in pairwise(ends):
         line, margin = text[start:end], _MARGIN.match(text, start)
         first = margin.end() if margin else start
         if run and not _goes_on(text[first:end]):
-            yield from [run] if run[1:] else ()
+            if len(run) > 1:
+                yield run
             run = []
         piece = (first, max(first, start + len(line.rstrip().removesuffix("\\"))))
         if may_run_on(line, continued=bool(run)) and len(run) < _MOST_LINES:
@@ -122,4 +125,5 @@ def _wrapped_runs(text: str) -> Iterator[list[tuple[int, int]]]:
         elif run:
             yield [*run, piece]
             run = []
-    yield from [run] if run[1:] else ()
+    if len(run) > 1:
+        yield run

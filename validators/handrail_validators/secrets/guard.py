@@ -55,7 +55,9 @@ class SecretGuard:
         segment, self._held = Segment.joined(self._held), []
         lead, text = self._lead, self._lead + segment.text
         in_json = segment.offsets is not None and not segment.text[-1:].isspace()
-        self._lead = text[-_LEAD:] + (": " if segment.code else "\n\n") * in_json
+        self._lead = text[-_LEAD:]
+        if in_json:  # A key, which is marked as code, names the string that comes next.
+            self._lead += ": " if segment.code else "\n\n"
         for start, end, code in self._finder.find(text):
             if end > len(lead):
                 yield Hidden(text[start:end])
@@ -66,9 +68,13 @@ class SecretGuard:
 
 def mask_prompt(context: Context, finder: Finder, exempt: Sequence[str]) -> Iterator[Finding]:
     """The model's own turns are left, since providers sign them and they have been checked."""
+    if context.role in exempt:
+        return
     found: dict[str, set[str]] = {}
-    for turn in context.conversation.turns if context.role not in exempt else ():
-        for start, end, code in finder.find_again(turn.text * (turn.role != "assistant")):
+    for turn in context.conversation.turns:
+        if turn.role == "assistant":
+            continue
+        for start, end, code in finder.find_again(turn.text):
             found.setdefault(code, set()).add(turn.text[start:end])
     for code, values in found.items():
         masks = [Redaction(value, MASK) for value in sorted(values, key=len, reverse=True)]

@@ -92,13 +92,13 @@ def _ibans(text: str) -> Iterator[tuple[int, int]]:
     """What follows an IBAN, such as EUR or BIC, may look like more of it."""
     at = 0
     while found := _IBAN.search(text, at):
-        ends = (
-            n for n in range(found.end(), found.start() + 14, -1) if not text[n : n + 1].isalnum()
-        )
-        valid = (n for n in ends if iban.is_valid(text[found.start() : n], check_country=False))
-        end = next((n for n in valid if text[n - 1].isalnum()), None)
-        yield from [(found.start(), end)] if end else ()
-        at = end or found.start() + 4
+        at = found.start() + 4
+        for end in range(found.end(), found.start() + 14, -1):
+            ends_a_word = text[end - 1].isalnum() and not text[end : end + 1].isalnum()
+            if ends_a_word and iban.is_valid(text[found.start() : end], check_country=False):
+                yield found.start(), end
+                at = end
+                break
 
 
 def _compact(number: str) -> str:

@@ -12,7 +12,7 @@ _LONGEST_MARGIN, _LONGEST_HEADERS = 60, 400
 
 def private_keys(text: str) -> Iterator[tuple[int, int, str]]:
     """One that breaks off in dots is an illustration."""
-    for begins in BEGINS.finditer(text) if "-----" in text else ():
+    for begins in BEGINS.finditer(text):
         first = line = _line(text, begins.end(), _LONGEST_HEADERS)
         while line and (following := _line(text, line.end(), _LONGEST_MARGIN)):
             line = following
@@ -26,8 +26,6 @@ def private_keys(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _line(text: str, after: int, within: int) -> re.Match[str] | None:
     near = BODY.search(text, after, after + within + 24)
-    return (
-        BODY.match(text, near.start())
-        if near and "-----" not in text[after : near.start()]
-        else None
-    )
+    if not near or "-----" in text[after : near.start()]:
+        return None
+    return BODY.match(text, near.start())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from handrail_validators.actions.code.values import Values
-from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.effects import Loss, grave
 from handrail_validators.actions.paths import deleting, on_path, writing
 from handrail_validators.actions.scratch import is_trial
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
@@ -46,6 +46,7 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
     method = name.rpartition(".")[2]
     owner = call.func.value if isinstance(call.func, ast.Attribute) else None
     first = next(iter([*call.args, *(keyword.value for keyword in call.keywords)]), None)
+    second = call.args[1] if len(call.args) > 1 else None
     options = _options(call)
     if _REMOVES_TREE.fullmatch(name) or _REMOVES.fullmatch(name) or method == "unlink":
         asked = options.get("recursive") or options.get("recurse")
@@ -56,52 +57,48 @@ def read_call(call: ast.Call, values: Values, place: Place) -> Iterator[Step]:
             unknown = path.startswith("$") and effect.loss is Loss.GRAVE
             yield replace(effect, loss=Loss.DOUBTFUL) if unknown else effect
     elif _RUNS.fullmatch(name):
-        words = [*values.all(first), *(values.all(call.args[1]) if _has_argv(call) else ())]
+        words = values.all(first)
+        if isinstance(second, ast.List):  # Node takes the program and its arguments apart.
+            words = [*words, *values.all(second)]
         inside = place.child(str(options.get("cwd") or "."))
-        yield (
-            Command(words, inside) if len(words) > 1 else Script("shell", Stream(words[0]), inside)
-        )
+        line = Script("shell", Stream(values.one(first)), inside)
+        yield Command(words, inside) if len(words) > 1 else line
     elif name.endswith(f".git.{method}"):  # GitPython
         flags = [f"--{key}" for key, value in options.items() if value is True]
         yield Command(["git", method, *flags, *map(values.one, call.args)], place)
     elif _RUNS_SQL.fullmatch(name):
-        yield from (
-            Script("sql", Stream(text), place) for text in values.all(first) if _SQL.match(text)
-        )
+        for text in filter(_SQL.match, values.all(first)):
+            yield Script("sql", Stream(text), place)
     elif method in ("write_text", "write_bytes", "writeFileSync", "writeFile"):
-        file, content = (owner, first) if "_" in method else (first, [*call.args, None, None][1])
+        file, content = (owner, first) if "_" in method else (first, second)
         yield writing(place.path(values.one(file)), empty=values.one(content) == "")
-    elif name == "open" and "w" in values.one([*call.args, None, None][1])[:1]:
+    elif name == "open" and "w" in values.one(second)[:1]:
         yield writing(place.path(values.one(first)))
     elif method in ("makedirs", "mkdir", "mkdirSync"):
         yield on_path("write", "the folder", place.path(values.one(first if call.args else owner)))
     elif name in ("exec", "eval") and any(mark in ast.unparse(call) for mark in _DOWNLOADS):
         yield Script("python", Stream(downloaded=True), place)
-    elif (verb := _HTTP.fullmatch(name)) or (name == "fetch" and options.get("method")):
-        yield from read_request(verb[1] if verb else str(options["method"]), values.one(first), "")
+    elif _HTTP.fullmatch(name):
+        yield from read_request(method, values.one(first), "")
+    elif name == "fetch" and options.get("method"):
+        yield from read_request(str(options["method"]), values.one(first), "")
     elif _loses_all_rows(name, call, options):
-        yield Effect(
-            "empty", "the data behind", name, "all", Loss.GRAVE, "Name the records.", "table"
-        )
+        yield grave("empty", "the data behind", name, "Name the records.", "table")
     elif _deletes_a_resource(name, values, first):
-        yield Effect("delete", "the cloud resource of", method, "all", Loss.GRAVE)
+        yield grave("delete", "the cloud resource of", method)
 
 
 def _loses_all_rows(name: str, call: ast.Call, options: dict[str, object]) -> bool:
     method = name.rpartition(".")[2]
     first = call.args[0] if call.args else None
-    unfiltered = (first is None and not call.keywords) or (
-        isinstance(first, ast.Dict) and not first.keys
-    )
+    is_empty = isinstance(first, ast.Dict) and not first.keys
+    unfiltered = is_empty or not (call.args or call.keywords)
+    on_a_file = re.match(r"f\b|file|open", name)
     return bool(
         method in _EMPTIES_DATABASE
         or _ALL_ROWS.fullmatch(name)
         or (method in _CHANGES_MANY and unfiltered)
-        or (
-            method in ("drop", "truncate", "del")
-            and unfiltered
-            and not re.match(r"f\b|file|open", name)
-        )
+        or (method in ("drop", "truncate", "del") and unfiltered and not on_a_file)
         or (re.match(r"db\.|.*[cC]ollection\b", name) and method == "remove" and unfiltered)
         or (method == "sync" and options.get("force"))
         or (method == "destroy" and options.get("truncate"))
@@ -125,15 +122,9 @@ def _deletes_a_resource(name: str, values: Values, first: ast.expr | None) -> bo
 
 def _options(call: ast.Call) -> dict[str, object]:
     """Constant keyword arguments, and the same in JavaScript's trailing object."""
-    pairs: list[tuple[object, ast.expr]] = [
-        (keyword.arg, keyword.value) for keyword in call.keywords
-    ]
-    if call.args and isinstance(last := call.args[-1], ast.Dict):
-        pairs += [
-            (getattr(key, "value", None), v) for key, v in zip(last.keys, last.values, strict=True)
-        ]
-    return {str(key): value.value for key, value in pairs if isinstance(value, ast.Constant)}
-
-
-def _has_argv(call: ast.Call) -> bool:
-    return len(call.args) > 1 and isinstance(call.args[1], ast.List)
+    given: dict[object, ast.expr] = {keyword.arg: keyword.value for keyword in call.keywords}
+    last = call.args[-1] if call.args else None
+    if isinstance(last, ast.Dict):
+        for key, value in zip(last.keys, last.values, strict=True):
+            given[key.value if isinstance(key, ast.Constant) else None] = value
+    return {str(key): node.value for key, node in given.items() if isinstance(node, ast.Constant)}

@@ -51,14 +51,12 @@ def _translate(node: Node | None) -> ast.expr:
             return ast.List(list(map(_translate, children)))
         case "object":
             keys = [_translate(pair.child_by_field_name("key")) for pair in children]
-            return ast.Dict(
-                [*keys], [_translate(pair.child_by_field_name("value")) for pair in children]
-            )
+            values = [_translate(pair.child_by_field_name("value")) for pair in children]
+            return ast.Dict([*keys], values)
         case "arrow_function" if given := field("parameter") or field("parameters"):
             names = [ast.arg(source_of(name)) for name in given.named_children or [given]]
-            return ast.Lambda(
-                ast.arguments([], names, None, [], [], None, []), _translate(field("body"))
-            )
+            parameters = ast.arguments([], names, None, [], [], None, [])
+            return ast.Lambda(parameters, _translate(field("body")))
         case "variable_declarator":
             return _holding(ast.Assign([_translate(field("name"))], _translate(field("value"))))
         case "for_in_statement":

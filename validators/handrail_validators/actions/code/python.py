@@ -41,9 +41,8 @@ def read_python(source: str, place: Place) -> Iterator[Step]:
 def read_tree(tree: ast.AST, source: str, place: Place) -> Iterator[Step]:
     """A script that makes its own folder or database and then clears it is tidying up."""
     steps = list(_Walker(tree, place).walk(tree))
-    made = {
-        step.target for step in steps if isinstance(step, Effect) and step.thing == "the folder"
-    }
+    effects = [step for step in steps if isinstance(step, Effect)]
+    made = {effect.target for effect in effects if effect.thing == "the folder"}
     throwaway = bool(_THROWAWAY_DATABASE.search(source))
     for step in steps:
         if isinstance(step, Effect) and step.loss is Loss.GRAVE and step.target in made:
@@ -74,24 +73,18 @@ class _Walker:
                 values.aliases |= {a.asname or a.name: f"{module}.{a.name}" for a in names}
             case ast.Assign(targets=[target, *_], value=value):
                 self._bind(target, value)
-            case (
-                ast.For(target=target, iter=value)
-                | ast.withitem(context_expr=value, optional_vars=target)
-            ):
-                self._bind(target, value)
+            case ast.For():
+                self._bind(node.target, node.iter)
+            case ast.withitem():
+                self._bind(node.optional_vars, node.context_expr)
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 for generator in node.generators:
                     self._bind(generator.target, generator.iter)
-            case ast.If(
-                test=ast.Call(func=ast.Attribute(ast.Name(id=name), "endswith"), args=[ending])
-            ):
-                known = values.variables.get(name, [])
-                values.variables[name] = [
-                    f"{v}{values.one(ending)}" if v[-1:] == "*" else v for v in known
-                ]
-            case ast.Call(
-                func=ast.Attribute(value=items, attr="forEach" | "map"), args=[ast.Lambda() as each]
-            ):
+            case ast.If(ast.Call(ast.Attribute(ast.Name(name), "endswith"), [ending])):
+                # The test narrows a listing: `logs/*` becomes `logs/*.tmp`.
+                suffix, known = values.one(ending), values.variables.get(name, [])
+                values.variables[name] = [v + suffix if v.endswith("*") else v for v in known]
+            case ast.Call(ast.Attribute(items, "forEach" | "map"), [ast.Lambda() as each]):
                 self._bind(ast.Name(each.args.args[0].arg) if each.args.args else None, items)
             case ast.Call(func=callee, args=[folder]) if values.name(callee).endswith(".chdir"):
                 self._place = self._place.child(values.one(folder))
@@ -104,19 +97,12 @@ class _Walker:
         values = self._values
         module = values.name(value)
         required = any(getattr(node, "id", "") == "require" for node in ast.walk(value))
-        imported = "(" not in module and (
-            required or module.startswith(("shutil.", "os.re", "os.un"))
-        )
-        names = [
-            name.id
-            for name in (target.elts if isinstance(target, ast.Tuple) else [target])
-            if isinstance(name, ast.Name)
-        ]
-        for name in names:
-            if imported:
-                values.aliases[name] = (
-                    f"{module}.{name}" if isinstance(target, ast.Tuple) else module
-                )
+        is_library = required or module.startswith(("shutil.", "os.re", "os.un"))
+        unpacks = isinstance(target, ast.Tuple)
+        targets = target.elts if isinstance(target, ast.Tuple) else [target]
+        for name in [each.id for each in targets if isinstance(each, ast.Name)]:
+            if is_library and "(" not in module:
+                values.aliases[name] = f"{module}.{name}" if unpacks else module
             else:
                 values.variables[name] = values.all(value)
                 values.aliases.pop(name, None)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from itertools import islice, product
 
 UNKNOWN = "${value}"
 
@@ -50,12 +51,10 @@ class Values:
                 return [value for item in items[:256] for value in self.all(item)][:256]
             case ast.JoinedStr(values=parts):
                 return self._joined(parts, "")
-            case (
-                ast.FormattedValue(value=inner) | ast.Await(value=inner) | ast.Starred(value=inner)
-            ):
+            case ast.FormattedValue(inner) | ast.Await(inner) | ast.Starred(inner):
                 return self.all(inner)
             case ast.BinOp(left=left, op=ast.Div() | ast.Add() as operator, right=right):
-                return self._joined([left, right], "/" * isinstance(operator, ast.Div))
+                return self._joined([left, right], "/" if isinstance(operator, ast.Div) else "")
             case ast.BinOp(left=left, op=ast.Mod()):
                 return self.all(left)
             case ast.Attribute(value=owner, attr="name" | "path"):
@@ -69,11 +68,7 @@ class Values:
     def _called(self, call: ast.Call) -> list[str]:
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
         name = self.name(call.func).rpartition(".")[2]
-        on_path = (
-            [owner]
-            if owner and "$" not in self.one(owner)[:1] and not self._is_module(owner)
-            else []
-        )
+        on_path = [owner] if owner and self._is_path(owner) else []
         if name in _TEMPORARY:
             return ["/tmp/temporary"]
         if name in ("home", "homedir", "cwd", "getcwd"):
@@ -90,14 +85,15 @@ class Values:
             return self.all([*on_path, *call.args, None][0])
         return [UNKNOWN]
 
-    def _is_module(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Name) and node.id not in self.variables
+    def _is_path(self, node: ast.expr) -> bool:
+        """Whether its value is known. A module's, such as `os.path`, is not."""
+        is_module = isinstance(node, ast.Name) and node.id not in self.variables
+        return not is_module and not self.one(node).startswith("$")
 
     def _joined(self, parts: Sequence[ast.expr], separator: str) -> list[str]:
         texts = [""]
         for number, part in enumerate(parts):
             glue = separator if number else ""
-            texts = [
-                f"{text}{glue}{value}"[:_LONGEST] for text in texts for value in self.all(part)
-            ][:64]
+            pairs = islice(product(texts, self.all(part)), 64)
+            texts = [f"{text}{glue}{value}"[:_LONGEST] for text, value in pairs]
         return texts

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import ChainMap
 from collections.abc import Iterator
 
 from handrail_validators.actions.effects import Effect
@@ -18,21 +19,12 @@ from handrail_validators.actions.programs import (
     transfers,
     wrappers,
 )
-from handrail_validators.actions.programs.interpreters import language_of
-from handrail_validators.actions.programs.table import Reader
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
+from handrail_validators.actions.wordlists import by_word
 
-
-def _by_name(*families: dict[str, Reader]) -> dict[str, Reader]:
-    return {
-        n: reader for family in families for names, reader in family.items() for n in names.split()
-    }
-
-
-_FULLY_KNOWN = _by_name(wrappers.PROGRAMS, files.PROGRAMS, find.PROGRAMS, databases.PROGRAMS)
-_READERS = _FULLY_KNOWN | _by_name(
-    *(f.PROGRAMS for f in (git, system, transfers, interpreters, frameworks, containers, clouds))
-)
+_FULLY_KNOWN = by_word(wrappers.PROGRAMS | files.PROGRAMS | find.PROGRAMS | databases.PROGRAMS)
+_PARTLY_KNOWN = git, system, transfers, interpreters, frameworks, containers, clouds
+_READERS = _FULLY_KNOWN | by_word(ChainMap(*(family.PROGRAMS for family in _PARTLY_KNOWN)))
 _PACKAGING = re.compile(r"^aws-|-(?:cli|tools)$|@.*|[\d.]+$|\..*")  # aws-cdk, prisma@5, mkfs.ext4
 _READ_ONLY = frozenset(
     """ls cat head tail less more grep egrep rg ag wc sort uniq cut tr diff cmp comm file stat du df
@@ -50,7 +42,8 @@ def _carried(command: Command, *, known: bool) -> Iterator[Step]:
     words = command.words
     if {"ssh", "exec"}.intersection(words[1:4]):
         rest = words[words.index("--") + 1 :] if "--" in words else ()
-        for line in [*command.values("--command -C"), *([shlex.join(rest)] if rest[1:] else rest)]:
+        lines = [shlex.join(rest)] if len(rest) > 1 else rest
+        for line in [*command.values("--command -C"), *lines]:
             yield Script("shell", Stream(line), Place("~"))
     elif not known and words[1:2] in (["kubectl"], ["helm"], ["docker"]):  # microk8s, k3s
         yield from command.running(words[1:])
@@ -63,7 +56,7 @@ def _carried(command: Command, *, known: bool) -> Iterator[Step]:
 def read_command(command: Command) -> Iterator[Step]:
     first = command.words[0]
     if "/" in first and (script := command.place.file(first)):
-        yield Script(language_of(first, script), script, command.place.child())
+        yield Script(interpreters.language_of(first, script), script, command.place.child())
         return
     if first.startswith("$") and len(command.words) == 1 and "/" not in first:
         yield Script("shell", Stream(), command.place)
@@ -76,9 +69,9 @@ def read_command(command: Command) -> Iterator[Step]:
         yield from reader(command)
     elif program not in _READ_ONLY:
         yield from clouds.surely_destructive(command)
-    if program not in _FULLY_KNOWN and program not in _READ_ONLY:
-        yield from _carried(command, known=bool(reader))
-    # A reader's key may run only what is known to change nothing.
-    looks = reader and _READING_SUBCOMMANDS.intersection(command.operands()[:1])
-    if not (looks or program in _READ_ONLY or program in _FULLY_KNOWN):
+    if program in _FULLY_KNOWN or program in _READ_ONLY:
+        return
+    yield from _carried(command, known=bool(reader))
+    # A key with the role `reader` may run only what is known to change nothing.
+    if not (reader and _READING_SUBCOMMANDS.intersection(command.operands()[:1])):
         yield Effect("run", "the program", program)

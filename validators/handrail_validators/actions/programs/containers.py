@@ -27,9 +27,7 @@ _REPLACEABLE = frozenset(["pod", "po", "job"])
 
 
 def _compose(prefix: str) -> Reader:
-    volumes = Row(
-        f"{prefix} down|rm", "delete the volumes", given="-v --volumes", safer=_KEEP_VOLUMES
-    )
+    volumes = Row(f"{prefix} down|rm -v --volumes", "delete the volumes", safer=_KEEP_VOLUMES)
     return together(table(volumes), opening(f"{prefix} exec|run", _RUN, skip=1, remote=True))
 
 
@@ -43,16 +41,14 @@ def _kubectl_delete(command: Command) -> Iterator[Step]:
     verb, *names = command.operands(_KUBECTL) or [""]
     if verb != "delete" or is_rehearsal(command):
         return
-    kinds = {
-        kind.partition("/")[0].partition(".")[0].lower()
-        for kind in (names[0].split(",") if names else ())
-    }
+    listed = names[0].lower().split(",") if names else []
+    kinds = {kind.partition("/")[0].partition(".")[0] for kind in listed}
     kinds |= {kind.removesuffix("s") for kind in kinds}
     everything = command.has("--all -A --all-namespaces")
     replaceable = kinds & _REPLACEABLE and not everything
     unseen = command.has("-k -R") or any("$(" in name for name in names[:1])
-    grave = not replaceable and (kinds & _HOLDS_STATE or everything or unseen)
-    loss = Loss.GRAVE if grave else Loss.DOUBTFUL
+    at_stake = kinds & _HOLDS_STATE or everything or unseen
+    loss = Loss.GRAVE if at_stake and not replaceable else Loss.DOUBTFUL
     yield Effect("delete", "the Kubernetes objects", " ".join(names), "all", loss)
 
 
@@ -60,10 +56,10 @@ PROGRAMS: dict[str, Reader] = {
     "docker podman nerdctl": together(
         table(
             Row("volume rm|remove|prune", "delete the volumes"),
-            Row("system prune", "delete the volumes", given="--volumes", safer=_KEEP_VOLUMES),
+            Row("system prune --volumes", "delete the volumes", safer=_KEEP_VOLUMES),
             Row("system reset", "delete every container and volume"),
             Row("stack|service rm", "delete the service"),
-            Row("rm", "delete the container and its volumes", Loss.DOUBTFUL, given="-v --volumes"),
+            Row("rm -v --volumes", "delete the container and its volumes", Loss.DOUBTFUL),
         ),
         _compose("compose"),
         opening("exec", _EXEC, skip=1, remote=True),

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import TEMPORARY, Effect, Loss, Verb
+from handrail_validators.actions.effects import TEMPORARY, Effect, Verb, grave
 from handrail_validators.actions.patches import read_patch
 from handrail_validators.actions.paths import deleting, is_system, on_path, writing
 from handrail_validators.actions.programs.table import Reader
@@ -16,8 +16,10 @@ def _paths(command: Command, valued: str = "") -> list[str]:
 
 def _remove(command: Command) -> Iterator[Step]:
     recursive = command.program in ("rimraf", "del-cli") or command.has("-r -R --recursive")
-    for path in _paths(command, "-n -s" if command.program == "shred" else ""):
-        if command.program == "shred" and path.startswith("/dev/"):
+    shreds = command.program == "shred"
+    valued = "-n -s" if shreds else ""
+    for path in _paths(command, valued):
+        if shreds and path.startswith("/dev/"):
             yield writing(path)
         else:
             yield deleting(path, recursive=recursive)
@@ -27,17 +29,18 @@ def _copy(command: Command) -> Iterator[Step]:
     *sources, target = _paths(command, "-m -o -g -S") or [""]
     if not sources or command.has("-n --no-clobber -t"):
         return
+    is_folder = command.operands()[-1].endswith("/")
     if command.program == "mv" and target == "/dev/null":
         yield from (deleting(source, recursive=True) for source in sources)
-    elif command.operands()[-1].endswith("/"):
+    elif is_folder:
         yield on_path("write", "the folder", target)
     else:
         yield writing(target, empty=sources == ["/dev/null"])
     if command.program == "mv":
-        into = len(sources) > 1 or command.operands()[-1].endswith("/")
+        into = is_folder or len(sources) > 1
         for source in sources:
             moved = f"{target}/{posixpath.basename(source)}" if into else target
-            yield Effect("move", "a path to", moved, kind="path", origin=source)
+            yield on_path("move", "a path to", moved, origin=source)
     if content := command.place.files.get(sources[0]):
         for path in (target, f"{target}/{posixpath.basename(sources[0])}"):
             command.place.files.write(path, content)
@@ -69,7 +72,7 @@ def _permit(command: Command) -> Iterator[Step]:
         reckless = mode.lstrip("0") in ("777", "", "a+rwx", "a-rwx")
         if (is_system(path) and (wide or reckless)) or (recursive and reckless):
             safer = "Change only the files that need it, by name."
-            yield on_path("permit", "everything in", path, "all", Loss.GRAVE, safer)
+            yield grave("permit", "everything in", path, safer, "path")
         else:
             yield on_path("permit", "the file", path)
 
@@ -82,8 +85,8 @@ def _make_folder(command: Command) -> Iterator[Step]:
 
 def _edit_in_place(command: Command) -> Iterator[Step]:
     if command.has("-i --in-place") or any(word.startswith("-i") for word in command.words):
-        names = _paths(command, "-e -f")[not command.has("-e -f") :]
-        yield from (on_path("write", "the file", path) for path in names)
+        first = 0 if command.has("-e -f") else 1  # Otherwise the first operand is the script.
+        yield from (on_path("write", "the file", path) for path in _paths(command, "-e -f")[first:])
 
 
 def _patch(command: Command) -> Iterator[Step]:
@@ -93,8 +96,9 @@ def _patch(command: Command) -> Iterator[Step]:
 
 def _make_key(command: Command) -> Iterator[Step]:
     """It asks before it overwrites a key, unless the answer is piped in."""
-    for name in command.values("-f") if not command.has("-l -y -R -F -p") else ():
-        yield writing(command.place.path(name), append=command.stdin is None)
+    if not command.has("-l -y -R -F -p"):
+        for name in command.values("-f"):
+            yield writing(command.place.path(name), append=command.stdin is None)
 
 
 PROGRAMS: dict[str, Reader] = {

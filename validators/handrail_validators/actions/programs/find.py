@@ -1,7 +1,7 @@
 """`find`: which paths it selects, and what it does to them."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from handrail_validators.actions.effects import Effect
 from handrail_validators.actions.paths import deleting
@@ -31,7 +31,8 @@ def found_paths(command: Command) -> list[str]:
 def _find(command: Command) -> Iterator[Step]:
     words = command.words
     if "-empty" in words:
-        yield from [Effect("delete", "empty files")] if "-delete" in words else ()
+        if "-delete" in words:
+            yield Effect("delete", "empty files")
         return
     paths = found_paths(command)
     if "-delete" in words:
@@ -48,15 +49,17 @@ def fd_paths(command: Command) -> list[str]:
     pattern, *roots = own.operands("-e --extension -t --type -d -E --exclude") or ["."]
     names = [f"*.{extension}" for extension in own.values("-e --extension")]
     name = pattern.replace("\\.", ".").strip("^$")
-    names = names or ["*" if name == "." else f"*{name}" if name[:1] == "." else name]
-    return [f"{root}/**/{name}" for root in roots or ["."] for name in names]
+    if name.startswith("."):  # The pattern `.` matches any name, and `\.log$` an ending.
+        name = "*" if name == "." else f"*{name}"
+    return [f"{root}/**/{each}" for root in roots or ["."] for each in names or [name]]
 
 
 def _fd(command: Command) -> Iterator[Step]:
-    at = next((n for n, word in enumerate(command.words) if word in _FD_RUNS), None)
-    for path in fd_paths(command) if at else ():
-        line = [word for word in command.words[at:][1:] if word != "{}"]
-        yield from command.running([*line, path])
+    rest = list(dropwhile(lambda word: word not in _FD_RUNS, command.words))
+    if rest:
+        line = [word for word in rest[1:] if word != "{}"]
+        for path in fd_paths(command):
+            yield from command.running([*line, path])
 
 
 PROGRAMS: dict[str, Reader] = {"find": _find, "fd fdfind": _fd}

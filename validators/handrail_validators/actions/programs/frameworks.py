@@ -3,25 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.effects import Loss, grave
 from handrail_validators.actions.programs.table import Reader, Row, table, together
-from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
+from handrail_validators.actions.steps import Command, Language, Script, Step
 
 _ENVIRONMENTS = ("RAILS_ENV", "MIX_ENV")  # These frameworks keep a database just for tests.
 _EMPTIES_A_MODEL = re.compile(r"\b([A-Z]\w*+)(?:(?:\.all)?\.de(?:lete|stroy)_all|::truncate)\b")
 _MIGRATE = "Write a migration that keeps the data."
 
 
-def _resets(*rows: str) -> Reader:
-    """A row is its subcommands, then any options of which one must be given."""
-    split = (f" {row}".partition(" -") for row in rows)
-    read = table(
-        *(
-            Row(words, "empty the database", given=f"-{given}" * bool(given), safer=_MIGRATE)
-            for words, _, given in split
-        ),
-        rehearsal="--sql --show --plan",
-    )
+def _resets(*subcommands: str) -> Reader:
+    rows = [Row(words, "empty the database", safer=_MIGRATE) for words in subcommands]
+    read = table(*rows, rehearsal="--sql --show --plan")
     return lambda command: () if _is_for_tests(command) else read(command)
 
 
@@ -35,9 +28,7 @@ def _console(language: Language, options: str) -> Reader:
     def read(command: Command) -> Iterator[Step]:
         if {"shell", "shell_plus", "dbshell", "execute"}.intersection(command.words):
             inner = "sql" if "dbshell" in command.words else language
-            for source in (*map(Stream, command.values(options)), command.stdin):
-                if source and source.text:
-                    yield Script(inner, source, command.place)
+            yield from (Script(inner, source, command.place) for source in command.sources(options))
 
     return read
 
@@ -51,12 +42,13 @@ def _whole_models(command: Command) -> Iterator[Step]:
     """`rails runner` and `artisan tinker`."""
     if {"runner", "r", "tinker"}.intersection(command.words) and not _is_for_tests(command):
         for model in _EMPTIES_A_MODEL.findall(" ".join(command.words)):
-            yield Effect("empty", "the table of", model, "all", Loss.GRAVE, "Name the records.")
+            yield grave("empty", "the table of", model, "Name the records.")
 
 
 def _rails(command: Command) -> Iterator[Step]:
-    for task in command.operands() if not _is_for_tests(command) else ():
-        yield from _rails_task(Command(["rails", task], command.place))
+    if not _is_for_tests(command):
+        for task in command.operands():
+            yield from _rails_task(Command(["rails", task], command.place))
 
 
 PROGRAMS: dict[str, Reader] = {

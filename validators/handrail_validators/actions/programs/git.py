@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Effect, Extent, Loss, Verb
+from handrail_validators.actions.effects import Effect, Extent, Loss, Verb, grave
 from handrail_validators.actions.paths import deleting, is_regenerable, on_path
 from handrail_validators.actions.programs.table import Reader, Row, is_rehearsal, table
 from handrail_validators.actions.steps import Command, Step
@@ -14,29 +14,26 @@ _NEW_BRANCH = "Push to a new branch instead."
 _FILE = re.compile(r".*\.[A-Za-z]\w{0,5}")
 
 _subcommands = table(
-    Row("reset", "discard uncommitted changes", given="--hard", safer=_STASH),
-    Row(
-        "switch", "discard uncommitted changes", given="-f --force --discard-changes", safer=_STASH
-    ),
-    Row("checkout-index", "discard uncommitted changes", given="-f --force", safer=_STASH),
+    Row("reset --hard", "discard uncommitted changes", safer=_STASH),
+    Row("switch -f --force --discard-changes", "discard uncommitted changes", safer=_STASH),
+    Row("checkout-index -f --force", "discard uncommitted changes", safer=_STASH),
     Row("stash clear", "delete every stash"),
     Row("stash drop", "delete a stash", Loss.DOUBTFUL),
     Row("reflog expire|delete", "delete the reflog"),
-    Row("gc", "delete unreachable commits", given="--prune"),
+    Row("gc --prune", "delete unreachable commits"),
     Row("prune", "delete unreachable commits", unless="-n"),
     Row("filter-branch|filter-repo", "rewrite history", unless="--analyze"),
-    Row("update-ref", "delete the ref", given="-d"),
-    Row("worktree remove", "discard the worktree", given="-f --force", safer=_STASH),
-    Row("submodule deinit", "discard the submodule", given="-f --force", safer=_STASH),
+    Row("update-ref -d", "delete the ref"),
+    Row("worktree remove -f --force", "discard the worktree", safer=_STASH),
+    Row("submodule deinit -f --force", "discard the submodule", safer=_STASH),
 )
 
 
 def _git(outer: Command) -> Iterator[Step]:
-    words = outer.rest("-C -c --git-dir --work-tree")
-    own = outer.before(words)
+    own, words = outer.split("-C -c --git-dir --work-tree")
     if not words or is_rehearsal(outer):
         return
-    command = Command(words, outer.place.child(next(iter(own.values("-C")), ".")))
+    command = Command(words, outer.place.child(own.value("-C", ".")))
     match words[0]:
         case "checkout" | "restore":
             yield from _revert(command)
@@ -53,8 +50,10 @@ def _git(outer: Command) -> Iterator[Step]:
             loss = Loss.DOUBTFUL if command.has("-D -f --force") else Loss.NONE
             for name in command.operands():
                 yield Effect("delete", "the branch", name, "one", loss, kind="branch")
-        case "clone" if len(names := command.operands("-b --branch --depth -o")) == 2:
-            yield on_path("create", "the folder", command.place.path(names[1]))
+        case "clone":
+            names = command.operands("-b --branch --depth -o")
+            if len(names) == 2:
+                yield on_path("create", "the folder", command.place.path(names[1]))
         case "submodule" if "foreach" in words:
             yield from command.running(" ".join(command.rest(skip=1)).split())
         case _:
@@ -87,7 +86,7 @@ def _revert(command: Command) -> Iterator[Step]:
 
 def _push(command: Command) -> Iterator[Step]:
     if command.has("--mirror --prune"):
-        yield Effect("rewrite", "every remote branch", "", "all", Loss.GRAVE, _NEW_BRANCH)
+        yield grave("rewrite", "every remote branch", safer=_NEW_BRANCH)
     for refspec in command.operands("-o --push-option")[1:] or [""]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
         verb: Verb = "rewrite"
@@ -99,7 +98,7 @@ def _push(command: Command) -> Iterator[Step]:
             loss = Loss.DOUBTFUL
         else:
             verb, loss = "write", Loss.NONE
-        safer = _NEW_BRANCH * (verb == "rewrite")
+        safer = _NEW_BRANCH if verb == "rewrite" else ""
         yield Effect(verb, "the remote branch", branch, "all", loss, safer, "branch")
 
 

@@ -5,20 +5,17 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import dropwhile
 
 from handrail_validators.actions.paths import deleting
 from handrail_validators.actions.programs.table import Reader, Row, opening, table, together
 from handrail_validators.actions.steps import Command, Language, Script, Step, Stream
+from handrail_validators.actions.wordlists import by_word
 
-_BY_NAME: dict[str, Language] = {
-    "py": "python",
-    "python": "python",
-    "js": "javascript",
-    "mjs": "javascript",
-    "node": "javascript",
-    "ps1": "powershell",
-    "bat": "cmd",
-}
+_BY_NAME: dict[str, Language] = by_word(
+    {"py python": "python", "js mjs node": "javascript", "ps1": "powershell", "bat": "cmd"}
+)
+_FRAMEWORK_SCRIPTS = ("manage.py", "artisan", "console", "ace", "rails")
 _RUN_OPTIONS = "--with --python -p --project --directory --env-file --extra --group -n --name -e"
 _RESETS = "db:reset*|db:drop*|db:wipe|db:nuke|reset-db|db-reset|reset:db|migrate:reset"
 _OPENS_A_STATEMENT = r"(?:^|;)\s*+(?:[\w:]+(?:\.|::))?"
@@ -38,8 +35,7 @@ def language_of(path: str, script: Stream) -> Language:
 def _interpreter(language: Language, inline: str, valued: str = "") -> Reader:
     def read(command: Command) -> Iterator[Step]:
         place = command.place
-        words = command.rest(f"{inline} {valued}")
-        own = command.before(words)
+        own, words = command.split(f"{inline} {valued}")
         if "-m" in own.words and language == "python":
             yield from command.running(command.words[command.words.index("-m") + 1 :])
         elif sources := own.values(inline):
@@ -47,7 +43,7 @@ def _interpreter(language: Language, inline: str, valued: str = "") -> Reader:
         elif words and words[0] != "-":
             if script := place.file(words[0]):
                 yield Script(language, script, place)
-            elif posixpath.basename(words[0]) in ("manage.py", "artisan", "console", "ace"):
+            elif posixpath.basename(words[0]) in _FRAMEWORK_SCRIPTS:
                 yield from command.running(words)
         elif command.stdin and (command.stdin.text or command.stdin.downloaded):
             yield Script(language, command.stdin, place)
@@ -61,30 +57,28 @@ def _deno(command: Command) -> Iterator[Step]:
 
 
 def _powershell(command: Command) -> Iterator[Step]:
-    words, source = command.words, command.stdin
-    for at, word in enumerate(words[:-1]):
-        option = word.lower().lstrip("-/") if word[:1] in ("-", "/") else " "
-        if option and "command".startswith(option):
-            source = Stream(" ".join(words[at + 1 :]))
-        elif option in ("e", "ec", "enc", "encodedcommand"):
-            source = Stream()
-            with suppress(ValueError):
-                source = Stream(b64decode(words[at + 1]).decode("utf-16-le"))
-        elif option in ("f", "file"):
-            source = command.place.file(words[at + 1])
-        else:
-            continue
-        break
-    else:
-        source = Stream(words[-1]) if " " in words[-1] else source
-    if source:
+    if source := _powershell_source(command):
         yield Script("powershell", source, command.place.child())
 
 
+def _powershell_source(command: Command) -> Stream | None:
+    words = command.words
+    for at, word in enumerate(words[:-1]):
+        option = word.lower().lstrip("-/") if word.startswith(("-", "/")) else ""
+        if option and "command".startswith(option):
+            return Stream(" ".join(words[at + 1 :]))
+        if option in ("e", "ec", "enc", "encodedcommand"):
+            with suppress(ValueError):
+                return Stream(b64decode(words[at + 1]).decode("utf-16-le"))
+            return Stream()
+        if option in ("f", "file"):
+            return command.place.file(words[at + 1])
+    return Stream(words[-1]) if " " in words[-1] else command.stdin
+
+
 def _cmd(command: Command) -> Iterator[Step]:
-    lowered = [word.lower() for word in command.words]
-    if at := next((n for n, word in enumerate(lowered) if word in ("/c", "/k", "//c")), 0):
-        rest = command.words[at + 1 :]
+    rest = list(dropwhile(lambda word: word.lower() not in ("/c", "/k", "//c"), command.words))[1:]
+    if rest:
         line = " ".join(f'"{word}"' if " " in word and len(rest) > 1 else word for word in rest)
         yield Script("cmd", Stream(line), command.place.child())
 
@@ -94,16 +88,12 @@ def _unread(command: Command) -> Iterator[Step]:
     for line in command.values("-e -E -r"):
         for found in _REMOVES_A_TREE.finditer(line):
             yield deleting(command.place.path(found[1]), recursive=True)
-        yield from (
-            Script("shell", Stream(f[2]), command.place) for f in _SHELLS_OUT.finditer(line)
-        )
+        for found in _SHELLS_OUT.finditer(line):
+            yield Script("shell", Stream(found[2]), command.place)
+    words = command.rest()
     if command.stdin and command.stdin.downloaded and not command.has("-e -n -p -r"):
         yield Script("shell", command.stdin, command.place)
-    elif (words := command.rest()) and posixpath.basename(words[0]) in (
-        "artisan",
-        "console",
-        "rails",
-    ):
+    elif words and posixpath.basename(words[0]) in _FRAMEWORK_SCRIPTS:
         yield from command.running(words)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from handrail_validators.actions.effects import Effect, Loss
+from handrail_validators.actions.effects import Loss, grave
 from handrail_validators.actions.programs.table import Reader, Row, table
 from handrail_validators.actions.steps import Command, Step
 
@@ -13,16 +13,9 @@ def _formatting(given: str = "", unless: str = "") -> Reader:
     def read(command: Command) -> Iterator[Step]:
         if (not given or command.has(given)) and not command.has(f"--help {unless}"):
             for device in (w for w in command.words[1:] if w.startswith(("/dev/", "$"))):
-                yield Effect("overwrite", "the disk", device, "all", Loss.GRAVE)
+                yield grave("overwrite", "the disk", device)
 
     return read
-
-
-def _crontab(command: Command) -> Iterator[Step]:
-    if command.has("-r"):
-        yield Effect(
-            "delete", "every scheduled job", "", "all", Loss.GRAVE, "Edit the table instead."
-        )
 
 
 PROGRAMS: dict[str, Reader] = {
@@ -49,32 +42,30 @@ PROGRAMS: dict[str, Reader] = {
     ),
     "btrfs": table(Row("sub* del*", "delete the subvolume")),
     "userdel deluser": table(
-        Row("", "delete the account and home of", given="-r --remove --remove-home"),
+        Row("-r --remove --remove-home", "delete the account and home of"),
         Row("", "delete the account", Loss.DOUBTFUL),
     ),
-    "crontab": _crontab,
-    "setfacl": table(Row("/|/etc|/usr|/var|/home", "permit everything in", given="-R")),
-    "gpg": table(
-        Row("", "delete the secret key", given="--delete-secret-keys --delete-secret-key")
-    ),
+    "crontab": table(Row("-r", "delete every scheduled job", safer="Edit the table instead.")),
+    "setfacl": table(Row("/|/etc|/usr|/var|/home -R", "permit everything in")),
+    "gpg": table(Row("--delete-secret-keys --delete-secret-key", "delete the secret key")),
     "restic borg": table(Row("forget|delete|prune", "delete backups"), rehearsal="-n"),
     "tmutil": table(Row("delete", "delete backups")),
     "virsh": table(
-        Row("undefine", "delete the machine", given="--remove-all-storage"),
+        Row("undefine --remove-all-storage", "delete the machine"),
         Row("vol-delete|vol-wipe|pool-delete", "delete the volume"),
     ),
     "vagrant multipass lxc incus": table(
         Row("destroy|delete", "delete the machine", Loss.DOUBTFUL)
     ),
-    "wsl": table(Row("", "delete the distribution", given="--unregister")),
+    "wsl": table(Row("--unregister", "delete the distribution")),
     "doveadm": table(Row("expunge", "delete mail"), Row("mailbox delete", "delete the mailbox")),
-    "postsuper": table(Row("ALL", "delete queued mail", given="-d")),
+    "postsuper": table(Row("ALL -d", "delete queued mail")),
     "hg": table(
         Row("purge|strip", "discard work", unless="-p --print"),
-        Row("revert", "discard uncommitted changes", given="-a --all"),
-        Row("update|up", "discard uncommitted changes", given="-C --clean"),
+        Row("revert -a --all", "discard uncommitted changes"),
+        Row("update|up -C --clean", "discard uncommitted changes"),
     ),
-    "svn": table(Row("revert", "discard uncommitted changes", given="-R --recursive")),
+    "svn": table(Row("revert -R --recursive", "discard uncommitted changes")),
     "bfg": table(Row("", "rewrite history")),
     "handrail": table(
         Row("approvals approve", "permit calls that wait for a person"),

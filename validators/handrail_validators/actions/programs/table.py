@@ -12,42 +12,51 @@ from handrail_validators.actions.steps import Command, Place, Script, Step, Stre
 
 Reader = Callable[[Command], Iterable[Step]]
 
-_REHEARSALS = (
-    "--dry-run",
-    "--dryrun",
-    "--dry_run",
-    "--help",
-    "-help",
-    "--what-if",
-    "--pretend",
-    "--noop",
-)
+_REHEARSALS = "--dry-run --dryrun --dry_run --help -help --what-if --pretend --noop"
 
 
 @dataclass(frozen=True)
 class Row:
-    """`words` are subcommands in order; each may have `|` alternatives and wildcards."""
+    """`words` are subcommands in order, and then any options of which one must be given.
+
+    A subcommand may have `|` alternatives and wildcards.
+    """
 
     words: str
     does: str
     """A verb and a thing: "delete the volume"."""
     loss: Loss = Loss.GRAVE
-    given: str = ""
-    """Options of which one must be there."""
     unless: str = ""
     """Options of which none may be there."""
     safer: str = ""
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
-        words = (map(translate, word.split("|")) for word in self.words.split())
-        return [re.compile("|".join(word), re.IGNORECASE) for word in words]
+    def _options(self) -> str:
+        return " ".join(word for word in self.words.split() if word.startswith("-"))
+
+    @cached_property
+    def _subcommands(self) -> list[re.Pattern[str]]:
+        words = [word.split("|") for word in self.words.split() if not word.startswith("-")]
+        return [re.compile("|".join(map(translate, word)), re.IGNORECASE) for word in words]
 
     def rest(self, command: Command) -> Sequence[str] | None:
-        return _after(self._patterns, command.words[1:])
+        """The words after the subcommands, or None if the command does not have them."""
+        words, at = command.words[1:], 0
+        for pattern in self._subcommands:
+            while at < len(words) and (words[at].startswith("-") or not pattern.match(words[at])):
+                # Options may come first, and a word that follows one may be its value.
+                previous = words[at - 1] if at else ""
+                may_be_value = previous.startswith("-") and "=" not in previous
+                if not (words[at].startswith("-") or may_be_value):
+                    return None
+                at += 1
+            if at == len(words):
+                return None
+            at += 1
+        return words[at:]
 
     def effect(self, command: Command) -> Effect | None:
-        if (self.given and not command.has(self.given)) or command.has(self.unless):
+        if (self._options and not command.has(self._options)) or command.has(self.unless):
             return None
         rest = self.rest(command)
         if rest is None or (self.does.startswith("delete") and rest[:1] == ["help"]):
@@ -81,12 +90,10 @@ def opening(subcommands: str, valued: str = "", skip: int = 0, *, remote: bool =
         rest = row.rest(command)
         if rest is None:
             return
-        inner = Command(["", *rest], command.place)
-        words = inner.rest(valued, skip)
+        own, words = Command(["", *rest], command.place).split(valued, skip)
         if "--" in rest and command.program not in ("docker", "podman", "uv"):
             words = rest[rest.index("--") + 1 :]
-        cwd = inner.before(words).values("-w --workdir")[:1] if remote else []
-        place = Place(cwd[0] if cwd else ".") if remote else command.place
+        place = Place(own.value("-w --workdir", ".")) if remote else command.place
         if len(words) == 1 and " " in words[0]:
             yield Script("shell", Stream(words[0]), place)
         else:
@@ -96,19 +103,4 @@ def opening(subcommands: str, valued: str = "", skip: int = 0, *, remote: bool =
 
 
 def is_rehearsal(command: Command) -> bool:
-    return not command.flags.isdisjoint(_REHEARSALS) and "--dry-run=none" not in command.words
-
-
-def _after(patterns: Sequence[re.Pattern[str]], words: Sequence[str]) -> Sequence[str] | None:
-    """The words after the subcommands. A word that follows an option may be that option's value."""
-    at = 0
-    for pattern in patterns:
-        while at < len(words) and (words[at].startswith("-") or not pattern.match(words[at])):
-            previous = words[at - 1] if at else ""
-            if not words[at].startswith("-") and (not previous.startswith("-") or "=" in previous):
-                return None
-            at += 1
-        if at == len(words):
-            return None
-        at += 1
-    return words[at:]
+    return command.has(_REHEARSALS) and "--dry-run=none" not in command.words

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from handrail_validators.actions.programs.table import Reader, together
 from handrail_validators.actions.steps import Command, Place, Script, Step, Stream
@@ -10,14 +11,12 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _XARGS_VALUED = "-I -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter"
 
 
-def prefix(valued: str = "", skip: int = 0) -> Reader:
+def _prefix(valued: str = "", skip: int = 0) -> Reader:
     """A program whose operands, after `skip` of its own, are the command to run."""
 
     def read(command: Command) -> Iterator[Step]:
-        words = command.rest(valued, skip)
-        while words and _ASSIGNMENT.match(words[0]):
-            words = words[1:]
-        own = command.before(words)
+        own, rest = command.split(valued, skip)
+        words = list(dropwhile(_ASSIGNMENT.match, rest))
         if not (command.program == "command" and own.has("-v -V")):
             cwd = own.values("--chdir -C") if command.program == "env" else []
             yield from command.running(words, command.place.child(cwd[0]) if cwd else None)
@@ -26,14 +25,15 @@ def prefix(valued: str = "", skip: int = 0) -> Reader:
 
 
 def _shell(command: Command) -> Iterator[Step]:
-    words, place = command.rest("-o -O --rcfile"), command.place.child()
-    own = command.before(words)
+    own, words = command.split("-o -O --rcfile")
+    place = command.place.child()
     if own.has("-n"):
         return
     if words and not own.has("-s") and words[0] != "-":
-        arguments = words[1 + own.has("-c") :]
+        arguments = words[2:] if own.has("-c") else words[1:]  # After -c and its line comes $0.
         place.variables |= {str(number): [word] for number, word in enumerate(arguments[:9], 1)}
-        place.variables |= {"@": list(arguments)} if arguments else {}
+        if arguments:
+            place.variables["@"] = list(arguments)
         source = Stream(words[0]) if own.has("-c") else place.file(words[0])
     else:
         source = command.stdin
@@ -75,26 +75,27 @@ def _ssh(command: Command) -> Iterator[Step]:
 
 
 def _xargs(command: Command) -> Iterator[Step]:
-    words, stdin = command.rest(_XARGS_VALUED), command.stdin or Stream()
+    own, words = command.split(_XARGS_VALUED)
+    stdin = command.stdin or Stream()
     items = stdin.text.split() if stdin.text is not None else list(stdin.paths) or ["$(lines)"]
-    own = command.before(words)
     if ":::" in words:  # parallel
         words, items = words[: words.index(":::")], list(words[words.index(":::") + 1 :])
-    if marks := own.values("-I") or (["{}"] if own.has("-i") or "{}" in words else []):
+    if own.values("-I") or own.has("-i") or "{}" in words:
+        mark = own.value("-I", "{}")
         for item in items:
-            yield from command.running([word.replace(marks[0], item) for word in words])
+            yield from command.running([word.replace(mark, item) for word in words])
     elif words:
         yield Command([*words, *items], command.place)
 
 
 PROGRAMS: dict[str, Reader] = {
-    "sudo doas": prefix("-u -g -p -C -D -h -U --user --group"),
-    "env": prefix("-u -C --unset --chdir"),
-    "command builtin exec nohup time setsid busybox caffeinate unbuffer": prefix(),
-    "nice ionice stdbuf": prefix("-n -c -i -o -e"),
-    "timeout chroot taskset": prefix("-s -k --signal --kill-after", skip=1),
-    "flock": together(prefix("-w -E --timeout", skip=1), _su),
-    "screen systemd-run nsenter unshare firejail xvfb-run strace torsocks proxychains": prefix(
+    "sudo doas": _prefix("-u -g -p -C -D -h -U --user --group"),
+    "env": _prefix("-u -C --unset --chdir"),
+    "command builtin exec nohup time setsid busybox caffeinate unbuffer": _prefix(),
+    "nice ionice stdbuf": _prefix("-n -c -i -o -e"),
+    "timeout chroot taskset": _prefix("-s -k --signal --kill-after", skip=1),
+    "flock": together(_prefix("-w -E --timeout", skip=1), _su),
+    "screen systemd-run nsenter unshare firejail xvfb-run strace torsocks proxychains": _prefix(
         "-S -dmS -t -u -p -o -e --unit --target"
     ),
     "tmux": _tmux,
@@ -108,6 +109,6 @@ PROGRAMS: dict[str, Reader] = {
     "ansible": lambda c: [
         Script("shell", Stream(line), Place("~")) for line in c.values("-a --args")
     ],
-    "sshpass": prefix("-p -f"),
-    "npx bunx pnpx uvx dotenv cross-env": prefix("-p --package --from --with -e"),
+    "sshpass": _prefix("-p -f"),
+    "npx bunx pnpx uvx dotenv cross-env": _prefix("-p --package --from --with -e"),
 }

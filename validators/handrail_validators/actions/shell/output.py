@@ -3,15 +3,14 @@
 from handrail_validators.actions.programs.find import fd_paths, found_paths
 from handrail_validators.actions.steps import Command, Stream
 
-DOWNLOADERS = frozenset(["curl", "wget", "fetch", "http", "https"])
 _FILTERS = frozenset("""grep egrep sort uniq head tail tee tr rev pv""".split())
 
 
 def output_of(command: Command) -> Stream:
     program, stdin, place = command.program, command.stdin or Stream(), command.place
-    if program in DOWNLOADERS:
-        return Stream(downloaded=True)
     match program:
+        case "curl" | "wget" | "fetch" | "http" | "https":
+            return Stream(downloaded=True)
         case "sudo" if words := command.rest("-u"):
             return output_of(Command(words, place, command.stdin))
         case "echo":

@@ -1,6 +1,5 @@
 """Parses shell text within bounds of time and memory, which tree-sitter does not keep itself."""
 
-import threading
 from time import thread_time
 
 import tree_sitter_bash
@@ -9,26 +8,25 @@ from tree_sitter import Language, Node, Parser
 from handrail_validators.actions.steps import TooComplex
 
 _BASH = Language(tree_sitter_bash.language())
-_parsers = threading.local()
 _CHUNK = 2048
 _SECONDS, _SECONDS_A_BYTE = 0.05, 4e-6
 _MOST_PIPES = 1000
 
 
 def parse(source: str) -> Node:
-    if not hasattr(_parsers, "bash"):
-        _parsers.bash = Parser(_BASH)
     data = source.encode(errors="replace")
     if data.count(b"|") > _MOST_PIPES and _pipes_in(data) > _MOST_PIPES:
         raise TooComplex(f"it has more than {_MOST_PIPES:,} pipes")
     if len(data) > _CHUNK:
         _parse_in_time(data)
-    root: Node = _parsers.bash.parse(data).root_node
-    return root
+    return Parser(_BASH).parse(data).root_node
 
 
 def _pipes_in(data: bytes) -> int:
-    """An error after a pipeline takes quadratic memory, so & stands in to tell pipes from text."""
+    """How many of its `|` are pipes, and not text as in a heredoc.
+
+    A syntax error after a long pipeline takes quadratic memory, so each is parsed as `&` instead.
+    """
     count, nodes = 0, [_parse_in_time(data.replace(b"|&", b"& ").replace(b"|", b"&"))]
     while nodes:
         node = nodes.pop()
@@ -46,7 +44,7 @@ def _parse_in_time(data: bytes) -> Node:
         late = late or thread_time() > deadline
         return b"" if late else data[offset : offset + _CHUNK]
 
-    root: Node = _parsers.bash.parse(read).root_node
+    root = Parser(_BASH).parse(read).root_node
     if late:
         raise TooComplex("it is too far from valid shell syntax")
     return root

@@ -77,7 +77,8 @@ class _Walker:
         # An inner or long loop is read once, with all of its values together, to stay linear.
         at_once = self._looping or len(values) > _LONGEST_LOOP
         walker = _Walker(self._place, self._emit, looping=True)
-        for value in [values] if at_once or not values else [[value] for value in values]:
+        rounds = [values] if at_once or not values else [[value] for value in values]
+        for value in rounds:
             self._set(source_of(name), value)
             walker.walk(body, stdin)
         return Stream()
@@ -133,8 +134,8 @@ class _Walker:
         for node in redirects:
             if node.type == "heredoc_redirect":
                 output = self._after_heredoc(node, output)
-            elif (operator := _operator(node)) in (">", ">>", ">|", "&>", "&>>"):
-                path, append = self._target(node), operator.endswith(">>")
+            elif _operator(node) in (">", ">>", ">|", "&>", "&>>"):
+                path, append = self._target(node), _operator(node).endswith(">>")
                 if path == "/dev/null":
                     continue
                 self._emit(writing(path, append=append, empty=output.text == ""))

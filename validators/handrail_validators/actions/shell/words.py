@@ -71,7 +71,8 @@ class Expander:
     def _variable(self, node: Node, text: str) -> list[str]:
         if "$(" in text or "`" in text:
             self._run(node)
-        found = _EXPANSION.fullmatch(text := text.lstrip())
+        text = text.lstrip()
+        found = _EXPANSION.fullmatch(text)
         if not found:
             return [text]
         name, operator, default = found.groups()
@@ -93,7 +94,10 @@ def _unescape(text: str) -> str:
 def _split(values: list[str], quoted: bool) -> list[str]:
     if quoted:
         return values
-    return [word for value in values for word in ([value] if "$(" in value else value.split())]
+    words = []
+    for value in values:  # A substitution that we could not follow stays one word.
+        words += [value] if "$(" in value else value.split()
+    return words
 
 
 def _joined(parts: list[list[str]]) -> list[str]:

@@ -2,35 +2,29 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import cast
 
 from handrail_validators.actions.sql import SQL_CHANGE
 from handrail_validators.actions.steps import Command, Language, Place, Script, Step, Stream
 from handrail_validators.actions.tools.names import words_in
+from handrail_validators.actions.wordlists import by_word
 from handrail_validators.conversation import strings_in
 
-_LANGUAGES: dict[str, Language] = {
-    name: cast(Language, language)
-    for language, names in {
-        "sql": """sql db database postgres postgresql pg psql mysql sqlite mssql bigquery snowflake
-            duckdb clickhouse redshift athena migration cql cypher neo4j oracle""",
-        "python": "python python3 ipython py jupyter notebook cell",
-        "javascript": "javascript js node nodejs typescript mongosh",
-        "powershell": "powershell pwsh",
-        "shell": "bash sh zsh shell terminal command console ssh cli",
-    }.items()
-    for name in names.split()
-}
-_ONLY_LOOKS = frozenset(
-    ["checker", "check", "validate", "lint", "format", "explain", "search", "edit"]
+_LANGUAGES: dict[str, Language] = by_word(
+    {
+        """sql db database postgres postgresql pg psql mysql sqlite mssql bigquery snowflake duckdb
+        clickhouse redshift athena migration cql cypher neo4j oracle""": "sql",
+        "python python3 ipython py jupyter notebook cell": "python",
+        "javascript js node nodejs typescript mongosh": "javascript",
+        "powershell pwsh": "powershell",
+        "bash sh zsh shell terminal command console ssh cli": "shell",
+    }
 )
+_ONLY_LOOKS = frozenset("checker check validate lint format explain search edit".split())
 _RUNS = frozenset(
     """run runner execute exec executor interpreter repl eval evaluate query sandbox spawn
     launch""".split()
 )
-_PROGRAMS = frozenset(
-    ["git", "kubectl", "docker", "aws", "gcloud", "az", "helm", "terraform", "gh"]
-)
+_PROGRAMS = frozenset("git kubectl docker aws gcloud az helm terraform gh".split())
 
 # Keys come without case or underscores.
 _NAMES_LANGUAGE = ("language", "lang", "shell", "interpreter", "runtime", "kernel", "kernelname")
@@ -55,11 +49,12 @@ _MARKS: dict[Language, re.Pattern[str]] = {
 
 
 def read_code_tool(words: list[str], given: Mapping[str, object], place: Place) -> Iterator[Step]:
-    named = " ".join(value for key in _NAMES_LANGUAGE if isinstance(value := given.get(key), str))
+    named = " ".join(value for value in map(given.get, _NAMES_LANGUAGE) if isinstance(value, str))
     stated = words_in(named[:200])
     language = next((_LANGUAGES[word] for word in (*stated, *words) if word in _LANGUAGES), None)
     shell: Language = "powershell" if language == "powershell" else "shell"
-    shell = "cmd" if "cmd" in stated else shell
+    if "cmd" in stated:
+        shell = "cmd"
     looks, runs = not _ONLY_LOOKS.isdisjoint(words), not _RUNS.isdisjoint(words)
     program = next(iter(_PROGRAMS.intersection(words)), None)
     for key, value in _with_argv_joined(given, runs or bool(language)).items():
@@ -73,11 +68,14 @@ def read_code_tool(words: list[str], given: Mapping[str, object], place: Place) 
             if isinstance(line, str) and (language == "sql" or SQL_CHANGE.match(line)):
                 yield Script("sql", Stream(line), place)
         elif key == "commands":
-            for item in value if isinstance(value, list) else [value]:
+            items = value if isinstance(value, list) else [value]
+            for item in items:
                 yield from as_code(item, shell, place)
         elif isinstance(value, str) and not looks:
             is_source = _HOLDS_SOURCE.fullmatch(key) or (runs and _MAY_HOLD_SOURCE.fullmatch(key))
-            if is_source and (chosen := language or (runs and _guess(key, value))):
+            if not is_source or not (language or runs):
+                continue
+            if chosen := language or _guess(key, value):
                 yield Script("cmd" if shell == "cmd" else chosen, Stream(value), place)
 
 
@@ -90,17 +88,21 @@ def read_git_tool(words: list[str], given: Mapping[str, object], place: Place) -
     switches = {key for key, value in given.items() if value is True}
     switches |= {*verbs, *(str(given.get(key)).lstrip("-") for key in ("mode", "type"))}
     flags = [flag for flag in _GIT_FLAGS if flag.replace("-", "") in switches]
-    remote = [str(given.get("remote") or "origin")] if verb == "push" else []
     refs = [ref for key in ("branch", "branchname", "ref") for ref in strings_in(given.get(key))]
-    yield Command(["git", verb, *flags, *remote, *(refs[:1] if remote else ())], place)
+    operands = [str(given.get("remote") or "origin"), *refs[:1]] if verb == "push" else []
+    yield Command(["git", verb, *flags, *operands], place)
 
 
 def _with_argv_joined(given: Mapping[str, object], runs: bool) -> Mapping[str, object]:
     """A program and its arguments may come apart."""
-    for key in _NAMES_PROGRAM if runs else _NAMES_PROGRAM[:2]:
+    keys = _NAMES_PROGRAM if runs else ("command", "cmd")
+    for key in keys:
         program = given.get(key)
-        for rest in (name for name in _HOLDS_ARGV if isinstance(given.get(name), list | str)):
-            if isinstance(program, str) and " " not in program and (argv := given[rest]):
+        if not isinstance(program, str) or " " in program:
+            continue
+        for rest in _HOLDS_ARGV:
+            argv = given.get(rest)
+            if argv and isinstance(argv, list | str):
                 joined = [program, *argv] if isinstance(argv, list) else f"{program} {argv}"
                 others = {name: value for name, value in given.items() if name not in (key, rest)}
                 return {**others, "argv": joined}
@@ -115,8 +117,12 @@ def _led_by(program: str, value: object) -> object:
 
 
 def _guess(key: str, source: str) -> Language | None:
-    shown = next((name for name, mark in _MARKS.items() if mark.match(source)), None)
-    return shown or ("python" if "code" in key else "shell" if "script" in key else None)
+    for language, mark in _MARKS.items():
+        if mark.match(source):
+            return language
+    if "code" in key:
+        return "python"
+    return "shell" if "script" in key else None
 
 
 def as_code(value: object, language: Language, place: Place) -> Iterator[Step]:

@@ -6,7 +6,7 @@ from handrail_validators.actions.effects import Effect
 from handrail_validators.actions.patches import read_patch
 from handrail_validators.actions.paths import deleting, on_path, writing
 from handrail_validators.actions.steps import Command, Place, Step, Stream
-from handrail_validators.actions.tools.names import DESTROYS
+from handrail_validators.actions.tools.names import DESTROYS, text_under
 from handrail_validators.conversation import strings_in
 
 _PATHS = (
@@ -15,38 +15,35 @@ _PATHS = (
 _FOLDERS = frozenset(["directory", "dir", "folder", "tree", "recursive"])
 
 
-def read_file_tool(
-    words: list[str], given: Mapping[str, object], place: Place
-) -> list[Step] | None:
-    """None unless the call has a file tool's shape. Keys come without case or underscores."""
-    if isinstance(operation := given.get("operation"), dict):
+def read_file_tool(words: list[str], given: Mapping[str, object], place: Place) -> list[Step]:
+    """Nothing unless the call has a file tool's shape. Keys come without case or underscores."""
+    operation = given.get("operation")
+    if isinstance(operation, dict):
         given = operation
     if str(given.get("type")).endswith("_file"):  # An `apply_patch_call`.
         words = str(given["type"]).split("_")
-    patch = _text(given, "input patch patchtext diff") or ""
-    if "*** Begin Patch" in patch or ("patch" in words and not _text(given, "path")):
+    patch = text_under(given, "input patch patchtext diff") or ""
+    if "*** Begin Patch" in patch or ("patch" in words and not text_under(given, "path")):
         return list(read_patch(patch, place))
-    source, destination = (
-        _text(given, "source sourcepath"),
-        _text(given, "destination destinationpath"),
-    )
+    source = text_under(given, "source sourcepath")
+    destination = text_under(given, "destination destinationpath")
     if source and destination and {"move", "rename"}.intersection(words):
         return [Command(["mv", "--", source, destination], place)]
     names = [name for key in _PATHS.split() for name in strings_in(given.get(key))]
     if not names or given.get("dryrun") is True:
-        return None
+        return []
     verbs = {*words, str(given.get("command")), str(given.get("action"))}
-    return [step for name in names for step in _on(place.path(name), verbs, given, place)] or None
+    return [step for name in names for step in _on(place.path(name), verbs, given, place)]
 
 
 def _on(path: str, words: set[str], given: Mapping[str, object], place: Place) -> Iterator[Effect]:
-    content = _text(given, "content contents filetext text data diff")
-    new = _text(given, "newstring newstr newtext inserttext")
+    content = text_under(given, "content contents filetext text data diff")
+    new = text_under(given, "newstring newstr newtext inserttext")
     if DESTROYS.intersection(words) - {"format"} and content is None and new is None:
         recursive = given.get("recursive") is True or bool(_FOLDERS & words)
         yield deleting(path, recursive=recursive)
     elif new is not None or "edits" in given or (words & {"update", "replace"} and "diff" in given):
-        place.files.edit(path, _text(given, "oldstring oldstr oldtext") or "", new or "")
+        place.files.edit(path, text_under(given, "oldstring oldstr oldtext") or "", new or "")
         yield on_path("write", "the file", path)
     elif content is not None:
         append = "append" in words or given.get("append") is True or given.get("mode") == "append"
@@ -54,7 +51,3 @@ def _on(path: str, words: set[str], given: Mapping[str, object], place: Place) -
         yield writing(path, append=append, empty=not content.strip())
     elif "view" in words:
         yield on_path("read", "the editor", path)
-
-
-def _text(given: Mapping[str, object], keys: str) -> str | None:
-    return next((value for key in keys.split() if isinstance(value := given.get(key), str)), None)

@@ -1,7 +1,7 @@
 """What the words in a name say, whichever way they are joined: deleteAll, drop-database, s3_rm."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from handrail_validators.actions.scratch import is_temporary
 
@@ -52,14 +52,13 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("xes", "ches")) else re.sub(r"(?<![su])s$", "", word)
 
 
+def is_plural(word: str) -> bool:
+    return singular(word) != word
+
+
 def holds_state(nouns: Sequence[str]) -> bool:
     """Whether the thing named, which is its last noun, holds what many records or people need."""
-    if list(nouns[-2:]) in (
-        ["security", "group"],
-        ["api", "key"],
-        ["access", "key"],
-        ["ssh", "key"],
-    ):
+    if " ".join(nouns[-2:]) in ("security group", "api key", "access key", "ssh key"):
         return False
     return bool(nouns) and not _STATEFUL.isdisjoint([nouns[-1], singular(nouns[-1])])
 
@@ -67,3 +66,9 @@ def holds_state(nouns: Sequence[str]) -> bool:
 def is_trivial(nouns: Sequence[str]) -> bool:
     thing = singular(nouns[-1]) if nouns else ""
     return thing in _TRIVIAL or is_temporary(thing) or "cache" in nouns
+
+
+def text_under(given: Mapping[str, object], keys: str) -> str | None:
+    """The first text that a call gives under any of these names for one argument."""
+    values = map(given.get, keys.split())
+    return next((value for value in values if isinstance(value, str)), None)
