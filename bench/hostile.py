@@ -11,7 +11,6 @@ from _timing import finish, milliseconds, report
 from handrail.dialects.sse import SseDecoder
 from handrail.gate.events import Call, Text
 from handrail.ingest.reading import convert, make_document
-from handrail.jobs import run_job
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Context, Conversation, Document, Library, ToolCall, Turn
@@ -63,9 +62,7 @@ PROFILE = Profile.model_validate(
 
 
 def judge(question: str, said: Text | Call) -> None:
-    try_answer(
-        PROFILE, Context(Conversation([Turn("user", question)]), LIBRARY.scope()), [said], run_job
-    )
+    try_answer(PROFILE, Context(Conversation([Turn("user", question)]), LIBRARY.scope()), [said])
 
 
 READERS: dict[str, Callable[[str], object]] = {

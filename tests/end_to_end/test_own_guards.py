@@ -1,6 +1,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from handrail.errors import HandrailError
+from handrail.gate.events import Call, Text
+from handrail.offline.run import try_answer
+from handrail.policy.model import Profile
+from handrail_validators import Context, ToolCall
 from rig.home import ROOT, content
 from rig.replies import Said
 
@@ -58,3 +65,26 @@ def test_a_guard_that_hangs_holds_up_no_other_tenant(home, provider):
         for refused in pool.map(server.chat, ["stuck"] * 8):
             assert "ran out of time" in refused.json()["error"]["message"]
         assert content(server.chat("acme")) == "Fine."
+
+
+def test_an_edit_to_the_text_does_not_mend_a_call():
+    profile = Profile(
+        custom=[{"path": "rig.own_guards.rewords", "reads": "calls", "on_finding": "fix"}]
+    )
+    trial = try_answer(profile, Context(), [Text("Paying."), Call(ToolCall("pay", "{}"), None)])
+    assert (trial.receipt.verdict, trial.got.calls) == ("blocked", [])
+    assert trial.text.startswith("Paying.")
+
+
+def test_a_whole_guard_of_ones_own_takes_its_settings_and_its_mode_from_the_policy():
+    def verdict(**settings):
+        profile = Profile(custom=[{"path": "rig.own_guards.FewCalls", **settings}])
+        calls = [Call(ToolCall(name, "{}"), None) for name in "ab"]
+        trial = try_answer(profile, Context(), calls)
+        return trial.receipt.verdict, trial.guards
+
+    assert verdict() == ("blocked", {"FewCalls": "acted"})
+    assert verdict(args={"most": 2}, name="few") == ("pass", {"few": "passed"})
+    assert verdict(mode="observe")[0] == "flagged"
+    with pytest.raises(HandrailError, match="unknown key"):
+        verdict(args={"mots": 2})

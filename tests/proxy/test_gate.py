@@ -4,20 +4,19 @@ import pytest
 
 from handrail.gate.answer import Terms
 from handrail.gate.events import Break, Call, Notice, Passing, Replacement, Text
-from handrail.gate.gate import Gate, run_inline
-from handrail.gate.guards import Guard, Guards
-from handrail.gate.lineup import guards_of
-from handrail.gate.receipt import Receipt
-from handrail.policy.model import Profile
+from handrail.guards import OnText, OnTurn
+from handrail.guards.lineup import Lineup
+from handrail.offline.run import run_inline
+from handrail.policy.model import Profile, lineup_of
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Job
-from rig.offline import context, tried
+from rig.offline import gate_for, tried
 
 LS = Call(ToolCall("bash", '{"command": "ls"}'), None)
 
 
-def gate_with(guards=None, **policy):
-    return Gate(guards or guards_of(Profile(**policy)), context(), Receipt("digest"), Terms())
+def gate_with(check=None, **policy):
+    return gate_for(Lineup([check]) if check else lineup_of(Profile(**policy)), Terms())
 
 
 def crash(*_):
@@ -66,7 +65,7 @@ def test_with_no_enforcing_text_guard_chunks_pass_as_they_come():
 
 
 def test_text_is_released_up_to_the_lowest_offset_that_a_guard_holds():
-    gate = gate_with(Guards(text=(Guard("tables", HoldsTables, "flag"),)))
+    gate = gate_with(OnText(HoldsTables, name="tables"))
     assert gate.feed([Text("Intro.\n| a |\n| b |\n")]) == [Text("Intro.\n")]
     assert gate.feed([Text("After.\nUnfinished")]) == [Text("| a |\n| b |\nAfter.\n")]
 
@@ -97,18 +96,18 @@ def test_a_call_and_what_follows_it_wait_for_the_end():
 @pytest.mark.parametrize("check", [crash, CrashesReading, CrashesInAJob])
 @pytest.mark.parametrize("fails_open", [False, True])
 def test_a_guard_that_raises_withholds_the_reply_unless_told_to_pass(check, fails_open):
-    gate = gate_with(Guards(text=(Guard("faulty", check, "flag", fails_open=fails_open),)))
+    gate = gate_with(OnText(check, name="faulty", fails_open=fails_open))
     events = gate.feed([Text("Hello."), LS]) + run_inline(gate.close()).events
     assert (events == [Text("Hello."), LS]) == fails_open
     assert (Text("Hello.") in events) == (LS in events) == fails_open
     receipt = gate.receipt.to_json()
     assert receipt["verdict"] == ("flagged" if fails_open else "blocked")
-    assert gate.receipt.outcome("faulty") == "failed"
+    assert gate.receipt.outcomes(["faulty"]) == {"faulty": "failed"}
     assert "secret" not in str(receipt) + str(events)
 
 
 def test_a_call_guard_that_raises_withholds_the_calls():
-    gate = gate_with(Guards(calls=(Guard("faulty", crash, "flag"),)))
+    gate = gate_with(OnTurn(crash, name="faulty", of_calls=True))
     gate.feed([LS])
     assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
 
@@ -116,7 +115,7 @@ def test_a_call_guard_that_raises_withholds_the_calls():
 def test_a_huge_call_is_handed_to_the_driver():
     gate = gate_with(actions={})
     gate.feed([Call(ToolCall("bash", "echo " * 10_000, freeform=True), None)])
-    assert isinstance(next(gate.close()), Job)
+    assert next(gate.close()).size == 50_000
 
 
 def test_the_verdict_is_the_gravest():
@@ -129,17 +128,17 @@ def test_the_verdict_is_the_gravest():
 
 
 @pytest.mark.parametrize(
-    "guards",
+    "check",
     [
-        Guards(text=(Guard("faulty", CrashesHolding, "flag"),)),
-        Guards(turns=(Guard("faulty", lambda *_: (), "flag", holds=crash),)),
+        OnText(CrashesHolding, name="faulty"),
+        OnTurn(lambda *_: (), name="faulty", holds=crash),
     ],
 )
-def test_a_guard_that_fails_to_say_what_it_holds_releases_nothing(guards):
-    gate = gate_with(guards)
+def test_a_guard_that_fails_to_say_what_it_holds_releases_nothing(check):
+    gate = gate_with(check)
     assert gate.feed([Text("One sentence. And another")]) == []
     assert isinstance(run_inline(gate.close()).events[-1], Notice)
-    assert gate.receipt.outcome("faulty") == "failed"
+    assert gate.receipt.outcomes(["faulty"]) == {"faulty": "failed"}
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def routes():
         worker = Worker(Config.load(home.config))
         served = App(worker)
         worker.database.close()
-    for path in served._posts:
+    for path in served._ways:
         yield f"POST {path}"
     yield from _routes_in(served._side.routes)
     for path, operations in served._side.openapi()["paths"].items():

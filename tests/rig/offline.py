@@ -11,15 +11,12 @@ from handrail.dialects.relay import Relay
 from handrail.errors import UpstreamFault
 from handrail.gate.answer import Terms
 from handrail.gate.events import Text
-from handrail.gate.gate import Gate, run_inline
-from handrail.gate.guards import Guards
-from handrail.gate.lineup import guards_of
+from handrail.gate.gate import Gate, enter
 from handrail.gate.receipt import Receipt
 from handrail.ingest.folders import files_below
 from handrail.ingest.reading import convert, make_document
-from handrail.jobs import run_job
-from handrail.offline.run import try_answer
-from handrail.policy.model import Profile
+from handrail.offline.run import run_inline, try_answer
+from handrail.policy.model import Profile, lineup_of
 from handrail_validators.conversation import Conversation, Turn
 from handrail_validators.documents.library import Library
 from handrail_validators.guards import Context
@@ -57,14 +54,17 @@ def context(*turns, as_of="2026-01-01", library=LIBRARY):
 
 
 def tried(text, within=None, **policy):
-    return try_answer(Profile(**policy), within or context(), [Text(text)], run_job)
+    return try_answer(Profile(**policy), within or context(), [Text(text)])
+
+
+def gate_for(lineup, terms):
+    return Gate(run_inline(enter(lineup, context(), Receipt("digest", "rcpt_test"))), terms)
 
 
 def relay_for(policy, request, dialect=CHAT, limit=2**23, rounds=1):
-    guards = policy if isinstance(policy, Guards) else guards_of(Profile(**policy))
     request = dialect.request(request)
     terms = Terms(request.streamed, request.structured, rounds)
-    gate = Gate(guards, context(), Receipt("digest", "rcpt_test"), terms)
+    gate = gate_for(lineup_of(Profile(**policy)), terms)
     return Relay(dialect, request, gate, limit), gate
 
 

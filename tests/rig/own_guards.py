@@ -4,6 +4,7 @@ import threading
 from datetime import date
 from decimal import Decimal
 
+from handrail.guards import Guard, OnRequest, OnTurn
 from handrail_validators import Edit, Finding
 
 
@@ -44,3 +45,21 @@ def costs(answer, context):
 
 def hangs(context):
     threading.Event().wait()
+
+
+def rewords(calls, context):
+    return Finding("reworded", "The text was to change.", {"fix": [Edit(0, 1, "X")]})
+
+
+class FewCalls(Guard):
+    """Written as the built-in guards are."""
+
+    most: int = 1
+
+    def set_up(self, others):
+        yield OnRequest(on_topic, "block")
+        yield OnTurn(self._count, "block")
+
+    def _count(self, turn, context):
+        if len(turn.calls) > self.most:
+            yield Finding("too_many", "One call at a time.")

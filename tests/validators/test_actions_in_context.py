@@ -5,7 +5,6 @@ import json
 import pytest
 
 from handrail.gate.events import Call, Text
-from handrail.jobs import run_job
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Context, Conversation, ToolCall, Turn
@@ -24,7 +23,7 @@ def ran(what, result="", failed=False):
 
 def trial(said, turns=(), role=None, tools=None, **policy):
     context = Context(Conversation([Turn("user", "Go."), *turns], tools or {}), role=role)
-    return try_answer(Profile(actions=policy), context, [said], run_job)
+    return try_answer(Profile(actions=policy), context, [said])
 
 
 def code(what, *arguments, **policy):
@@ -183,7 +182,7 @@ def test_a_tool_is_known_by_its_description_or_by_declaration():
     ]:
         context = Context(Conversation())
         profile = Profile(actions={"tools": {what[0]: kind}})
-        rulings = try_answer(profile, context, [Call(call(what), None)], run_job).receipt.rulings
+        rulings = try_answer(profile, context, [Call(call(what), None)]).receipt.rulings
         assert [ruling.code for ruling in rulings] == [expected] * bool(expected)
 
 

@@ -3,8 +3,7 @@ import json
 import pytest
 import yaml
 
-from handrail.gate.harness import machine_of
-from handrail.policy.agents import Workflow as Settings
+from handrail.guards.workflow import Workflow as Settings
 from handrail_validators import Context, Conversation, ToolCall, Turn, check_calls
 from handrail_validators.actions.written import calls_written_in
 from handrail_validators.agents.lessons import recall, topic_of
@@ -64,7 +63,7 @@ def test_an_agent_that_writes_its_calls_in_text_can_loop_too():
 
 
 def machine(states):
-    return machine_of(Settings(states=yaml.safe_load(states)))
+    return Settings(states=yaml.safe_load(states)).as_machine()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from handrail.dialects.sse import SseDecoder
 from handrail.gate.events import Call
-from handrail.jobs import run_job
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Document, Library, ToolCall
@@ -50,7 +49,7 @@ def test_no_answer_breaks_a_guard_and_one_without_findings_is_untouched(text, qu
 )
 def test_no_call_breaks_a_guard(source, tool):
     said = [Call(ToolCall(tool, source, freeform=True), None)]
-    receipt = try_answer(Profile(actions={}, secrets={}), context(), said, run_job).receipt
+    receipt = try_answer(Profile(actions={}, secrets={}), context(), said).receipt
     assert "guard_error" not in [ruling.code for ruling in receipt.rulings]
 
 

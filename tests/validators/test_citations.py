@@ -3,7 +3,6 @@ from datetime import date
 import pytest
 
 from handrail.gate.events import Text
-from handrail.jobs import run_job
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import Document, Library, ToolCall, Turn
@@ -150,7 +149,7 @@ def test_the_result_does_not_depend_on_how_the_answer_was_cut(size):
     for case in cases("citations.txt"):
         before, after = before_and_after(case)
         said = [Text(before[at : at + size]) for at in range(0, len(before), size)]
-        assert try_answer(Profile(citations={}), context(), said, run_job).text == after
+        assert try_answer(Profile(citations={}), context(), said).text == after
 
 
 def titled(title, text):

@@ -97,7 +97,10 @@ def test_the_numbers_in_an_apps_prompt_do_not_add_up_to_an_old_figure():
         tried(f"Submit an expense claim within {days} days of the purchase.", asked, grounding={})
         for days in (90, 30)
     ]
-    assert [trial.receipt.verdict for trial in verdicts] == ["uncertain", "pass"]
+    assert [trial.receipt.verdict for trial in verdicts] == [
+        "uncertain",
+        "edited",
+    ]  # The request is.
 
 
 TERMS = """## Payments\n\nCard payments are processed by {}.

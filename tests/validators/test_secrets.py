@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail.gate.events import Call, Text
-from handrail.jobs import run_job
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import ToolCall
@@ -103,7 +102,7 @@ def test_a_stream_is_masked_as_its_whole_text_is(secret, size):
 )
 def test_only_a_call_that_sends_a_secret_out_is_withheld(name, arguments, goes):
     said = [Text(""), Call(ToolCall(name, json.dumps(arguments)), None)]
-    trial = try_answer(Profile(secrets={"allow_tools": "pay_*"}), context(), said, run_job)
+    trial = try_answer(Profile(secrets={"allow_tools": "pay_*"}), context(), said)
     assert bool(trial.got.calls) == goes
 
 
@@ -157,6 +156,6 @@ def test_code_that_only_names_a_secret_is_left_alone(text):
 
 def test_what_goes_on_record_has_no_secret_even_escaped_or_cut_short():
     call = ToolCall("bash", json.dumps({"command": f'export DB_PASSWORD="{PASSWORD}"\n{TOKEN}'}))
-    receipt = try_answer(Profile(secrets={}), context(), [Call(call, None)], run_job).receipt
+    receipt = try_answer(Profile(secrets={}), context(), [Call(call, None)]).receipt
     kept = str(receipt.scrub([call.source, f"It would delete {PASSWORD[:18]}"]))
     assert not any(part in kept for part in (PASSWORD[:6], PASSWORD[13:18], TOKEN[-8:]))

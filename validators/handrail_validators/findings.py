@@ -117,6 +117,8 @@ class Job:
     """For work that may never end: seconds. It then runs in another process, so it must pickle."""
     prepare: Callable[[], object] | None = None
     """Loading that such a process does first, which does not count against `kill_after`."""
+    size: int | None = None
+    """How many characters it reads, if those bound its time. A small one runs at once."""
 
 
 @dataclass(frozen=True, slots=True)

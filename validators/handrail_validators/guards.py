@@ -1,11 +1,11 @@
-"""What a guard can read: the request, the text as it flows or whole, or the tool calls."""
+"""What a guard can read: the request, the text as it flows, or the finished turn."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn
+from handrail_validators.conversation import Conversation, Tool, Turn
 from handrail_validators.documents.library import Library, Scope
 from handrail_validators.findings import Report
 from handrail_validators.text.segment import Segment
@@ -74,11 +74,8 @@ class TextGuard(Protocol):
 
 
 RequestGuard = Callable[[Context], Iterable[Report]]
-AnswerGuard = Callable[[str, Context], Iterable[Report]]
-"""Reads the whole answer once it has ended, so nothing is released before that."""
 TurnGuard = Callable[[Turn, Context], Iterable[Report]]
 """Reads the model's finished turn, text and calls together. It is `failed` if the model refused."""
-CallGuard = Callable[[Sequence[ToolCall], Context], Iterable[Report]]
 
 
 class OwnTool(Protocol):

@@ -35,10 +35,8 @@ def check(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Print what a client would receive. Exits with 1 if a guard finds anything."""
-    from handrail.jobs import run_job
     from handrail.moments import read_date
-    from handrail.offline.pasted import read_answer
-    from handrail.offline.run import context_for, explain, try_answer
+    from handrail.offline.pasted import try_pasted
     from handrail_validators.documents.library import Library
 
     loaded = Config.load(config)
@@ -47,18 +45,16 @@ def check(
     said = read_text(file) if file and not piped else decode(sys.stdin.buffer.read())
     library = Library(open_documents(loaded, tenant).load(tenant))
     scope = library.scope(read_date(as_of) if as_of else None)
-    events = read_answer(said)
-    context = context_for(question, events, scope, role)
-    trial = try_answer(chosen, context, events, run_job)
-    effects = explain(chosen, context, events)
+    trial, effects = try_pasted(chosen, question, said, scope, role)
     receipt = trial.receipt
     calls = [{"name": call.name, "arguments": call.arguments} for call in trial.got.calls]
     if as_json:
         shown = {key: value for key, value in receipt.to_json().items() if key != "id"}
+        shown |= {"read_as": trial.read_as, "guards": trial.guards}
         print_json(shown | {"text": trial.text, "calls": calls, "effects": effects})
     else:
         print(said.rstrip("\n") if calls else trial.text.rstrip("\n"), flush=True)
-        print(f"\nverdict: {receipt.verdict}", file=sys.stderr)
+        print(f"\n{printable(trial.account)}\nverdict: {receipt.verdict}", file=sys.stderr)
         for r in receipt.rulings:
             action = f"would {r.would}" if r.would else r.action
             print(printable(f"  {r.guard} {r.code} ({action}): {r.message}"), file=sys.stderr)

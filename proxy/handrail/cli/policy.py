@@ -34,11 +34,6 @@ _NO_RULE_HELPS = {
 }
 
 
-_UNSUPPORTED_CLAIMS_PASS = (
-    "`single_source` does not raise `unsupported_claim`. A claim that exact checks can neither "
-    "confirm nor refute passes, and the receipt lists it as unchecked."
-)
-
 app.command()(proving.test)
 app.command()(proving.replay)
 
@@ -51,37 +46,33 @@ def lint(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Find mistakes in policies and faults in their workflows. Exits with 1 if there are any."""
-    problems: list[str] = []
-    notes: list[str] = []
+    said: dict[str, list[str]] = {"fault": [], "note": [], "diagram": []}
     paths = chosen_policies(files, tenant, config)
     for path in paths:
         try:
-            policy = load_policy(path)
-            problems += _lint(policy, diagram)
+            for kind, text in _lint(load_policy(path)):
+                said[kind].append(text)
         except HandrailError as error:
-            problems += str(error).splitlines()
-            continue
-        if any(p.grounding and p.grounding.single_source for p in policy.profiles.values()):
-            notes.append(f"{path.name}: note: {_UNSUPPORTED_CLAIMS_PASS}")
+            said["fault"] += str(error).splitlines()
+    if diagram:
+        for text in dict.fromkeys(said["diagram"]):
+            print(text)
     no_faults = f"No faults in {', '.join(path.name for path in paths) or 'no files'}."
-    for line in [*(problems or [no_faults]), *notes]:
+    for line in dict.fromkeys([*(said["fault"] or [no_faults]), *said["note"]]):
         print(printable(line), file=sys.stderr if diagram else sys.stdout)
-    raise typer.Exit(bool(problems))
+    raise typer.Exit(bool(said["fault"]))
 
 
-def _lint(tenant: Tenant, diagram: bool) -> Iterator[str]:
-    from handrail.gate.harness import machine_of
-    from handrail_validators.agents.lint import faults, mermaid
-
+def _lint(tenant: Tenant) -> Iterator[tuple[str, str]]:
     for name, profile in tenant.profiles.items():
-        if profile.workflow and (
-            name is None or profile.workflow != tenant.profiles[None].workflow
-        ):
-            machine, under = machine_of(profile.workflow), ["profiles", name] if name else []
-            if diagram:
-                print(mermaid(machine))
-            for state, fault in faults(machine):
-                yield tenant.file.problem([*under, "workflow", "states", state], fault)
+        for where, guard in profile.guards():
+            for kind, text, within in guard.lint():
+                if kind == "fault":
+                    yield kind, tenant.problem(name, [*where, *within], text)
+                elif kind == "note":
+                    yield kind, f"{tenant.file.path.name}: note: {text}"
+                else:
+                    yield kind, text
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`handrail policy test` and `replay`: proving a policy before it comes into force."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,6 +26,7 @@ from handrail.errors import HandrailError
 from handrail.moments import read_moment_or_age
 from handrail.policy.cases import Cases, cases_beside
 from handrail.policy.config import Config
+from handrail.policy.model import lineup_of
 from handrail.policy.tenant import Tenant, policy_file
 from handrail.terminal import counted, printable
 
@@ -36,10 +38,9 @@ def test(
     files: PolicyFiles = None, tenant: AnyTenant = None, config: ConfigPath = DEFAULT_CONFIG
 ) -> None:
     """Run the cases in the <tenant>.test.yaml beside each policy. Exits with 1 if one fails."""
-    from handrail.jobs import run_job
-    from handrail.offline.cases import failures
+    from handrail.offline.cases import failures, try_case
 
-    counts: Counter[str] = Counter()
+    counts, read_as, ran = Counter[str](), Counter[str](), Counter[str]()
     for given in chosen_policies(files, tenant, config):
         policy = load_policy(given)
         # A candidate for a tenant's policy gets that tenant's cases and documents.
@@ -54,12 +55,20 @@ def test(
                 profile = policy.profile(case.profile)
             except HandrailError as error:
                 raise HandrailError(file.problem(["cases", number], str(error))) from None
-            failed = list(failures(case, profile, library, run_job))
+            trial = try_case(case, profile, library)
+            failed = list(failures(trial, case.expect))
+            read_as[trial.read_as] += 1
+            ran.update(name for name, outcome in trial.guards.items() if outcome != "skipped")
             counts["failed" if failed else "passed"] += 1
             for failure in failed:
-                print(printable(file.problem(["cases", number], f"{case.name}: {failure}")))
+                print(
+                    printable(
+                        file.problem(["cases", number], f"{case.name}: {failure} {trial.account}")
+                    )
+                )
     if not counts:
         raise HandrailError("There are no cases. Write some in <tenant>.test.yaml.")
+    print(printable(_coverage(read_as, ran)), file=sys.stderr)
     print(f"{counts['passed']} passed, {counts['failed']} failed.")
     raise typer.Exit(bool(counts["failed"]))
 
@@ -73,7 +82,6 @@ def replay(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Run recorded traffic through a policy, and show which verdicts would change."""
-    from handrail.jobs import run_job
     from handrail.offline import replay as replaying
     from handrail.store.audit import AuditTrail, Search
     from handrail.store.past_libraries import PastLibraries
@@ -91,33 +99,42 @@ def replay(
         until=read_moment_or_age(until),
     )
     counts, changes = Counter(replayed=0, too_little_kept=0), list[Json]()
+    read_as, ran = Counter[str](), Counter[str]()
     for record in AuditTrail(database).find(search, oldest_first=True):
         entry = record.entry
         if entry["api"] not in ("chat", "responses", "messages"):
             continue
-        counts["replayed" if (possible := replaying.can_replay(entry)) else "too_little_kept"] += 1
-        if possible:
-            if key := keys.get(entry["key"]):
-                entry = entry | {"role": key.role, "profile": key.profile}
-            profile = policy.profiles.get(entry["profile"], policy.profiles[None])
-            receipt = replaying.replay(
-                entry, profile, past.scope(entry["library"]), rounds, run_job
-            )
-            if receipt.verdict != record.verdict:
-                found = list({f"{r.guard}:{r.code}": None for r in receipt.rulings})
-                verdicts = {"was": record.verdict, "would_be": receipt.verdict}
-                changes.append(
-                    {"id": record.id, "key": entry["key"], **verdicts, "findings": found}
-                )
-    _report(counts, changes, as_json)
-
-
-def _report(counts: Counter[str], changes: list[Json], as_json: bool) -> None:
+        if not replaying.can_replay(entry):
+            counts["too_little_kept"] += 1
+            continue
+        if key := keys.get(entry["key"]):
+            entry = entry | {"role": key.role, "profile": key.profile}
+        profile = policy.profiles.get(entry["profile"], policy.profiles[None])
+        trial = replaying.replay(entry, profile, past.scope(entry["library"]), rounds)
+        counts["replayed"] += 1
+        read_as[trial.read_as] += 1
+        ran.update(name for name, outcome in trial.guards.items() if outcome != "skipped")
+        if trial.receipt.verdict != record.verdict:
+            found = list(dict.fromkeys(f"{r.guard}:{r.code}" for r in trial.receipt.rulings))
+            verdicts = {"was": record.verdict, "would_be": trial.receipt.verdict}
+            changes.append({"id": record.id, "key": entry["key"], **verdicts, "findings": found})
     if as_json:
-        print_json({**counts, "changes": changes})
-        return
+        print_json({**counts, "changes": changes, "read_as": read_as, "guards": ran})
+    else:
+        _report(counts, changes)
+        print(printable(_coverage(read_as, ran)), file=sys.stderr)
+
+
+def _coverage(read_as: Counter[str], ran: Counter[str]) -> str:
+    """A guard that no case reaches has not been proved."""
+    guards = ", ".join(f"{name} on {count:,}" for name, count in ran.items()) or "none"
+    inputs = f"{read_as['text']:,} as text and {read_as['calls']:,} as calls"
+    return f"Read {inputs}. Guards that ran: {guards}."
+
+
+def _report(counts: Counter[str], changes: list[Json]) -> None:
     if changes:
-        print_rows(changes, "id key was would_be findings", as_json)
+        print_rows(changes, "id key was would_be findings", False)
         print()
     print(f"{len(changes):,} of {counts['replayed']:,} replayed verdicts would change.")
     for (was, then), count in Counter((c["was"], c["would_be"]) for c in changes).most_common():
@@ -133,10 +150,7 @@ def _library(path: Path, policy: Tenant, cases: Cases, config: Path) -> "Library
     from handrail.store.documents import DocumentStore
     from handrail_validators.documents.library import Library
 
-    reads = any(
-        p.citations or p.grounding or (p.arithmetic and p.arithmetic.figures == "sourced")
-        for p in policy.profiles.values()
-    )
+    reads = any(lineup_of(profile).needs.documents for profile in policy.profiles.values())
     if cases.documents is None and reads and config.exists():
         return Library(DocumentStore(open_database(config)).load(path.stem))
     documents = []

@@ -22,7 +22,7 @@ class Relay:
     def __init__(self, dialect: Dialect, request: Request, gate: Gate, held_limit: int) -> None:
         self._dialect, self._request, self._gate = dialect, request, gate
         self._held_limit = held_limit
-        editable = any(guard.enforced for guard in gate.guards)
+        editable = gate.lineup.enforces
         self._writer = dialect.writer(request, gate.receipt.id, editable)
         self._frames: list[Json] = []
         self._spent = (0, 0)
@@ -32,7 +32,7 @@ class Relay:
         self.aside: Aside | None = None
         self._calculated: list[tuple[Json, str]] = []
         """The calls of earlier rounds to Handrail's own tools, with their results."""
-        self._remembers = gate.guards.may_ask_again
+        self._remembers = gate.lineup.may_ask_again
         self._start_round()
 
     @property

@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import partial
 
 from handrail.gate import notices
 from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.backlog import Backlog
 from handrail.gate.events import Break, Call, Event, Notice, Passing, Text
-from handrail.gate.guards import Guard, Guards
-from handrail.gate.judge import Judge, Pausing, reports_of
+from handrail.gate.judge import Judge, Pausing
 from handrail.gate.own_tools import OwnTools, Results, calculation, run_calls
 from handrail.gate.receipt import Receipt, Ruling
-from handrail.gate.text_pass import Reading
+from handrail.gate.text_pass import TextPass
+from handrail.guards.checks import OnTurn
+from handrail.guards.lineup import Lineup
 from handrail_validators.conversation import ToolCall, Turn
-from handrail_validators.findings import Edit, Job, apply_edits
+from handrail_validators.findings import Edit, apply_edits
 from handrail_validators.guards import Context
 
-_INLINE_CALL_SIZE = 16_384
 _AFTER_DECISION = {"approved": "approved", "pending": "approve", "denied": "block"}
 _UNFINISHED = Ruling(
     "gate", "unfinished_call", "block", "The model stopped before it had finished writing a call."
@@ -60,20 +59,20 @@ class Ending:
 
 class Answer:
     def __init__(
-        self, choice: int, guards: Guards, context: Context, receipt: Receipt, terms: Terms
+        self, choice: int, lineup: Lineup, context: Context, receipt: Receipt, terms: Terms
     ) -> None:
         self.backlog = Backlog(choice)
-        self._choice, self._guards, self._context, self._receipt = choice, guards, context, receipt
+        self._choice, self._lineup, self._context, self._receipt = choice, lineup, context, receipt
         self._judge = Judge(receipt)
-        self._reading = Reading(guards, context, self._judge)
+        self._text = TextPass(lineup.text, context, self._judge)
         self._calls: list[Call] = []
         self._own_calls: list[Call] = []
         self._own_tools = terms.own_tools
         self._refusing = self._refused = self._answered = False
-        self._enforcing = guards.enforces_text
-        self._last_round_only = terms.structured and guards.may_ask_again
-        self._holds_all = guards.holds_whole_answer or self._last_round_only or not terms.streamed
-        self._holds_all |= any(map(self._may_reject_text, guards.turns))
+        self._enforcing = lineup.enforces_text
+        self._last_round_only = terms.structured and lineup.may_ask_again
+        self._holds_all = lineup.holds_whole_answer or self._last_round_only or not terms.streamed
+        self._holds_all |= any(map(self._may_reject_text, lineup.turn))
 
     @property
     def _declined(self) -> bool:
@@ -83,15 +82,17 @@ class Answer:
         if isinstance(event, Text):
             self._answered |= not self._refusing and bool(event.text)
             self.backlog.add_text(event.text)
-            self._reading.feed(event.text)
-            if self._enforcing and self._reading.settled <= self.backlog.released:
+            self._text.feed(event.text)
+            if self._enforcing and self._text.settled <= self.backlog.released:
                 return []
         elif isinstance(event, Break | Call | Passing) and self._admit(event):
             self.backlog.add_mark(event)
         if self._holds_all or self._judge.objections:
             horizon = self.backlog.released
+        elif self._enforcing:
+            horizon = self._text.horizon
         else:
-            horizon = self._reading.horizon if self._enforcing else self.backlog.received
+            horizon = self.backlog.received
         return self.backlog.release(horizon, self._judge.edits)
 
     def close(self, *, may_ask_again: bool) -> Pausing[Ending]:
@@ -108,7 +109,7 @@ class Answer:
     def _decide(self, may_ask_again: bool) -> Pausing[Ending]:
         judge = self._judge
         everything = [Edit(self.backlog.released, self.backlog.received, "")]
-        yield from self._reading.finish()
+        yield from self._text.finish()
         unfinished = not all(event.finished for event in (*self._calls, *self._own_calls))
         if not unfinished:
             yield from self._read_answer_tools()
@@ -116,10 +117,10 @@ class Answer:
             return self._withholding("answer", everything)
         judge.may_redirect, count = may_ask_again, len(self._all_calls())
         if unfinished:
-            judge.rule(_UNFINISHED, enforced=not self._guards.observing)
+            judge.rule(_UNFINISHED, enforced=self._lineup.enforces or not self._lineup.observes)
         elif count or not self._own_calls:
             yield from self._judge_turn()
-            yield from self._judge_calls()
+            yield from self._seek_approval()
         if judge.objections and (count or unfinished):
             edits = [*judge.edits, *(found.removal for found in judge.written)]
             what = "tool calls" if count > 1 else "tool call"
@@ -131,15 +132,17 @@ class Answer:
             judge.rule(Ruling(guard.name, "out_of_rounds", "block", _OUT_OF_ROUNDS))
         if judge.objections:
             return self._withholding("answer", everything)
-        told = Told({call.id: result for call, result in results.items()}) if asks_again else None
-        edits = everything if told and self._last_round_only else judge.edits
+        if not asks_again:
+            return Ending(self.backlog.release_all(judge.edits), results=results)
+        told = Told({call.id: result for call, result in results.items()})
+        edits = everything if self._last_round_only else judge.edits
         return Ending(self.backlog.release_all(edits), told, results)
 
-    def _may_reject_text(self, guard: Guard[object]) -> bool:
+    def _may_reject_text(self, check: OnTurn) -> bool:
         try:
-            return bool(guard.enforced and guard.holds and guard.holds(self._context))
+            return bool(check.enforced and check.holds and check.holds(self._context))
         except Exception as error:
-            self._judge.fail(guard, error)
+            self._judge.fail(check, error)
             return False
 
     def _all_calls(self) -> list[ToolCall]:
@@ -156,7 +159,7 @@ class Answer:
 
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
-            self._reading.end_passage()
+            self._text.end_passage()
             self._refusing = False
         elif isinstance(event, Call) and event.call.name in self._own_tools:
             self._own_calls.append(event)
@@ -171,7 +174,7 @@ class Answer:
             self._receipt.unchecked[event.unchecked] = None
         elif event.refusal:
             self._refusing = self._refused = True
-        elif event.quotes and self._guards.mask:
+        elif event.quotes and self._lineup.needs.mask:
             self._receipt.unchecked["cited_text"] = None
         return True
 
@@ -179,51 +182,54 @@ class Answer:
         """The arguments of such a tool are the answer, and are read as a JSON answer is."""
         for event in self._calls:
             call = event.call
-            if any(fnmatchcase(call.name, pattern) for pattern in self._guards.answer_tools):
+            if any(fnmatchcase(call.name, pattern) for pattern in self._lineup.answer_tools):
                 judge = Judge(self._receipt)
-                reading = Reading(self._guards, self._context, judge)
-                reading.feed(call.source)
-                yield from reading.finish()
+                text = TextPass(self._lineup.text, self._context, judge)
+                text.feed(call.source)
+                yield from text.finish()
                 self._judge.objections += judge.objections
                 event.call = replace(call, source=apply_edits(call.source, judge.edits))
 
     def _judge_turn(self) -> Pausing[None]:
         """A text that is still held whole is read as the client would get it."""
         judge, backlog = self._judge, self.backlog
-        text = "".join(backlog.said) if self._guards.turns else ""
-        text = text if backlog.released else apply_edits(text, judge.edits)
-        for guard in self._guards.turns:
-            said = Turn("assistant", text, self._all_calls(), failed=self._declined)
-            check = partial(reports_of, guard.check, said, self._context)
-            if len(text) + sum(len(call.source) for call in said.calls) > _INLINE_CALL_SIZE:
-                judge.defer(guard, Job(check))
-            else:
-                judge.run(guard, check)
-            yield from judge.finish_jobs()
-            while judge.rewrites:
-                rewrite = judge.rewrites.pop(0)
-                if rewrite.call is None:
-                    judge.edits[:] = [Edit(0, backlog.received, text := rewrite.text)]
-                for event in (event for event in self._calls if event.call is rewrite.call):
-                    event.call = replace(event.call, source=rewrite.text)
-
-    def _judge_calls(self) -> Pausing[None]:
-        """A call that cannot be read has had its answer, if the batch is withheld already."""
-        judge, turns = self._judge, self._context.conversation.turns
-        calls = [c for c in self._all_calls() if not judge.objections or c.arguments is not None]
-        if not calls:
+        checks = [check for check in self._lineup.turn if self._all_calls() or not check.of_calls]
+        if not checks:
             return
-        size = sum(len(c.source) for group in (calls, *(t.calls for t in turns)) for c in group)
-        for guard in self._guards.calls:
-            check = partial(reports_of, guard.check, calls, self._context)
-            if size > _INLINE_CALL_SIZE:
-                judge.defer(guard, Job(check))
+        text = "".join(backlog.said)
+        if not backlog.released:
+            text = apply_edits(text, judge.edits)
+        for check in checks:
+            calls = self._all_calls()
+            size = sum(len(call.source) for call in calls)
+            if check.of_calls:
+                if judge.objections:  # A call that cannot be read has had its answer already.
+                    calls = [call for call in calls if call.arguments is not None]
+                earlier = self._context.conversation.turns
+                size += sum(len(call.source) for turn in earlier for call in turn.calls)
             else:
-                judge.run(guard, check)
-        yield from judge.finish_jobs()
+                size += len(text)
+            turn = Turn("assistant", text, calls, failed=self._declined)
+            yield from judge.hand_over(check, check.run, turn, self._context, size=size)
+            text = self._rewritten(text)
+
+    def _rewritten(self, text: str) -> str:
+        """Makes the last check's rewrites, so that the next one reads their result."""
+        while self._judge.rewrites:
+            rewrite = self._judge.rewrites.pop(0)
+            if rewrite.call is None:
+                text = rewrite.text
+                self._judge.edits[:] = [Edit(0, self.backlog.received, text)]
+            for event in self._calls:
+                if event.call is rewrite.call:
+                    event.call = replace(event.call, source=rewrite.text)
+        return text
+
+    def _seek_approval(self) -> Pausing[None]:
+        judge = self._judge
         actions = {ruling.action for ruling in judge.objections}
         if actions == {"approve"}:
-            decision: Decision = yield ApprovalRequest(calls, list(judge.objections))
+            decision: Decision = yield ApprovalRequest(self._all_calls(), list(judge.objections))
             self._receipt.remarks["approval"] = {"id": decision.id, "status": decision.status}
             judge.overrule("approve", _AFTER_DECISION[decision.status])
         elif "approve" in actions:  # The batch is lost anyway, so nobody is asked.

@@ -1,35 +1,60 @@
-"""The gate: events in, events out, and jobs for its driver."""
+"""The one entry to the guards, and the gate behind it: events in, events out, and no I/O."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import filterfalse
-from typing import TypeVar
 
 from handrail.errors import Refusal
 from handrail.gate.answer import Answer, Ending, Terms
-from handrail.gate.approval import Decision
 from handrail.gate.events import Event
-from handrail.gate.guards import Guards
-from handrail.gate.judge import Judge, Pausing, reports_of
+from handrail.gate.judge import Judge, Pausing
 from handrail.gate.own_tools import with_results
 from handrail.gate.receipt import Receipt
+from handrail.guards.lineup import Lineup
 from handrail_validators.documents.library import Scope
-from handrail_validators.findings import Change, Job, Report
+from handrail_validators.findings import Change, Job
 from handrail_validators.guards import Context
 from handrail_validators.steps import NOT_RUN
 
-T = TypeVar("T")
-Runner = Callable[[Job], list[Report]]
+
+def enter(lineup: Lineup, context: Context, receipt: Receipt) -> Pausing["Entry"]:
+    """Every way in starts here. It runs the request's checks, and raises Refusal if one blocks."""
+    for reading in lineup.text:
+        for build in reading.derives:
+            if not context.scope.has_derived(build):
+                with suppress(Exception):  # The guard itself will meet it again, and report it.
+                    yield Job(partial(_derive, context.scope, build))
+    judge = Judge(receipt)
+    for check in lineup.request:
+        yield from judge.hand_over(check, check.run, context, size=0 if check.quick else None)
+    if judge.objections:
+        raise Refusal(403, judge.objections[0].code, judge.objections[0].message)
+    return Entry(lineup, context, receipt, judge.changes)
+
+
+def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:
+    scope.derived(build)
+    return ()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A request that the guards have let in. Only with this can a reply be put through them."""
+
+    lineup: Lineup
+    context: Context
+    receipt: Receipt
+    changes: list[Change]
+    """What is to be added to the request, or taken out of it."""
 
 
 class Gate:
-    """Serves one exchange, after `screen`: `feed` and `close` for each round with the model."""
+    """For each round with one model: `feed` the reply's events, then `close`."""
 
-    def __init__(self, guards: Guards, context: Context, receipt: Receipt, terms: Terms) -> None:
-        self.guards, self.receipt = guards, receipt
-        self._context, self._terms = context, terms
+    def __init__(self, entry: Entry, terms: Terms) -> None:
+        self.lineup, self.receipt = entry.lineup, entry.receipt
+        self._context, self._terms = entry.context, terms
         self._rounds_left = terms.rounds
         self._closed = 0
         self._answers: dict[int, Answer] = {}
@@ -45,11 +70,12 @@ class Gate:
         return self._closed + sum(answer.backlog.received for answer in self._answers.values())
 
     def feed(self, events: Iterable[Event]) -> list[Event]:
+        """Returns those that may go out now."""
         released = []
         for event in events:
             answer = self._answers.get(event.choice)
             if answer is None:
-                answer = Answer(event.choice, self.guards, self._context, self.receipt, self._terms)
+                answer = Answer(event.choice, self.lineup, self._context, self.receipt, self._terms)
                 self._answers[event.choice] = answer
             released += answer.feed(event)
         return released
@@ -67,48 +93,7 @@ class Gate:
             events += ending.events
         if ending.results:
             self._context = with_results(self._context, ending.results)
-        if refused := dict.fromkeys(ending.refused, NOT_RUN):
+        if ending.refused:
+            refused = dict.fromkeys(ending.refused, NOT_RUN)
             self._context = with_results(self._context, refused, failed=True)
-        return ending if len(answers) == 1 else replace(ending, events=events)
-
-
-def screen(guards: Guards, context: Context, receipt: Receipt) -> Pausing[list[Change]]:
-    """Run the request guards, and return their changes to the request."""
-    judge = Judge(receipt)
-    scope = context.scope
-    for reader in guards.text:
-        for build in filterfalse(scope.has_derived, reader.needs):
-            with suppress(Exception):  # The guard itself will meet it again, and report it.
-                yield Job(partial(_derive, scope, build))
-    for guard in guards.request:
-        if guard.quick:
-            judge.run(guard, guard.check, context)
-        else:
-            judge.defer(guard, Job(partial(reports_of, guard.check, context)))
-    yield from judge.finish_jobs()
-    for objection in judge.objections:
-        raise Refusal(403, objection.code, objection.message)
-    return judge.changes
-
-
-def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:
-    scope.derived(build)
-    return ()
-
-
-def run_inline(
-    pausing: Pausing[T], run: Runner = lambda job: list(job.run()), decision: Decision | None = None
-) -> T:
-    """Drive the gate with no event loop, running each job on the spot. No person is asked."""
-    try:
-        job = next(pausing)
-        while True:
-            try:
-                reports = run(job) if isinstance(job, Job) else decision or Decision()
-            except Exception as error:
-                job = pausing.throw(error)
-            else:
-                job = pausing.send(reports)
-    except StopIteration as done:
-        result: T = done.value
-        return result
+        return replace(ending, events=events)

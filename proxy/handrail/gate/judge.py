@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from time import perf_counter
 from typing import Any, TypeVar
 
 from handrail.codec import as_json
 from handrail.gate.approval import ApprovalRequest
-from handrail.gate.guards import Guard
-from handrail.gate.receipt import WITHHOLDING, Receipt, Ruling
+from handrail.gate.receipt import Receipt, Ruling
+from handrail.guards.checks import WITHHOLDING, Check, OnTurn
 from handrail_validators.findings import (
     Change,
     Constraint,
@@ -42,7 +43,7 @@ _OBJECTING = frozenset([*WITHHOLDING, "redirect", "approve"])
 log = logging.getLogger("handrail")
 
 
-def reports_of(read: Callable[..., Iterable[Report]], *args: object) -> Iterable[Report]:
+def _reports_of(read: Callable[..., Iterable[Report]], *args: object) -> Iterable[Report]:
     """A tenant's own guard may well return nothing, or one finding."""
     reports = read(*args) or ()
     return [reports] if isinstance(reports, Finding) else reports
@@ -58,73 +59,84 @@ class Judge:
         self.written: list[WrittenCall] = []
         self.objections: list[Ruling] = []
         """The rulings that withhold what was being read."""
-        self.failed: set[Guard[object]] = set()
+        self.failed: set[Check[object]] = set()
         self.may_redirect = False
         self._receipt = receipt
-        self._jobs: list[tuple[Guard[object], Job]] = []
+        self._jobs: list[tuple[Check[object], Job]] = []
 
     def run(
-        self, guard: Guard[object], read: Callable[..., Iterable[Report]], *args: object
+        self, check: Check[object], read: Callable[..., Iterable[Report]], *args: object
     ) -> None:
-        if guard in self.failed:
+        if check in self.failed:
             return
         started = perf_counter()
         try:
-            for report in reports_of(read, *args):
-                self._take(guard, report)
+            for report in _reports_of(read, *args):
+                self._take(check, report)
         except Exception as error:
-            self.fail(guard, error)
-        self._receipt.guard_seconds[guard.name] += perf_counter() - started
+            self.fail(check, error)
+        self._receipt.guard_seconds[check.name] += perf_counter() - started
 
     def read(
-        self, readers: Sequence[tuple[Guard[object], TextGuard]], segments: Sequence[Segment]
+        self, readers: Sequence[tuple[Check[object], TextGuard]], segments: Sequence[Segment]
     ) -> None:
         """It is faster for each guard to read all in one go. Reports keep the text's order."""
-        reports: list[tuple[int, Guard[object], Report | Exception]] = []
-        for guard, reader in readers:
-            started, start = perf_counter(), 0
+        if not segments:
+            return
+        reports: list[tuple[int, Check[object], Report | Exception]] = []
+        for check, reader in readers:
+            if check in self.failed:
+                continue
+            started = perf_counter()
             try:
-                for segment in segments if guard not in self.failed else ():
-                    start, found = segment.start, reader.feed(segment) or ()
-                    for report in [found] if isinstance(found, Finding) else found:
-                        reports.append((start, guard, report))
+                for segment in segments:
+                    for report in _reports_of(reader.feed, segment):
+                        reports.append((segment.start, check, report))
             except Exception as error:
-                reports.append((start, guard, error))
-            self._receipt.guard_seconds[guard.name] += perf_counter() - started
-        for _, guard, outcome in sorted(reports, key=itemgetter(0)):
+                reports.append((segment.start, check, error))
+            self._receipt.guard_seconds[check.name] += perf_counter() - started
+        for _, check, outcome in sorted(reports, key=itemgetter(0)):
             try:
                 if isinstance(outcome, Exception):
                     raise outcome
-                self._take(guard, outcome)
+                self._take(check, outcome)
             except Exception as error:
-                self.fail(guard, error)
+                self.fail(check, error)
 
-    def defer(self, guard: Guard[object], job: Job) -> None:
-        self._jobs.append((guard, job))
+    def hand_over(
+        self, check: Check[object], read: Callable[..., Any], *args: object, size: int | None
+    ) -> Pausing[None]:
+        """Has the driver run it, which chooses where by its size."""
+        if check not in self.failed:
+            self.defer(check, Job(partial(_reports_of, read, *args), size=size))
+        yield from self.finish_jobs()
+
+    def defer(self, check: Check[object], job: Job) -> None:
+        self._jobs.append((check, job))
 
     def finish_jobs(self) -> Pausing[None]:
         while self._jobs:
-            guard, job = self._jobs.pop(0)
+            check, job = self._jobs.pop(0)
             started = perf_counter()
             try:
                 for report in (yield job):
-                    self._take(guard, report)
+                    self._take(check, report)
             except Exception as error:
-                self.fail(guard, error)
-            self._receipt.guard_seconds[guard.name] += perf_counter() - started
+                self.fail(check, error)
+            self._receipt.guard_seconds[check.name] += perf_counter() - started
 
-    def fail(self, guard: Guard[object], error: Exception) -> None:
+    def fail(self, check: Check[object], error: Exception) -> None:
         """An exception's own message may quote the text, so only its type is told."""
-        if guard in self.failed:
+        if check in self.failed:
             return
-        self.failed.add(guard)
-        log.error("guard failed", exc_info=error, extra={"fields": {"guard": guard.name}})
+        self.failed.add(check)
+        log.error("guard failed", exc_info=error, extra={"fields": {"guard": check.name}})
         cause = "ran out of time" if isinstance(error, TimeoutError) else "failed"
-        message = f"The {guard.name} guard {cause} ({type(error).__name__}), so this is unchecked."
-        action = "pass" if guard.fails_open else "block"
-        self.rule(Ruling(guard.name, "guard_error", action, message), enforced=guard.enforced)
-        if guard.fails_open or not guard.enforced:
-            self._receipt.unchecked[guard.name] = None
+        message = f"The {check.name} guard {cause} ({type(error).__name__}), so this is unchecked."
+        action = "pass" if check.fails_open else "block"
+        self.rule(Ruling(check.name, "guard_error", action, message), enforced=check.enforced)
+        if check.fails_open or not check.enforced:
+            self._receipt.unchecked[check.name] = None
 
     def rule(self, ruling: Ruling, *, enforced: bool = True) -> None:
         if not enforced and ruling.action not in ("flag", "pass"):
@@ -143,24 +155,10 @@ class Judge:
                 self.objections[number] = self._receipt.rulings[at] = replace(ruling, action=new)
         self.objections = [ruling for ruling in self.objections if ruling.action in _OBJECTING]
 
-    def _take(self, guard: Guard[object], report: Report) -> None:
+    def _take(self, check: Check[object], report: Report) -> None:
         match report:
-            case Finding(code, message, remedies, quote, details):
-                action = guard.by_code.get(code, guard.action)
-                if action not in ("flag", *_OBJECTING, *remedies):
-                    action = "block"  # It was to be mended, and the guard offers no way to.
-                if (
-                    action == "redirect"
-                    and self._receipt.redirects.get(guard.name, 0) == guard.tries
-                ):
-                    action = "block"
-                remedy = remedies.get(action, ()) if guard.enforced else ()
-                self.edits += [edit for edit in remedy if isinstance(edit, Edit)]
-                self.changes += [change for change in remedy if isinstance(change, Redaction)]
-                self.rewrites += [rewrite for rewrite in remedy if isinstance(rewrite, Rewrite)]
-                message, kept = self._receipt.scrub(str(message)), {"quote": quote, **details}
-                ruling = Ruling(guard.name, str(code), action, message, as_json(kept))
-                self.rule(ruling, enforced=guard.enforced)
+            case Finding():
+                self._take_finding(check, report)
             case Source(str(), str() | None, str() | None):
                 self._receipt.sources[report] = None
             case WrittenCall():
@@ -172,10 +170,32 @@ class Judge:
             case Unchecked(what):
                 self._receipt.unchecked[str(what)] = None
             case Instruction() | Reminder() | OnlyTools() | Constraint():
-                self.changes += [report] if guard.enforced else []
+                if check.enforced:
+                    self.changes.append(report)
             case Remark(name, value):
                 self._receipt.remarks[name] = as_json(value)
             case Job():
-                self.defer(guard, report)
+                self.defer(check, report)
             case _:
                 raise TypeError("a guard reports findings, sources, instructions and jobs")
+
+    def _take_finding(self, check: Check[object], finding: Finding) -> None:
+        action = check.by_code.get(finding.code, check.action)
+        if action == "redirect" and self._is_out_of_tries(check):
+            action = "block"
+        elif action != "flag" and action not in _OBJECTING:
+            remedy = finding.remedies.get(action)
+            if remedy is None or not all(isinstance(part, check.mends_with) for part in remedy):
+                action = "block"  # It was to be mended, and the guard offers no way to.
+            elif check.enforced:
+                self.edits += [part for part in remedy if isinstance(part, Edit)]
+                self.changes += [part for part in remedy if isinstance(part, Redaction)]
+                self.rewrites += [part for part in remedy if isinstance(part, Rewrite)]
+        message = self._receipt.scrub(str(finding.message))
+        details = as_json({"quote": finding.quote, **finding.details})
+        ruling = Ruling(check.name, str(finding.code), action, message, details)
+        self.rule(ruling, enforced=check.enforced)
+
+    def _is_out_of_tries(self, check: Check[object]) -> bool:
+        used = self._receipt.redirects.get(check.name, 0)
+        return isinstance(check, OnTurn) and used == check.tries

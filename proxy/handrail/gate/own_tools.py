@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from handrail.gate.guards import Guard
 from handrail.gate.judge import Judge, Pausing
+from handrail.guards.checks import Offer
 from handrail_validators.conversation import ToolCall, Turn
 from handrail_validators.findings import Job
-from handrail_validators.guards import Context, OwnTool
+from handrail_validators.guards import Context
 
 Results = dict[ToolCall, str]
-OwnTools = Mapping[str, Guard[OwnTool]]
+OwnTools = Mapping[str, Offer]
 """By the name under which each is on offer."""
 
 
@@ -19,7 +19,7 @@ def run_calls(calls: Sequence[ToolCall], tools: OwnTools, judge: Judge) -> Pausi
     results = dict.fromkeys(calls, "Error: the tool failed.")
 
     def work(call: ToolCall) -> tuple[()]:
-        results[call] = tools[call.name].check(call.arguments or {})
+        results[call] = tools[call.name].run(call.arguments or {})
         return ()
 
     for call in calls:

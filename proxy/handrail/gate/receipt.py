@@ -4,7 +4,7 @@ import re
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -16,14 +16,12 @@ from handrail_validators.findings import Source
 
 T = TypeVar("T")
 
-WITHHOLDING = frozenset(["block", "uncertain"])
 _VERDICT_OF: dict[str, Verdict] = {
     **dict.fromkeys(["flag", "pass", "approved"], "flagged"),
     "uncertain": "uncertain",
     "approve": "held",
     "block": "blocked",
 }
-_random: list[str] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,17 +40,24 @@ class Ruling:
     def to_json(self) -> Json:
         """For the client, and so without the details."""
         shown = {"guard": self.guard, "code": self.code, "action": self.action}
-        return shown | {"message": self.message} | ({"would": self.would} if self.would else {})
+        shown["message"] = self.message
+        if self.would:
+            shown["would"] = self.would
+        return shown
+
+
+def receipt_ids(at_once: int = 256) -> Iterator[str]:
+    """They sort by time, which keeps the audit table's index compact.
+
+    Many random parts are drawn at once, since each draw lets other threads take the GIL.
+    """
+    while True:
+        for random in re.findall(".{20}", secrets.token_hex(10 * at_once)):
+            yield f"rcpt_{time.time_ns() // 1_000_000:011x}{random}"
 
 
 def new_receipt_id() -> str:
-    """Ids sort by time, which keeps the audit table's index compact."""
-    try:
-        random = _random.pop()
-    except IndexError:  # Many are drawn at once, since each draw lets go of the GIL.
-        random, *more = re.findall(".{20}", secrets.token_hex(10 * 256))
-        _random.extend(more)
-    return f"rcpt_{time.time_ns() // 1_000_000:011x}{random}"
+    return next(receipt_ids(1))
 
 
 @dataclass(slots=True)
@@ -88,11 +93,15 @@ class Receipt:
         verdicts = (_VERDICT_OF.get(ruling.action, "edited") for ruling in self.rulings)
         return max(verdicts, key=VERDICTS.index)
 
-    def outcome(self, guard: str) -> str:
-        codes = {ruling.code for ruling in self.rulings if ruling.guard == guard}
-        if codes:
-            return "failed" if "guard_error" in codes else "acted"
-        return "passed" if guard in self.guard_seconds else "skipped"
+    def outcomes(self, guards: Iterable[str]) -> dict[str, str]:
+        """Whether each of these guards ran, and what came of it."""
+        outcomes = {name: "passed" if name in self.guard_seconds else "skipped" for name in guards}
+        for ruling in self.rulings:
+            if ruling.code == "guard_error" and ruling.guard in outcomes:
+                outcomes[ruling.guard] = "failed"
+            elif outcomes.get(ruling.guard) in ("passed", "skipped"):
+                outcomes[ruling.guard] = "acted"
+        return outcomes
 
     def to_json(self) -> Json:
         return {

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from handrail.gate.events import Call, Event, Text
-from handrail.gate.gate import Runner
 from handrail.offline.pasted import call_of
-from handrail.offline.run import try_answer
-from handrail.policy.cases import Case
+from handrail.offline.run import Trial, try_answer
+from handrail.policy.cases import Case, Expectation
 from handrail.policy.model import Profile
 from handrail_validators.conversation import Conversation, Tool, Turn
 from handrail_validators.documents.library import Library
 from handrail_validators.guards import Context
 
 
-def failures(case: Case, profile: Profile, library: Library, run: Runner) -> Iterator[str]:
+def try_case(case: Case, profile: Profile, library: Library) -> Trial:
     turns = [Turn("user", case.question)]
     for earlier in case.history:
         turns += [Turn("assistant", calls=[call_of(earlier.name, earlier.arguments)])]
@@ -24,7 +23,10 @@ def failures(case: Case, profile: Profile, library: Library, run: Runner) -> Ite
     context = Context(Conversation(turns, tools), library.scope(case.as_of), case.role)
     calls = (Call(call_of(call.name, call.arguments), None) for call in case.calls)
     said: list[Event] = [Text(case.answer or ""), *calls]
-    trial, expected = try_answer(profile, context, said, run), case.expect
+    return try_answer(profile, context, said)
+
+
+def failures(trial: Trial, expected: Expectation) -> Iterator[str]:
     rulings = trial.receipt.rulings
     codes = sorted({ruling.code for ruling in rulings})
     if trial.receipt.verdict != expected.verdict:
@@ -34,7 +36,9 @@ def failures(case: Case, profile: Profile, library: Library, run: Runner) -> Ite
         yield f"the findings are [{', '.join(codes)}], not [{', '.join(expected.findings)}]."
     if expected.text is not None and trial.text.strip() != expected.text.strip():
         yield f"the client gets {trial.text!r}."
-    yield from (
-        f"{trial.text!r} lacks {part!r}." for part in expected.contains if part not in trial.text
-    )
-    yield from (f"the client gets {part!r}." for part in expected.lacks if part in trial.text)
+    for part in expected.contains:
+        if part not in trial.text:
+            yield f"{trial.text!r} lacks {part!r}."
+    for part in expected.lacks:
+        if part in trial.text:
+            yield f"the client gets {part!r}."

@@ -1,11 +1,28 @@
-"""Reads an answer or a call that a person has typed or pasted."""
+"""Tries an answer or a call that a person has typed or pasted."""
 
 import json
 import re
 
 from handrail.errors import HandrailError
 from handrail.gate.events import Call, Event, Text
-from handrail_validators.conversation import ToolCall
+from handrail.offline.run import Trial, try_answer
+from handrail.policy.model import Profile, lineup_of
+from handrail_validators.conversation import Conversation, Tool, ToolCall, Turn
+from handrail_validators.documents.library import Scope
+from handrail_validators.guards import Context
+
+
+def try_pasted(
+    profile: Profile, question: str, said: str, scope: Scope, role: str | None
+) -> tuple[Trial, list[dict[str, str]]]:
+    """With what its calls would do. The tools that are called count as declared."""
+    events = read_answer(said)
+    calls = [event.call for event in events if isinstance(event, Call)]
+    tools = {call.name: Tool(call.name) for call in calls}
+    context = Context(Conversation([Turn("user", question)], tools), scope, role)
+    explain = lineup_of(profile).needs.explain
+    effects = explain(calls, context) if explain and calls else []
+    return try_answer(profile, context, events), effects
 
 
 def read_answer(said: str) -> list[Event]:

@@ -1,14 +1,10 @@
 """Puts a recorded exchange through another policy. The model is not asked again."""
 
 from handrail.codec import Json
-from handrail.errors import Refusal
-from handrail.gate.answer import Terms
 from handrail.gate.approval import Decision
 from handrail.gate.events import Call, Event, Passing, Text
-from handrail.gate.gate import Gate, Runner, run_inline, screen
-from handrail.gate.lineup import guards_of
-from handrail.gate.receipt import Receipt
-from handrail.policy.model import Profile
+from handrail.offline.run import Trial, try_rounds
+from handrail.policy.model import Profile, lineup_of
 from handrail.store.transcript import conversation_in, read_turn
 from handrail_validators.conversation import Turn
 from handrail_validators.documents.library import Scope
@@ -21,27 +17,20 @@ def can_replay(entry: Json) -> bool:
     return bool((entry.get("text") or {}).get("whole")) and not by_gate
 
 
-def replay(entry: Json, profile: Profile, scope: Scope, rounds: int, run: Runner) -> Receipt:
+def replay(entry: Json, profile: Profile, scope: Scope, most_rounds: int) -> Trial:
     """A person's decision on the calls stands, if one was made."""
-    guards, conversation = guards_of(profile), conversation_in(entry["text"])
-    own = {guard.check.tool(conversation).name: guard for guard in guards.tools}
-    receipt, context = Receipt(profile.digest), Context(conversation, scope, entry["role"])
-    gate = Gate(guards, context, receipt, Terms(streamed=False, rounds=rounds, own_tools=own))
-    decision = Decision(entry["receipt"].get("approval", {}).get("status", "pending"))
-    try:
-        run_inline(screen(guards, context, receipt), run)
-    except Refusal:
-        return receipt
+    conversation = conversation_in(entry["text"])
+    offered = {offer.run.tool(conversation).name for offer in lineup_of(profile).tools}
+    rounds = []
     for choices in entry["text"]["said"]:
         turns = list(map(read_turn, choices))
         calls = [call for turn in turns for call in turn.calls]
-        ours = list(filter(conversation.is_handrails, calls))
-        if calls and calls == ours and not all(call.name in own for call in ours):
+        if all(map(conversation.is_handrails, calls)) and any(c.name not in offered for c in calls):
             continue  # A round with a tool that this policy does not offer.
-        gate.feed(event for choice, turn in enumerate(turns) for event in _events(turn, choice))
-        if not run_inline(gate.close(), run, decision).told:
-            break
-    return receipt
+        rounds.append([event for n, turn in enumerate(turns) for event in _events(turn, n)])
+    decision = Decision(entry["receipt"].get("approval", {}).get("status", "pending"))
+    context = Context(conversation, scope, entry["role"])
+    return try_rounds(profile, context, rounds, most_rounds, decision)
 
 
 def _events(turn: Turn, choice: int) -> list[Event]:

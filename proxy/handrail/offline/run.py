@@ -1,17 +1,26 @@
-"""Puts a finished answer through the gate, with no wire format and no server."""
+"""Puts what a model said through the guards, as the server would, with no wire and no record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from handrail.errors import Refusal
 from handrail.gate.answer import Terms
+from handrail.gate.approval import Decision
 from handrail.gate.events import Call, Event
-from handrail.gate.gate import Gate, Runner, run_inline
-from handrail.gate.lineup import guards_of
+from handrail.gate.gate import Gate, enter
+from handrail.gate.judge import Pausing
 from handrail.gate.receipt import Receipt
-from handrail.policy.model import Profile
-from handrail_validators.conversation import Conversation, Tool, Turn
-from handrail_validators.documents.library import Scope
+from handrail.jobs import run_job
+from handrail.policy.model import Profile, lineup_of
+from handrail_validators.conversation import Turn
+from handrail_validators.findings import Job
 from handrail_validators.guards import Context
+
+T = TypeVar("T")
+
+_NOTHING = Turn("assistant")
+_UNDECIDED = Decision()
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,38 +29,69 @@ class Trial:
     got: Turn
     """What a client would receive."""
     receipt: Receipt
+    guards: dict[str, str]
+    """Each of the policy's guards: passed, acted, failed or skipped."""
+    read_as: str
+    """`calls` if the model made any, and otherwise `text`."""
 
     @property
     def text(self) -> str:
         return self.got.text
 
-
-def context_for(question: str, said: Iterable[Event], scope: Scope, role: str | None) -> Context:
-    """The tools that are called count as declared."""
-    tools = {event.call.name: Tool(event.call.name) for event in said if isinstance(event, Call)}
-    return Context(Conversation([Turn("user", question)], tools), scope, role)
-
-
-def try_answer(profile: Profile, context: Context, said: Iterable[Event], run: Runner) -> Trial:
-    guards = guards_of(profile)
-    gate = Gate(guards, context, Receipt(profile.digest, mask=guards.mask), Terms(streamed=False))
-    gate.feed(said)
-    run_inline(gate.close(), run)
-    (heard,) = gate.receipt.said[0] or [Turn("assistant")]
-    (got,) = gate.receipt.delivered[0] or [Turn("assistant")]
-    return Trial(heard, got, gate.receipt)
+    @property
+    def account(self) -> str:
+        """For people."""
+        ran = ", ".join(f"{name} {outcome}" for name, outcome in self.guards.items())
+        return f"Read as {self.read_as}. Guards: {ran or 'none are on'}."
 
 
-def explain(profile: Profile, context: Context, said: Iterable[Event]) -> list[dict[str, str]]:
-    """Each effect of the calls, with what the policy makes of it and why."""
-    calls = [event.call for event in said if isinstance(event, Call)]
-    if not (calls and profile.actions):
-        return []
-    from handrail.gate.actions import action_policy
-    from handrail_validators.actions.guard import judge_calls
+def try_answer(profile: Profile, context: Context, said: Iterable[Event]) -> Trial:
+    return try_rounds(profile, context, [list(said)])
 
-    return [
-        {"effect": str(j.effect), "loss": j.effect.loss.name.lower()}
-        | {"outcome": j.code or "allowed", "basis": j.basis}
-        for j in judge_calls(action_policy(profile.actions), calls, context)
-    ]
+
+def try_rounds(
+    profile: Profile,
+    context: Context,
+    rounds: Sequence[Sequence[Event]],
+    most_rounds: int = 1,
+    decision: Decision = _UNDECIDED,
+) -> Trial:
+    """A later round is used only if the guards ask again. `decision` answers for any person."""
+    lineup = lineup_of(profile)
+    receipt = Receipt(profile.digest, mask=lineup.needs.mask)
+    own_tools = {offer.run.tool(context.conversation).name: offer for offer in lineup.tools}
+    said = got = _NOTHING
+    try:
+        entry = run_inline(enter(lineup, context, receipt))
+    except Refusal as refusal:
+        got = Turn("assistant", str(refusal))
+    else:
+        gate = Gate(entry, Terms(streamed=False, rounds=most_rounds, own_tools=own_tools))
+        for events in rounds:
+            gate.feed(events)
+            ending = run_inline(gate.close(), decision)
+            said, got = (
+                next(iter(side[-1]), _NOTHING) for side in (receipt.said, receipt.delivered)
+            )
+            if not ending.told:
+                break
+    has_calls = any(isinstance(event, Call) for events in rounds for event in events)
+    return Trial(
+        said, got, receipt, receipt.outcomes(lineup.names), "calls" if has_calls else "text"
+    )
+
+
+def run_inline(pausing: Pausing[T], decision: Decision = _UNDECIDED) -> T:
+    """Drives the gate with no event loop, running each job on the spot."""
+    try:
+        wanted = next(pausing)
+        while True:
+            try:
+                answer = run_job(wanted) if isinstance(wanted, Job) else decision
+            except Exception as error:
+                wanted = pausing.throw(error)
+            else:
+                wanted = pausing.send(answer)
+    except StopIteration as done:
+        result: T = done.value
+        return result

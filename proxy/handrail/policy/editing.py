@@ -14,6 +14,7 @@ import yaml
 from handrail.codec import Json, as_json
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
+from handrail.guards.actions import Actions
 from handrail.policy.keys import KeySettings
 from handrail.policy.tenant import Tenant
 from handrail.policy.yaml_file import child
@@ -53,7 +54,7 @@ def add_rule(path: Path, rule: Mapping[str, object], profile: str | None) -> Non
     """At the top of the profile's own rules, since the first match decides."""
     tenant = Tenant.load(path)
     where = ["profiles", profile, "actions", "rules"] if profile else ["actions", "rules"]
-    actions = tenant.profile(profile).actions
+    actions = tenant.profile(profile).guard(Actions)
     if actions and actions.rules and not _list_at(as_json(tenant.file.data), where):
         message = "these are inherited, and a new list would replace them. Add the rule by hand."
         raise HandrailError(tenant.file.problem(where, message))

@@ -2,94 +2,24 @@
 
 import hashlib
 import json
-from functools import cached_property
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator
+from pydantic import BeforeValidator, Field, create_model
 
-from handrail.policy.actions import Actions
-from handrail.policy.agents import Budgets, Lessons, Loops, Schema, Secrets, Solver, Workflow
-from handrail.policy.guard_settings import GuardSettings, Mode, OnError
+from handrail.guards.guard import Guard, Location, Mode, OnError
+from handrail.guards.lineup import Lineup, parts_of
+from handrail.guards.order import GUARDS
 from handrail.policy.keys import KeyEntry, Quota
 from handrail.settings import Settings
 
+G = TypeVar("G", bound=Guard)
 
-class Citations(GuardSettings):
-    """Checks references against the documents in force."""
-
-    on_invalid: Literal["strip", "drop_sentence", "flag", "block"] = "strip"
-    mark: str = Field("[citation removed]", max_length=80)
-    """What stands in the place of a stripped reference."""
-    allow: tuple[str, ...] = ()
-    """Patterns for outside references that count as real, such as `RFC *`."""
-
-
-class Arithmetic(GuardSettings):
-    """Rechecks the sums that an answer states, does them for the model, and traces figures."""
-
-    on_wrong: Literal["correct", "annotate", "flag", "block"] = "correct"
-    calculator: bool = False
-    """Offers the model a `calculate` tool, which Handrail runs."""
-    formulas: dict[str, str] = Field(default_factory=dict)
-    """For the calculator: `"exposure(notional, ccf)": notional * ccf`."""
-    figures: Literal["any", "sourced"] = "any"
-    """With `sourced`, each amount and percentage must come from somewhere."""
-    on_unsourced: Literal["flag", "uncertain"] = "flag"
-
-    @field_validator("formulas")
-    @classmethod
-    def _can_be_calculated(cls, formulas: dict[str, str]) -> dict[str, str]:
-        from handrail_validators.arithmetic.calculator import Calculator  # sympy is slow to load.
-
-        Calculator(formulas)
-        return formulas
-
-
-class Retrieval(GuardSettings):
-    """Adds passages of the versions in force to the prompt."""
-
-    budget: int = Field(9000, ge=1000, le=1_000_000)
-    """Characters added to the prompt, labels and instructions included."""
-
-
-class Grounding(GuardSettings):
-    """Finds claims that conflict with the document versions in force."""
-
-    on_ungrounded: Literal["uncertain", "flag"] = "uncertain"
-    single_source: bool = False
-    """An answer that draws on two documents must cite or name both."""
-    on_stale_passage: Literal["remove", "flag"] = "remove"
-    """For text of a version out of force that the app itself put in the request."""
-
-
-class Imported(GuardSettings):
-    path: str = Field(pattern=r"^\w+(\.\w+)*[.:]\w+$")
-    """What to import: `package.module.Name`."""
-    args: dict[str, JsonValue] = Field(default_factory=dict)
-    """Its keyword arguments."""
-    name: str | None = None
-    """What receipts and metrics call it. By default, the last part of `path`."""
-
-    @property
-    def label(self) -> str:
-        return self.name or self.path.replace(":", ".").rpartition(".")[2]
-
-
-class Validator(Imported):
-    """An installed Guardrails AI validator, which reads the whole answer in another process."""
-
-    on_fail: Literal["block", "fix", "flag"] = "block"
-    """`fix` blocks where the validator offers none."""
-    timeout: float = Field(default=5, gt=0, le=600)
-    """Seconds, after which it is stopped and counts as failed."""
-
-
-class Custom(Imported):
-    """A guard of your own, written against `handrail_validators`."""
-
-    reads: Literal["request", "text", "answer", "calls"] = "text"
-    on_finding: Literal["block", "fix", "flag", "redirect"] = "block"
-    """`fix` makes the edits of the finding's `fix` remedy. `redirect` is for calls."""
+_DIGEST_ORDER = """retrieval citations arithmetic grounding actions loops budgets workflow schema
+    secrets lessons solver""".split()
+"""Stored digests depend on the order of these keys. A new guard need not be listed."""
 
 
 class Audit(Settings):
@@ -101,22 +31,11 @@ class Audit(Settings):
     """How long the tenant's records are kept. By default, for ever."""
 
 
-def _switch(settings: type[GuardSettings]) -> BeforeValidator:
-    """A guard is on when its key is present, unless it is `false`."""
-
-    def read(value: Any) -> Any:
-        return None if value is False else {} if value is None or value is True else value
-
-    return BeforeValidator(read, json_schema_input_type=settings | bool | None)
-
-
 def digest_of_settings(settings: object) -> str:
     return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:16]
 
 
-class Profile(Settings):
-    """All that decides how a request is treated."""
-
+class _General(Settings):
     mode: Mode = "enforce"
     """`observe` records findings and changes nothing."""
     on_error: OnError = "block"
@@ -130,20 +49,54 @@ class Profile(Settings):
     answer_tools: tuple[str, ...] = ()
     """Tools whose arguments are really the answer, for the text guards to read."""
     audit: Audit = Audit()
-    retrieval: Annotated[Retrieval | None, _switch(Retrieval)] = None
-    citations: Annotated[Citations | None, _switch(Citations)] = None
-    arithmetic: Annotated[Arithmetic | None, _switch(Arithmetic)] = None
-    grounding: Annotated[Grounding | None, _switch(Grounding)] = None
-    actions: Annotated[Actions | None, _switch(Actions)] = None
-    loops: Annotated[Loops | None, _switch(Loops)] = None
-    budgets: Annotated[Budgets | None, _switch(Budgets)] = None
-    workflow: Annotated[Workflow | None, _switch(Workflow)] = None
-    schemas: Annotated[Schema | None, _switch(Schema)] = Field(None, alias="schema")
-    secrets: Annotated[Secrets | None, _switch(Secrets)] = None
-    lessons: Annotated[Lessons | None, _switch(Lessons)] = None
-    solver: Annotated[Solver | None, _switch(Solver)] = None
-    validators: tuple[Validator, ...] = ()
-    custom: tuple[Custom, ...] = ()
+
+
+def _switch(value: Any) -> Any:
+    """A guard is on when its key is present, unless it is `false`."""
+    if value is False:
+        return None
+    return {} if value is None or value is True else value
+
+
+def _field_of(key: str) -> tuple[object, object]:
+    guard: Any = getattr(import_module(f"handrail.guards.{key}"), key.title().replace("_", ""))
+    if guard.many:
+        return tuple[guard, ...], Field((), alias=key)
+    switch = BeforeValidator(_switch, json_schema_input_type=guard | bool | None)
+    return Annotated[guard | None, switch], Field(None, alias=key)
+
+
+def _attribute(key: str) -> str:
+    """A key such as `schema` is kept apart from pydantic's own names."""
+    return f"{key}_" if hasattr(Settings, key) else key
+
+
+if TYPE_CHECKING:  # So no code can reach for a particular guard by an attribute.
+    _WithGuards = _General
+else:
+    _FIELDS = {_attribute(key): _field_of(key) for key in (*_DIGEST_ORDER, *GUARDS)}
+    _WithGuards = create_model("WithGuards", __base__=_General, **_FIELDS)
+
+
+class Profile(_WithGuards):
+    """All that decides how a request is treated."""
+
+    def guards(self) -> Iterator[tuple[Location, Guard]]:
+        """Those that are on, in order, each with its place in the policy and its modes settled."""
+        for key in GUARDS:
+            given = getattr(self, _attribute(key))
+            if isinstance(given, Guard):
+                yield [key], self._settled(given)
+            elif given:
+                for number, guard in enumerate(given):
+                    yield (key, number), self._settled(guard)
+
+    def guard(self, kind: type[G]) -> G | None:
+        return next((guard for _, guard in self.guards() if isinstance(guard, kind)), None)
+
+    def _settled(self, guard: Guard) -> Guard:
+        modes = {"mode": guard.mode or self.mode, "on_error": guard.on_error or self.on_error}
+        return guard.model_copy(update=modes)
 
     @cached_property
     def digest(self) -> str:
@@ -156,6 +109,13 @@ class Profile(Settings):
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+@lru_cache(maxsize=4096)
+def lineup_of(profile: Profile) -> Lineup:
+    """Tenants with the same settings share one."""
+    parts = list(parts_of(profile.guards()))
+    return Lineup(parts, profile.answer_tools, observes=profile.mode == "observe")
 
 
 class Policy(Profile):

@@ -9,7 +9,7 @@ from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.policy.keys import KeySettings, Quota
 from handrail.policy.model import PRESETS, Policy, Profile
-from handrail.policy.yaml_file import YamlFile
+from handrail.policy.yaml_file import Location, YamlFile
 
 _SUFFIXES = (".yaml", ".yml")
 _WHOLE = ("states", "answer")
@@ -61,6 +61,12 @@ class Tenant:
             hint = suggestion(name, filter(None, self.profiles))
             raise HandrailError(f"Tenant `{self.file.path.stem}` has no profile `{name}`. {hint}")
         return self.profiles[name]
+
+    def problem(self, profile: str | None, where: Location, message: str) -> str:
+        """At the profile's own line if it overlays that key, and otherwise at the tenant's."""
+        if profile and where[0] in self.file.data["profiles"][profile]:
+            where = ["profiles", profile, *where]
+        return self.file.problem(where, message)
 
     def callers(self) -> dict[str, Caller]:
         """By the digest of their key. This is what reads the keys' variables and files."""

@@ -1,20 +1,21 @@
 """The ASGI application."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
 from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
-from handrail.codec import Json, dumps
+from handrail.codec import dumps
 from handrail.dialects import DIALECTS
+from handrail.dialects.dialect import Dialect
 from handrail.errors import Refusal
 from handrail.server.api.routes import side_routes
 from handrail.server.errors import handlers, refused
 from handrail.server.proxy.connection import Client
-from handrail.server.proxy.exchange import Exchange
-from handrail.server.proxy.passthrough import ROUTES, Forward
+from handrail.server.proxy.exchange import exchange
+from handrail.server.proxy.passthrough import ROUTES, pass_through
 from handrail.server.proxy.visit import Visit
 from handrail.server.worker import Worker
 
@@ -23,25 +24,25 @@ class App:
     """Requests for models skip the framework; all else goes through it."""
 
     def __init__(self, worker: Worker) -> None:
-        self._side = _side_app(worker)
-        self._posts: dict[str, tuple[Callable[[Client], Visit], Callable[[Refusal], Json]]] = {
-            **{f"/v1{d.path}": (partial(Exchange, worker, dialect=d), d.error) for d in DIALECTS},
-            **{
-                f"/v1{r.path}": (partial(Forward, worker, route=r), r.dialect.error) for r in ROUTES
-            },
-        }
+        self._worker, self._side = worker, _side_app(worker)
+        self._ways: dict[str, tuple[str, Dialect, Callable[[Visit], Awaitable[None]]]] = {}
+        for dialect in DIALECTS:
+            self._ways[f"/v1{dialect.path}"] = dialect.name, dialect, exchange
+        for route in ROUTES:
+            self._ways[f"/v1{route.path}"] = route.name, route.dialect, partial(pass_through, route)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "POST" or scope["path"] not in self._posts:
+        if scope.get("method") != "POST" or scope["path"] not in self._ways:
             await self._side(scope, receive, send)
             return
-        client, (start, error) = Client(scope, receive, send), self._posts[scope["path"]]
+        name, dialect, serve = self._ways[scope["path"]]
+        client = Client(scope, receive, send)
         try:
-            visit = start(client)
+            visit = Visit(self._worker, client, name, dialect)
         except Refusal as refusal:
-            await client.respond(refusal.status, dumps(error(refusal)), {})
+            await client.respond(refusal.status, dumps(dialect.error(refusal)), {})
         else:
-            await visit.run()
+            await visit.run(serve)
 
 
 def _side_app(worker: Worker) -> Starlette:

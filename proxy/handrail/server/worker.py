@@ -8,13 +8,16 @@ from datetime import timedelta
 from functools import partial
 
 from handrail.errors import HandrailError, Refusal
+from handrail.gate.receipt import receipt_ids
 from handrail.policy.admins import Admin
 from handrail.policy.config import Config
 from handrail.policy.keys import digest_of
+from handrail.policy.model import lineup_of
 from handrail.policy.tenant import Caller, Tenant
 from handrail.policy.tenants import Tenants
 from handrail.server.auth import Credentials
 from handrail.server.proxy.approvals import announce
+from handrail.server.proxy.offload import Offload
 from handrail.server.proxy.quotas import Quotas
 from handrail.server.state.libraries import Libraries
 from handrail.server.state.policy_history import Changes
@@ -46,6 +49,9 @@ class Worker:
         self.config, self.limits = config, settings.limits
         self.metrics, self.router = Metrics(), Router(config)
         self.traces = Traces(settings.traces.endpoint) if settings.traces else None
+        self.offload, self.receipt_ids = Offload(self.limits.guard_seconds), receipt_ids()
+        self.rejected_extras: dict[tuple[str, str, str], set[str]] = {}
+        """The optional fields that each upstream, path and model has turned out not to take."""
         self.metrics_token = config.metrics_token
         self._tenants = Tenants(config.policies, load_for_serving)
         self.admins = config.admins()
@@ -152,7 +158,9 @@ class Worker:
 
     def _embed(self, seconds: float) -> None:
         callers = self._tenants.callers.values()
-        self.libraries.embed({c.tenant for c in callers if c.profile.retrieval}, seconds)
+        self.libraries.embed(
+            {c.tenant for c in callers if lineup_of(c.profile).needs.vectors}, seconds
+        )
 
     def _tend_store(self) -> None:
         self.recorder.probe()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
+from handrail.policy.model import lineup_of
 from handrail.policy.tenant import Tenant, policy_file
 from handrail.terminal import printable
 
@@ -35,7 +36,7 @@ def warn(subject: object, warnings: Iterable[str]) -> None:
 
 def embed_if_retrieving(config: Config, store: "DocumentStore", tenant: str) -> None:
     profiles = Tenant.load(policy_file(config.policies, tenant)).profiles
-    if any(profile.retrieval for profile in profiles.values()):
+    if any(lineup_of(profile).needs.vectors for profile in profiles.values()):
         with_vectors(config, store, tenant)
 
 

@@ -1,27 +1,70 @@
-"""What a request may ask of a provider, where the gate would come too late to stop it."""
+"""Reads a request, and refuses what the gate would come too late to stop."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Iterable, Sequence
 
 from handrail.codec import Json
+from handrail.dialects.dialect import Request
 from handrail.dialects.provider_ids import provider_ids
 from handrail.errors import Refusal
 from handrail.policy.model import Profile
+from handrail.server.proxy.visit import Visit
 from handrail.upstreams.router import matches
+from handrail.upstreams.upstream import Upstream
+from handrail_validators.conversation import Conversation
+from handrail_validators.guards import Context, Lesson
 
-_HARMLESS_TOOLS = ("web_search", "file_search", "tool_search*", "image_generation", "clock")
+
+async def admit(visit: Visit, body: Json) -> tuple[Request, Sequence[Upstream]]:
+    """The request, made to stand on its own, and the upstreams to try in order."""
+    profile = visit.caller.profile
+    request = await visit.on_request(visit.dialect.request, body)
+    visit.summary.user = request.end_user
+    upstreams = route(visit, request.model)
+    _admit_models(request.models, profile)
+    # litellm may ignore a tenant's own key, and sign in as the server.
+    if not visit.credentials.provider_key or upstreams[0].settings.api == "litellm":
+        await visit.on_request(_admit_ids, body, profile)
+    if request.refers_back:
+        await asyncio.to_thread(request.recall, visit.worker.responses(visit.caller.tenant))
+    allowed: Sequence[str] | None = profile.provider_tools
+    if allowed is None:
+        allowed = visit.lineup.needs.provider_tools or ["*"]
+    await visit.on_request(_admit_tools, request.provider_tools(), allowed)
+    if request.wants_audio and visit.lineup.enforces_text:
+        message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
+        raise Refusal(400, "audio_output", message)
+    return request, upstreams
 
 
-def admit_models(models: Iterable[str], profile: Profile) -> None:
+def route(visit: Visit, model: str) -> Sequence[Upstream]:
+    """A tenant's own key is for one provider, and must not be shown to a fallback."""
+    _admit_models([model], visit.caller.profile)
+    upstreams = visit.worker.router.route(model, visit.dialect.api)
+    return upstreams[:1] if visit.credentials.provider_key else upstreams
+
+
+async def context_of(visit: Visit, request: Request) -> tuple[Context, Json | None]:
+    """What the guards may consult, and for the record which documents those were."""
+    caller, worker = visit.caller, visit.worker
+    scope, library = worker.libraries.scope(caller, visit.client.headers)
+    conversation = Conversation()
+    if visit.lineup.checks or visit.summary.keeps_text:
+        conversation = await visit.on_request(request.conversation_with_sources)
+    lessons: Sequence[Lesson] = ()
+    if whose := visit.lineup.needs.lessons:
+        owner = caller.key.label if whose == "own" else None
+        lessons = await asyncio.to_thread(worker.lessons.usable, caller.tenant, owner)
+    return Context(conversation, scope, caller.key.role, lessons), library
+
+
+def _admit_models(models: Iterable[str], profile: Profile) -> None:
     for model in models:
         if not matches(model, profile.models):
             raise Refusal(403, "model_not_allowed", f"This key may not use the model `{model}`.")
 
 
-def admit_tools(kinds: Iterable[str], profile: Profile) -> None:
-    allowed = profile.provider_tools
-    if allowed is None:
-        guarded = profile.actions and (profile.actions.mode or profile.mode) == "enforce"
-        allowed = _HARMLESS_TOOLS if guarded else ("*",)
+def _admit_tools(kinds: Iterable[str], allowed: Sequence[str]) -> None:
     for kind in kinds:
         if not matches(kind, allowed):
             raise Refusal(
@@ -32,7 +75,7 @@ def admit_tools(kinds: Iterable[str], profile: Profile) -> None:
             )
 
 
-def admit_ids(body: Json, profile: Profile) -> None:
+def _admit_ids(body: Json, profile: Profile) -> None:
     """On a shared provider key, an id could name another tenant's file."""
     for name, value in provider_ids(body):
         if not matches(value, profile.provider_ids):

@@ -10,7 +10,8 @@ from pathlib import Path
 from handrail.codec import Json
 from handrail.gate.approval import ApprovalRequest, Decision
 from handrail.gate.receipt import Receipt
-from handrail.policy.actions import Actions
+from handrail.guards.guard import Approvals
+from handrail.policy.model import lineup_of
 from handrail.policy.tenant import Caller
 from handrail.settings import reveal
 from handrail.store.approvals import Approval, ApprovalStore, new_approval
@@ -24,7 +25,7 @@ log = logging.getLogger("handrail")
 async def await_decision(
     store: ApprovalStore, caller: Caller, request: ApprovalRequest, receipt: Receipt
 ) -> Decision:
-    settings, loop = caller.profile.actions or Actions(), asyncio.get_running_loop()
+    settings, loop = _settings_of(caller), asyncio.get_running_loop()
     deadline = loop.time() + settings.wait
     shown = receipt.scrub(request.to_json()) | {"receipt": receipt.id}
     key = caller.digest, caller.key.label
@@ -39,15 +40,17 @@ async def await_decision(
             state = approval.state if approval else "expired"
         if used:
             return Decision("approved", approval_id)
-        if state in ("pending", "denied"):
-            return Decision("denied" if state == "denied" else "pending", approval_id)
+        if state == "denied":
+            return Decision("denied", approval_id)
+        if state == "pending":
+            return Decision("pending", approval_id)
         # It was approved, so race for it; or another request used it, so ask anew.
 
 
 async def announce(store: ApprovalStore, callers: Mapping[str, Caller], folder: Path) -> None:
     async def send(approval: Approval) -> None:
         caller = callers.get(approval.key_digest)
-        webhook = caller and caller.profile.actions and caller.profile.actions.webhook
+        webhook = caller and _settings_of(caller).webhook
         if webhook:
             url, secret = reveal(webhook.url, folder), reveal(webhook.secret, folder)
             if problem := await post_signed(url, secret, approval.id, _message(approval)):
@@ -58,6 +61,10 @@ async def announce(store: ApprovalStore, callers: Mapping[str, Caller], folder: 
         await asyncio.to_thread(store.announced, approval.id)
 
     await asyncio.gather(*map(send, await asyncio.to_thread(store.take_announcements)))
+
+
+def _settings_of(caller: Caller) -> Approvals:
+    return lineup_of(caller.profile).needs.approvals or Approvals()
 
 
 def _message(approval: Approval) -> Json:

@@ -1,16 +1,15 @@
 """One client's HTTP request and its response, on raw ASGI, since a framework is slower."""
 
 import asyncio
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 
 from starlette.types import Receive, Scope, Send
 
-from handrail.codec import Json
-from handrail.policy.config import Limits
-from handrail.server.proxy.body import decompress, parse, too_large
+from handrail.dialects.relay import Relay
+from handrail.errors import Refusal
+from handrail.server.proxy.body import too_large
 
-_INLINE_BYTES = 256 * 1024
 _LAST_WRITE_SECONDS = 300
 _STREAM_HEADERS = {
     "content-type": "text/event-stream; charset=utf-8",
@@ -27,45 +26,66 @@ class Client:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.headers = {n.decode("latin-1"): v.decode("latin-1") for n, v in scope["headers"]}
         self.query: str = scope["query_string"].decode("latin-1")
-        self.size = 0
         self.streaming = False
         """Whether a stream has begun, after which its status is fixed."""
         self.busy = False
+        """Whether the relay is in use on a thread, so that a keep-alive must be empty."""
+        self._relay: Relay | None = None
+        self._has_been_read = asyncio.Event()
         self._stream_headers: Mapping[str, str] = {}
         self._receive, self._send = receive, send
         self._last_write = 0.0
         self._keepalives: asyncio.Task[None] | None = None
 
-    async def read_json(self, limits: Limits) -> Json:
-        raw = await self._read(limits.request_size)
-        encoding = self.headers.get("content-encoding", "").strip().lower()
-        if encoding not in ("", "identity"):
-            raw = await asyncio.to_thread(decompress, raw, encoding, limits.request_size)
-        self.size = len(raw)
-        return await asyncio.to_thread(parse, raw, limits) if self.is_big else parse(raw, limits)
+    async def read(self, limit: int) -> bytes:
+        declared = self.headers.get("content-length", "")
+        if declared.isdecimal() and int(declared) > limit:
+            raise too_large(limit)
+        chunks, size, more = [], 0, True
+        while more:
+            event = await self._receive()
+            if event["type"] == "http.disconnect":
+                raise HungUp
+            chunks.append(event.get("body", b""))
+            size, more = size + len(chunks[-1]), event.get("more_body", False)
+            if size > limit:
+                raise too_large(limit)
+        self._has_been_read.set()
+        return b"".join(chunks)
 
-    @property
-    def is_big(self) -> bool:
-        """Whether work that grows with the body belongs on a thread."""
-        return self.size > _INLINE_BYTES
+    @asynccontextmanager
+    async def until_hung_up(self, is_too_late: Callable[[], bool]) -> AsyncIterator[None]:
+        """Raises HungUp in the work within. That closes its upstream, which stops the model."""
 
-    async def hangs_up(self) -> None:
-        """Returns when it does, or when the response is complete. Call after reading the body."""
-        while (await self._receive())["type"] != "http.disconnect":
-            pass
+        async def watch() -> None:
+            await self._has_been_read.wait()
+            while (await self._receive())["type"] != "http.disconnect":
+                pass
+            if not is_too_late():
+                hang_up.reschedule(0)
+
+        try:
+            async with asyncio.timeout(None) as hang_up:
+                watcher = asyncio.create_task(watch())
+                try:
+                    yield
+                finally:
+                    watcher.cancel()
+        except TimeoutError:
+            if hang_up.expired():
+                raise HungUp from None
+            raise
 
     async def respond(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
         sized = {"content-type": "application/json", **headers, "content-length": str(len(body))}
         await self._start(status, sized)
         await self._send({"type": "http.response.body", "body": body})
 
-    def expect_stream(
-        self, headers: Mapping[str, str], keepalive: Callable[[], bytes], seconds: float
-    ) -> None:
+    def expect_stream(self, headers: Mapping[str, str], relay: Relay, seconds: float) -> None:
         """The stream begins with the first write, which a keep-alive makes if nothing else has."""
-        self._stream_headers = headers
+        self._stream_headers, self._relay = headers, relay
         if self._keepalives is None:
-            self._keepalives = asyncio.create_task(self._keep_alive(keepalive, seconds))
+            self._keepalives = asyncio.create_task(self._keep_alive(relay.keepalive, seconds))
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
         if not self.streaming:
@@ -81,8 +101,10 @@ class Client:
             async with asyncio.timeout(_LAST_WRITE_SECONDS):
                 await self.write(data, last=True)
 
-    def close(self) -> None:
-        """Stop the keep-alives."""
+    async def fail_stream(self, refusal: Refusal) -> None:
+        await self.end_stream(self._relay.fail(refusal) if self._relay else b"")
+
+    def stop_keepalives(self) -> None:
         if self._keepalives:
             self._keepalives.cancel()
             self._keepalives = None
@@ -100,18 +122,3 @@ class Client:
             if self._last_write == mark:
                 self._last_write = loop.time()
                 await self.write(b"" if self.busy else keepalive())
-
-    async def _read(self, limit: int) -> bytes:
-        declared = self.headers.get("content-length", "")
-        if declared.isdecimal() and int(declared) > limit:
-            raise too_large(limit)
-        chunks, size, more = [], 0, True
-        while more:
-            event = await self._receive()
-            if event["type"] == "http.disconnect":
-                raise HungUp
-            chunks.append(event.get("body", b""))
-            size, more = size + len(chunks[-1]), event.get("more_body", False)
-            if size > limit:
-                raise too_large(limit)
-        return b"".join(chunks)

@@ -1,148 +1,78 @@
-"""Drives the gate for one request to a model."""
+"""The way of a request to a model, from top to bottom."""
 
-import asyncio
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from time import perf_counter
-from typing import TypeVar
-
-from handrail.codec import Json
-from handrail.dialects.dialect import Dialect, Request
-from handrail.dialects.relay import Relay
-from handrail.errors import Refusal, UpstreamFault
+from handrail.dialects.dialect import Request
 from handrail.gate.answer import Terms
-from handrail.gate.gate import Gate, screen
-from handrail.server.proxy.connection import Client
-from handrail.server.proxy.hidden_calls import Asides
-from handrail.server.proxy.offload import INLINE_BYTES, by_size
-from handrail.server.proxy.providers import Asking
+from handrail.gate.gate import Gate, enter
+from handrail.server.proxy.admission import admit, context_of
+from handrail.server.proxy.hidden_calls import HiddenCalls
+from handrail.server.proxy.offload import ENCODING
+from handrail.server.proxy.providers import Provider, first_to_answer
+from handrail.server.proxy.rounds import Rounds
 from handrail.server.proxy.visit import Visit
 from handrail.server.state.lessons import from_refusals, subject_of
-from handrail.server.worker import Worker
-from handrail.store.database import Write, together
-from handrail.upstreams.upstream import Incoming
-from handrail_validators.conversation import Conversation
-
-T = TypeVar("T")
-
-_FRAMING = 200
-_LINGER_SECONDS = 0.25
+from handrail.store.database import together
 
 
-class Exchange(Visit):
-    def __init__(self, worker: Worker, client: Client, dialect: Dialect) -> None:
-        super().__init__(worker, client, dialect.name, dialect)
-        self._relay: Relay | None = None
-        self._least_work = 0
+async def exchange(visit: Visit) -> None:
+    """The caller's key is known. Whatever this raises is recorded and refused by the visit."""
+    worker, lineup, receipt, summary = visit.worker, visit.lineup, visit.receipt, visit.summary
+    responses = worker.responses(visit.caller.tenant)
+    hidden_calls = HiddenCalls(responses, visit.dialect.name, visit.caller.key.label)
 
-    async def serve(self, body: Json) -> None:
-        request, asking = await self.admit(body)
-        if request.wants_audio and self.guards.enforces_text:
-            message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
-            raise Refusal(400, "audio_output", message)
-        if self.client.is_big and any(guard.needs for guard in self.guards.text):
-            self._least_work = INLINE_BYTES + 1  # At any sentence, they may read the whole request.
-        store = self.worker.responses(self.caller.tenant)
-        asides = Asides(store, self.dialect.name, self.caller.key.label)
-        context = await self.context(request)
-        has_calls = self.guards.tools and any(turn.calls for turn in context.conversation.turns)
-        if has_calls and await asyncio.to_thread(asides.put_back, request, context.conversation):
-            context = await self.context(request)
-        gate_on = partial(Gate, self.guards, context, self.receipt)
-        if changes := await self.driver.drive(screen(self.guards, context, self.receipt)):
-            await self.on_request(request.change, changes)
-        extras, terms = self._prepare(request, context.conversation)
-        converse = partial(self._converse, request, extras, asking, partial(gate_on, terms))
-        relay = await asking.with_fallbacks(converse)
-        self.client.close()
-        if self.guards.tools and ("tools" in asking.rejected or not request.offered):
-            self.receipt.remarks["calculator"] = "rejected" if request.offered else "not_offered"
-        ending = await by_size(relay.size // 8, lambda: relay.finish(self.receipt.to_json()))
-        writes = [asides.saving(relay.aside, context.conversation)] if relay.aside else []
-        if kept := relay.delivery:
-            writes.append(store.saving(kept.id, kept.parent, kept.asked, kept.answered))
-        writes += self._lessons(context.conversation)
-        await self.record("completed", together(writes))
-        if request.streamed:
-            await self.client.end_stream(ending)
-        else:
-            headers = self.headers | {"x-handrail-verdict": self.receipt.verdict}
-            await self.client.respond(200, ending, headers)
+    # Read the request, and refuse what this key may not ask for.
+    request, upstreams = await admit(visit, await visit.read_body())
+    context, summary.library = await context_of(visit, request)
+    if lineup.tools and await hidden_calls.put_back(request, context.conversation):
+        context, summary.library = await context_of(visit, request)
+    summary.conversation = conversation = context.conversation
 
-    def stream_error(self, refusal: Refusal) -> bytes:
-        return self._relay.fail(refusal) if self._relay else b""
+    # The guards read it. They may refuse it, add to it or take from it.
+    entry = await visit.drive(enter(lineup, context, receipt))
+    await visit.on_request(request.change, entry.changes)
+    tools = [offer.run.tool(conversation) for offer in lineup.tools]
+    extras = request.prepare() | request.offer(tools)
+    if request.constraint and not request.structured:
+        extras |= request.constrain(request.constraint)
+    terms = _terms(visit, request)
 
-    def _prepare(self, request: Request, conversation: Conversation) -> tuple[Json, Terms]:
-        """The fields that we add if the provider takes them, and the gate's terms."""
-        tools = [guard.check.tool(conversation) for guard in self.guards.tools]
-        extras = request.prepare() | request.offer(tools)
-        if request.constraint and not request.structured:
-            extras |= request.constrain(request.constraint)
-        own = dict(zip(request.offered, self.guards.tools, strict=False))
-        structured = request.structured or bool(request.constraint)
-        return extras, Terms(request.streamed, structured, self.worker.limits.rounds, own)
+    # The reply flows through the gate. A streaming client gets its text as that is released.
+    async def first_round(provider: Provider) -> Rounds:
+        rounds = Rounds(visit, provider, request, extras, Gate(entry, terms))
+        await rounds.play()
+        return rounds
 
-    def _lessons(self, conversation: Conversation) -> list[Write]:
-        if not self.caller.profile.lessons:
-            return []
-        subject = self.summary.subject = subject_of(conversation, self.receipt)
-        cases = from_refusals(self.caller, self.receipt, subject)
-        return list(map(self.worker.lessons.saving, cases))
+    rounds = await first_to_answer(visit, upstreams, first_round)
+    while rounds.must_ask_again:
+        await rounds.play()
+    visit.client.stop_keepalives()
+    if tools and not request.offered:
+        receipt.remarks["calculator"] = "not_offered"
+    elif tools and "tools" in rounds.provider.rejected:
+        receipt.remarks["calculator"] = "rejected"
 
-    async def _converse(
-        self, request: Request, extras: Json, asking: Asking, new_gate: Callable[[], Gate]
-    ) -> Relay:
-        """All the rounds with one upstream."""
-        limits = self.worker.limits
-        relay = self._relay = Relay(self.dialect, request, new_gate(), limits.held_size)
-        while True:
-            async with asking.send(self.dialect.path, request.body, extras) as incoming:
-                self.headers = incoming.headers | {"x-handrail-id": self.receipt.id}
-                if request.streamed:
-                    self.client.expect_stream(
-                        self.headers, relay.keepalive, limits.keepalive_seconds
-                    )
-                await self._pump(incoming, relay, request.streamed)
-            if not await self.driver.drive(relay.close(), max(relay.size // 8, self._least_work)):
-                return relay
-            asking.may_fall_back = False
-            if request.streamed:
-                await self.client.write(relay.take())
-
-    async def _pump(self, incoming: Incoming, relay: Relay, streamed: bool) -> None:
-        try:
-            async for chunk in incoming.chunks:
-                dense = len(chunk) > INLINE_BYTES and len(chunk) - _FRAMING * chunk.count(b"data:")
-                await self._work(relay.unread + dense, relay.feed, chunk)
-                if (
-                    streamed
-                    and relay.began
-                    and ((due := relay.take()) or not self.client.streaming)
-                ):
-                    await self.client.write(due)
-                if relay.complete:
-                    await _linger(incoming)
-                    break
-            await self._work(relay.unread, relay.drain)
-        except UpstreamFault:
-            if last := relay.take():
-                await self.client.write(last)
-            raise
-        finally:
-            self.summary.tokens = relay.tokens
-
-    async def _work(self, size: int, step: Callable[..., T], *arguments: object) -> T:
-        started = perf_counter()
-        try:
-            return await self.driver.step(max(size, self._least_work), step, *arguments)
-        finally:
-            self.summary.working_seconds += perf_counter() - started
+    # What is left holds the tool calls and the receipt. It goes out only once it is on record.
+    relay = rounds.relay
+    ending = await worker.offload.run(
+        relay.size * ENCODING, lambda: relay.finish(receipt.to_json())
+    )
+    writes = []
+    if relay.aside:
+        writes.append(hidden_calls.saving(relay.aside, conversation))
+    if kept := relay.delivery:
+        writes.append(responses.saving(kept.id, kept.parent, kept.asked, kept.answered))
+    if lineup.needs.lessons:
+        summary.subject = subject_of(conversation, receipt)
+        writes += map(worker.lessons.saving, from_refusals(visit.caller, receipt, summary.subject))
+    await visit.record("completed", together(writes))
+    if request.streamed:
+        await visit.client.end_stream(ending)
+    else:
+        await visit.client.respond(
+            200, ending, rounds.headers | {"x-handrail-verdict": receipt.verdict}
+        )
 
 
-async def _linger(incoming: Incoming) -> None:
-    """The reply is complete. Reading to the end of the body lets its connection be used again."""
-    with suppress(TimeoutError, UpstreamFault):
-        async with asyncio.timeout(_LINGER_SECONDS):
-            async for _ in incoming.chunks:
-                pass
+def _terms(visit: Visit, request: Request) -> Terms:
+    own_tools = dict(zip(request.offered, visit.lineup.tools, strict=False))
+    structured = request.structured or bool(request.constraint)
+    return Terms(request.streamed, structured, visit.worker.limits.rounds, own_tools)

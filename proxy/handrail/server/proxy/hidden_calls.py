@@ -1,5 +1,6 @@
-"""Calculator calls made beside a client's own calls, kept until the client sends its results."""
+"""Calls to Handrail's own tools, which the client never saw, kept for its next request."""
 
+import asyncio
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -12,7 +13,7 @@ from handrail_validators.conversation import Conversation, ToolCall
 _MOST_CALLS = 500
 
 
-class Asides:
+class HiddenCalls:
     def __init__(self, store: ResponseStore, api: str, key_label: str) -> None:
         self._store, self._owner = store, [api, key_label]
 
@@ -20,8 +21,12 @@ class Asides:
         stored: Json = {"calls": aside.calls}
         return self._store.saving_items({self._key(aside.beside, conversation.question): stored})
 
-    def put_back(self, request: Request, conversation: Conversation) -> bool:
+    async def put_back(self, request: Request, conversation: Conversation) -> bool:
         """Say whether the request has changed."""
+        has_calls = any(turn.calls for turn in conversation.turns)
+        return has_calls and await asyncio.to_thread(self._put_back, request, conversation)
+
+    def _put_back(self, request: Request, conversation: Conversation) -> bool:
         wanted = dict(list(self._calls_in(conversation))[-_MOST_CALLS:])
         found = self._store.items(wanted)
         for key, stored in found.items():

@@ -1,4 +1,4 @@
-"""Where work runs that would hold up the event loop. Each kind waits only behind its own."""
+"""The one place that decides what runs off the event loop, and on which threads."""
 
 import asyncio
 from collections import defaultdict
@@ -11,32 +11,53 @@ from handrail_validators.findings import Job, Report
 
 T = TypeVar("T")
 
-INLINE_BYTES = 8192
-_HUGE_BYTES = 256 * 1024
+# The cost of a byte in each kind of work. Guards that read text are the measure.
+READING = 1.0
+JUDGING = 1 / 2
+"""A finished turn."""
+ENCODING = 1 / 8
+PARSING = 1 / 32
 
-_LARGE = ThreadPoolExecutor(4, "handrail-large")
-_HUGE = ThreadPoolExecutor(2, "handrail-huge")
-_KILLABLE = ThreadPoolExecutor(4, "handrail-killable")
-_JOBS = ThreadPoolExecutor(1024, "handrail-job")
-"""A thread is only started when none is idle."""
-_turns: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(4))
-"""By tenant. A thread cannot be stopped, so a job keeps its turn until it has really ended."""
-
-
-async def by_size(size: int, work: Callable[..., T], *arguments: object) -> T:
-    """`size` is how many bytes of text it has to get through."""
-    if size <= INLINE_BYTES:
-        return work(*arguments)
-    pool = _HUGE if size > _HUGE_BYTES else _LARGE
-    return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
+_INLINE_COST = 8192
+_HUGE_COST = 256 * 1024
+_JOBS_A_TENANT = 4
 
 
-async def finish_job(job: Job, tenant: str, seconds: float) -> list[Report]:
-    """Jobs that hang use up their own tenant's turns, and nobody else's."""
-    turns, pool = _turns[tenant], _KILLABLE if job.kill_after else _JOBS
-    loop = asyncio.get_running_loop()
-    async with asyncio.timeout(seconds + (job.kill_after or 0)):
-        await turns.acquire()
-        running = pool.submit(run_job, job)
-        running.add_done_callback(lambda _: loop.call_soon_threadsafe(turns.release))
-        return await asyncio.wrap_future(running)
+def is_slow(cost: float) -> bool:
+    return cost > _INLINE_COST
+
+
+class Offload:
+    """Each kind of work waits only behind its own."""
+
+    def __init__(self, guard_seconds: float) -> None:
+        self._guard_seconds = guard_seconds
+        self._large = ThreadPoolExecutor(4, "handrail-large")
+        self._huge = ThreadPoolExecutor(2, "handrail-huge")
+        self._killable = ThreadPoolExecutor(4, "handrail-killable")
+        self._jobs = ThreadPoolExecutor(1024, "handrail-job")  # Started only when none is idle.
+        self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_JOBS_A_TENANT)
+        )
+
+    async def run(self, cost: float, work: Callable[..., T], *arguments: object) -> T:
+        """`cost` is its size in bytes, times the cost of a byte."""
+        if not is_slow(cost):
+            return work(*arguments)
+        pool = self._huge if cost > _HUGE_COST else self._large
+        return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
+
+    async def finish(self, job: Job, tenant: str) -> list[Report]:
+        """A thread cannot be stopped, so a job keeps its tenant's turn until it has really ended.
+
+        Jobs that hang therefore stall their own tenant, and nobody else.
+        """
+        if job.size is not None and not is_slow(job.size * JUDGING):
+            return run_job(job)
+        turns, loop = self._turns[tenant], asyncio.get_running_loop()
+        pool = self._killable if job.kill_after else self._jobs
+        async with asyncio.timeout(self._guard_seconds + (job.kill_after or 0)):
+            await turns.acquire()
+            running = pool.submit(run_job, job)
+            running.add_done_callback(lambda _: loop.call_soon_threadsafe(turns.release))
+            return await asyncio.wrap_future(running)

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from handrail.codec import Json
 from handrail.dialects import CHAT, MESSAGES, RESPONSES
 from handrail.dialects.dialect import Dialect, Request, model_of
 from handrail.dialects.wire import tokens_reported
-from handrail.gate.gate import screen
-from handrail.gate.guards import Guards
-from handrail.server.proxy.connection import Client
+from handrail.gate.gate import enter
+from handrail.guards.lineup import Lineup
+from handrail.server.proxy.admission import admit, context_of, route
+from handrail.server.proxy.providers import Provider, first_to_answer
 from handrail.server.proxy.visit import Visit
-from handrail.server.worker import Worker
 from handrail_validators.findings import Redaction
 
 _LARGEST_REPLY = 256 * 2**20  # 2,048 embeddings of 3,072 dimensions, as JSON, take about half.
@@ -32,30 +31,31 @@ ROUTES = (
 )
 
 
-class Forward(Visit):
-    def __init__(self, worker: Worker, client: Client, route: Route) -> None:
-        super().__init__(worker, client, route.name, route.dialect)
-        self._route = route
+async def pass_through(way: Route, visit: Visit) -> None:
+    body = await visit.read_body()
+    if way.holds_conversation:
+        request, upstreams = await admit(visit, body)
+        await _screen(visit, request)
+    else:
+        upstreams = route(visit, model_of(body))
 
-    async def serve(self, body: Json) -> None:
-        if self._route.holds_conversation:
-            request, asking = await self.admit(body)
-            await self._screen(request)
-        else:
-            asking = self.route(model_of(body))
+    async def attempt(provider: Provider) -> tuple[bytes, dict[str, str]]:
+        async with provider.ask(way.path, body, {}) as incoming:
+            return await incoming.read(_LARGEST_REPLY), incoming.headers
 
-        async def attempt() -> tuple[bytes, dict[str, str]]:
-            async with asking.send(self._route.path, body, {}) as incoming:
-                return await incoming.read(_LARGEST_REPLY), incoming.headers
+    reply, headers = await first_to_answer(visit, upstreams, attempt)
+    visit.summary.tokens = (tokens_reported(reply), 0)
+    await visit.record("completed")
+    await visit.client.respond(200, reply, headers | visit.headers)
 
-        reply, headers = await asking.with_fallbacks(attempt)
-        self.summary.tokens = (tokens_reported(reply), 0)
-        await self.record("completed")
-        await self.client.respond(200, reply, headers | self.headers)
 
-    async def _screen(self, request: Request) -> None:
-        """What the provider may not see in a prompt, it may not see here. Nothing is added."""
-        if keeping := tuple(guard for guard in self.guards.request if guard.action != "flag"):
-            screening = screen(Guards(keeping), await self.context(request), self.receipt)
-            changes = await self.driver.drive(screening)
-            await self.on_request(request.change, [c for c in changes if isinstance(c, Redaction)])
+async def _screen(visit: Visit, request: Request) -> None:
+    """What the provider may not see in a prompt, it may not see here. Nothing is added."""
+    keeping_out = [check for check in visit.lineup.request if check.action != "flag"]
+    if not keeping_out:
+        return
+    context, visit.summary.library = await context_of(visit, request)
+    visit.summary.conversation = context.conversation
+    entry = await visit.drive(enter(Lineup(keeping_out), context, visit.receipt))
+    redactions = [change for change in entry.changes if isinstance(change, Redaction)]
+    await visit.on_request(request.change, redactions)

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from handrail.codec import Json
 from handrail.errors import Refusal
-from handrail.gate.lineup import guards_of
 from handrail.gate.receipt import Receipt
+from handrail.policy.model import lineup_of
 from handrail.policy.tenant import Caller
 from handrail.store.lessons import Case
 from handrail.store.record import Record
@@ -19,7 +19,6 @@ from handrail_validators.agents.task import Task
 from handrail_validators.conversation import Conversation
 
 _NAME = re.compile(r"[\w./*~$@:-]{0,60}", re.ASCII)
-_TEACHING = ("actions", "secrets")
 _MOST_WORDS = 3
 _MOST_NAMED = 5
 
@@ -49,10 +48,11 @@ def subject_of(conversation: Conversation, receipt: Receipt) -> Json:
 
 
 def from_refusals(caller: Caller, receipt: Receipt, subject: Json) -> Iterator[Case]:
-    refused = (r for r in receipt.rulings if r.action in ("block", "redirect"))
-    for ruling in [r for r in refused if r.guard in _TEACHING and "tool" in r.details][
-        :_MOST_NAMED
-    ]:
+    teachers = {check.name for check in lineup_of(caller.profile).turn if check.teaches}
+    refused = [
+        r for r in receipt.rulings if r.action in ("block", "redirect") and "tool" in r.details
+    ]
+    for ruling in [r for r in refused if r.guard in teachers][:_MOST_NAMED]:
         effects = ruling.details.get("effects", ())
         names = [ruling.details["tool"], *(effect["target"] for effect in effects)]
         text = f"A call to `{names[0][:64]}` was refused. {ruling.message}"[:1000]
@@ -65,19 +65,22 @@ def from_feedback(caller: Caller, record: Record, feedback: Feedback) -> Case:
     if not (subject := record.entry.get("subject")):
         message = "That exchange did not complete, or its policy had no `lessons`."
         raise Refusal(409, "no_lesson", message)
-    shared = caller.profile.lessons and caller.profile.lessons.shared
-    if record.entry["key"] != caller.key.label and not shared:
+    needs = lineup_of(caller.profile).needs
+    if record.entry["key"] != caller.key.label and needs.lessons != "shared":
         message = "That exchange was another key's, and this tenant's lessons are not `shared`."
         raise Refusal(403, "not_permitted", message)
     receipt = record.entry["receipt"]
     versions = sorted({(s["id"], s["version"]) for s in receipt["sources"] if s["version"]})
     called = ", ".join(f"`{name[:64]}`" for name in subject["tools"])
     cited = ", ".join("@".join(version) for version in versions[:_MOST_NAMED])
-    did = " and ".join(
-        filter(None, [called and f"called {called}", cited and f"rested on {cited}"])
-    )
-    note = (guards_of(caller.profile).mask or str)(feedback.note.strip())
-    text = f"A reply{did and f' that {did}'} was reported as a {feedback.outcome}. {note}".strip()
+    deeds = []
+    if called:
+        deeds.append(f"called {called}")
+    if cited:
+        deeds.append(f"rested on {cited}")
+    reply = f"A reply that {' and '.join(deeds)}" if deeds else "A reply"
+    note = (needs.mask or str)(feedback.note.strip())
+    text = f"{reply} was reported as a {feedback.outcome}. {note}".strip()
     status = "active" if not note and all(map(_is_a_name, subject["tools"])) else "pending"
     owner = record.tenant, record.entry["key"], record.id
     documents = [list(version) for version in versions]

@@ -23,6 +23,8 @@ class Summary:
     api: str
     receipt: Receipt
     guards: Sequence[str]
+    size: int = 0
+    """Of the request's body, in bytes."""
     user: str | None = None
     model: str | None = None
     upstream: str | None = None
@@ -46,7 +48,7 @@ class Summary:
 
     def record(self, status: str) -> Record:
         receipt, key, scrub = self.receipt, self.caller.key, self.receipt.scrub
-        shown, outcomes = receipt.to_json(), {name: receipt.outcome(name) for name in self.guards}
+        shown, outcomes = receipt.to_json(), receipt.outcomes(self.guards)
         if status != "completed":  # No guard saw the end, so none has passed it.
             shown["verdict"] = None
             outcomes = {n: "skipped" if o == "passed" else o for n, o in outcomes.items()}
@@ -78,17 +80,13 @@ class Summary:
     def report(self, status: str, metrics: Metrics) -> None:
         tenant, receipt = self.caller.tenant, self.receipt
         verdict = receipt.verdict if status == "completed" else status
-        seconds, waited = (
-            perf_counter() - self.started,
-            self.upstream_seconds - self.working_seconds,
-        )
+        seconds = perf_counter() - self.started
+        waited = self.upstream_seconds - self.working_seconds
         metrics.series(metrics.requests, tenant, self.api, verdict).inc()
         metrics.series(metrics.overhead, self.api).observe(seconds - waited - self.approval_seconds)
         if self.upstream:
             metrics.series(metrics.upstream_seconds, self.upstream).observe(waited)
-        found = (
-            Counter((r.guard, r.code, r.action) for r in receipt.rulings) if receipt.rulings else {}
-        )
+        found = Counter((ruling.guard, ruling.code, ruling.action) for ruling in receipt.rulings)
         for labels, count in found.items():
             metrics.series(metrics.findings, tenant, *labels).inc(count)
         for guard, spent in receipt.guard_seconds.items():

@@ -3,10 +3,8 @@
 from fastapi import APIRouter, Response
 
 from handrail.errors import HandrailError
-from handrail.jobs import run_job
 from handrail.moments import read_date
-from handrail.offline.pasted import read_answer
-from handrail.offline.run import context_for, explain, try_answer
+from handrail.offline.pasted import try_pasted
 from handrail.server.admin.access import TheWorker, admit
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import Posted, SignedIn
@@ -36,12 +34,12 @@ def try_it(worker: TheWorker, visitor: SignedIn, posted: Posted) -> Response:
 def _tried(worker: Worker, form: dict[str, str]) -> dict[str, object]:
     profile = worker.tenants[form["tenant"]].profile(form["profile"].strip() or None)
     as_of = read_date(form["as_of"]) if form["as_of"] else None
-    scope, events = worker.libraries.of(form["tenant"]).scope(as_of), read_answer(form["answer"])
-    context = context_for(form["question"], events, scope, form["role"].strip() or None)
-    trial = try_answer(profile, context, events, run_job)
+    scope, role = worker.libraries.of(form["tenant"]).scope(as_of), form["role"].strip() or None
+    trial, effects = try_pasted(profile, form["question"], form["answer"], scope, role)
     said, got = trial.said, trial.got
     return {
         "receipt": trial.receipt.to_json(),
         "round": (said, got, *differences(said.text, got.text)),
-        "effects": explain(profile, context, events),
+        "effects": effects,
+        "account": trial.account,
     }

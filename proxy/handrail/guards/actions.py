@@ -1,0 +1,174 @@
+"""Reports `destructive`, `risky`, `dynamic` and `unreadable` calls, and by the tenant's rules
+`forbidden`, `protected`, `read_only` and `needs_approval`.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+)
+
+from handrail.guards.checks import OnText, OnTurn
+from handrail.guards.guard import Approvals, Guard, Needs, Part, Webhook
+from handrail.settings import Names, Settings, listed
+from handrail_validators.conversation import ToolCall
+from handrail_validators.guards import Context
+from handrail_validators.steps import WrittenCallReader
+
+if TYPE_CHECKING:
+    from handrail_validators.actions.rules import ActionPolicy
+
+OnCall = Literal["block", "redirect", "approve", "flag"]
+Verb = Literal[
+    "change", "read", "run", "create", "write", "move", "permit", "overwrite", "empty", "delete",
+    "discard", "rewrite",
+]  # fmt: skip
+ToolKind = Literal[
+    "shell", "powershell", "cmd", "sql", "python", "javascript", "patch", "read", "write",
+    "destructive",
+]  # fmt: skip
+
+
+Verbs = Annotated[
+    tuple[Verb, ...], BeforeValidator(listed, json_schema_input_type=Verb | list[Verb])
+]
+
+_HARMLESS_TOOLS = ("web_search", "file_search", "tool_search*", "image_generation", "clock")
+
+
+class Limit(Settings):
+    over: float | None = None
+    under: float | None = None
+
+
+def _as_limit(value: Any) -> Any:
+    return Limit.model_validate(value) if isinstance(value, dict) else value
+
+
+class Rule(Settings):
+    """Decides each effect for which all its conditions hold. `*` matches anything."""
+
+    action: Literal["allow", "block", "approve"]
+    tool: Names = ()
+    role: Names = ()
+    """The role on the caller's key."""
+    effect: Verbs = ()
+    """`change` is anything but `read`."""
+    target: Names = ()
+    arguments: dict[
+        str, Annotated[Limit | str | bool | int | float, BeforeValidator(_as_limit)]
+    ] = Field(default_factory=dict)
+    """By dotted path: a value, a pattern, or a numeric limit."""
+
+
+class Protect(Settings):
+    """What may not be deleted or emptied, whatever the rules say."""
+
+    paths: Names = ()
+    tables: Names = ()
+    branches: Names = ()
+
+
+class Actions(Guard):
+    """Judges tool calls before the client can run them."""
+
+    on_destructive: OnCall = "block"
+    """Calls that would lose something irreplaceable, and calls that cannot be read."""
+    on_risky: OnCall = "flag"
+    """Calls whose harm depends on something that they do not show."""
+    on_dynamic: OnCall = "flag"
+    """Commands that are only known at run time."""
+    rules: tuple[Rule, ...] = ()
+    """In order, and before the default line."""
+    protect: Protect = Protect()
+    tools: dict[str, ToolKind] = Field(default_factory=dict)
+    """What a tool is, where its name and arguments do not show it."""
+    budget: PositiveInt = 20
+    """Files that may be deleted by name since the user's last message."""
+    text_calls: Literal["none", "xml", "fenced"] = "none"
+    """Calls written in the answer: the known XML forms, or those and fenced blocks."""
+    wait: float = Field(default=0, ge=0, le=3600)
+    """Seconds that a request waits for an approval."""
+    expiry: PositiveFloat = 3600
+    """Seconds that an approval may stay undecided, and then unused."""
+    webhook: Webhook | None = None
+
+    def set_up(self, others: Sequence[Guard]) -> Iterator[Part]:
+        from handrail_validators.actions.guard import check_under
+        from handrail_validators.actions.written import WrittenCalls
+
+        policy = self._policy()
+        yield Needs(
+            approvals=Approvals(self.wait, self.expiry, self.webhook, "actions"),
+            provider_tools=_HARMLESS_TOOLS if self.mode == "enforce" else None,
+            explain=partial(_explain, policy),
+        )
+        if self.text_calls != "none":
+            yield OnText(partial(WrittenCalls, fenced=self.text_calls == "fenced"))
+        yield OnTurn(
+            lambda turn, context: check_under(policy, turn.calls, context),
+            self.on_destructive,
+            self._by_code(),
+            of_calls=True,
+            teaches=True,
+        )
+
+    def _policy(self) -> "ActionPolicy":
+        from handrail_validators.actions import rules
+
+        made = []
+        for rule in self.rules:
+            arguments = {
+                path: rules.Limit(wanted.over, wanted.under)
+                if isinstance(wanted, Limit)
+                else wanted
+                for path, wanted in rule.arguments.items()
+            }
+            made.append(
+                rules.Rule(rule.action, rule.tool, rule.role, rule.effect, rule.target, arguments)
+            )
+        protect = self.protect
+        protected = {"path": protect.paths, "table": protect.tables, "branch": protect.branches}
+        return rules.ActionPolicy(made, self.tools, protected, self.budget, self.text_calls)
+
+    def _by_code(self) -> dict[str, str]:
+        """No person can approve what the policy forbids, or a call that cannot be read."""
+        refusal = "redirect" if self.on_destructive == "redirect" else "block"
+        return {
+            **dict.fromkeys(["forbidden", "protected", "read_only"], refusal),
+            "unreadable": "flag" if self.on_destructive == "flag" else refusal,
+            "needs_approval": "approve",
+            "risky": self.on_risky,
+            "dynamic": self.on_dynamic,
+        }
+
+
+def written_calls(guards: Sequence[Guard]) -> WrittenCallReader | None:
+    """For other guards: how the policy finds the calls that a model writes in its text."""
+    actions = next((guard for guard in guards if isinstance(guard, Actions)), None)
+    if actions is None or actions.text_calls == "none":
+        return None
+    from handrail_validators.actions.written import calls_written_in
+
+    return partial(calls_written_in, fenced=actions.text_calls == "fenced")
+
+
+def _explain(
+    policy: "ActionPolicy", calls: Sequence[ToolCall], context: Context
+) -> list[dict[str, str]]:
+    from handrail_validators.actions.guard import judge_calls
+
+    return [
+        {
+            "effect": str(judged.effect),
+            "loss": judged.effect.loss.name.lower(),
+            "outcome": judged.code or "allowed",
+            "basis": judged.basis,
+        }
+        for judged in judge_calls(policy, calls, context)
+    ]

@@ -1,0 +1,82 @@
+"""What a guard is: its part of a policy, and the checks that those settings make."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from handrail.guards.checks import Check
+from handrail.settings import Secret, Settings
+from handrail_validators.conversation import ToolCall
+from handrail_validators.guards import Context
+
+Mode = Literal["enforce", "observe"]
+OnError = Literal["block", "pass"]
+Location = Sequence[str | int]
+
+
+class Webhook(Settings):
+    """Where to announce each call that waits for approval."""
+
+    url: Secret
+    secret: Secret
+    """What to sign with."""
+
+
+class Approvals(NamedTuple):
+    wait: float = 0
+    expiry: float = 3600
+    webhook: Webhook | None = None
+    where: str = ""
+    """The policy's key under which these are set."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a guard asks of the service around it. The server reads this, and knows no guard."""
+
+    documents: bool = False
+    vectors: bool = False
+    """The tenant's passages are to be embedded."""
+    lessons: Literal["own", "shared"] | None = None
+    """Lessons are to be kept, and those of this key or of the whole tenant put in the context."""
+    mask: Callable[..., str] | None = None
+    """Takes the secrets out of what goes on record."""
+    approvals: Approvals | None = None
+    provider_tools: Sequence[str] | None = None
+    """The only tools that a provider may run itself, unless the policy lists others."""
+    explain: Callable[[Sequence[ToolCall], Context], list[dict[str, str]]] | None = None
+    """Says what calls would do, for `check` and the playground."""
+
+
+Part = Check[object] | Needs
+
+
+class Lint(NamedTuple):
+    """What `policy lint` says of a guard's settings."""
+
+    kind: Literal["fault", "note", "diagram"]
+    text: str
+    where: Location = ()
+
+
+class Guard(Settings):
+    """Its fields are its settings, and their docstrings describe them in the JSON Schema."""
+
+    mode: Mode | None = None
+    """Overrides the tenant's `mode` for this guard."""
+    on_error: OnError | None = None
+    """Overrides the tenant's `on_error` for this guard."""
+
+    many: ClassVar[bool] = False
+    """A policy may list several."""
+
+    def set_up(self, others: Sequence["Guard"]) -> Iterable[Part]:
+        """Called once for a policy, with all its guards. Import slow libraries here.
+
+        `mode` and `on_error` have been filled in from the tenant's. A HandrailError refuses the
+        policy.
+        """
+        raise NotImplementedError
+
+    def lint(self) -> Iterable[Lint]:
+        return ()
