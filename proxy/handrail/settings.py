@@ -24,8 +24,10 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
         known = cls.keys_taken()
-        for key in data if isinstance(data, dict) else ():
+        for key in data:
             if key not in known:
                 context = {"key": key, "hint": suggestion(key, known)}
                 raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)

@@ -1,5 +1,6 @@
 import doctest
 
+import handrail.guards
 import handrail_validators
 from rig.home import ROOT
 
@@ -10,6 +11,10 @@ def test_the_public_names_are_these_and_each_is_documented():
     assert handrail_validators.__all__ == names.split()
     page = (ROOT / "docs/library.md").read_text(encoding="utf-8")
     assert all(getattr(handrail_validators, name) and f"`{name}" in page for name in names.split())
+
+
+def test_a_guard_is_written_with_these():
+    assert handrail.guards.__all__ == ["Guard", "OnRequest", "OnText", "OnTurn"]
 
 
 def test_the_examples_in_the_manual_run():

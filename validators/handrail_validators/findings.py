@@ -158,22 +158,22 @@ def merge_edits(edits: Iterable[Edit]) -> list[Edit]:
 def redactor(redactions: Iterable[Redaction]) -> Callable[[str], str]:
     """Makes them all in one pass, by looking up each place where one could start."""
     ordered = sorted({r for r in redactions if r.old}, key=lambda r: -len(r.old))
-    width = min([16, *(len(redaction.old) for redaction in ordered)])
+    if not ordered:
+        return str
+    width = min(16, len(ordered[-1].old))
     by_start: dict[str, list[Redaction]] = {}
     for redaction in ordered:
         by_start.setdefault(redaction.old[:width], []).append(redaction)
-    first, second = ("".join({re.escape(s[:2][n]) for s in by_start}) for n in (0, -1))
-    places = (
-        re.compile(f"[{first}](?=[{second}])" if width > 1 else f"[{first}]") if ordered else None
-    )
+    firsts = "".join({re.escape(start[0]) for start in by_start})
+    seconds = "".join({re.escape(start[1:2]) for start in by_start})
+    places = re.compile(f"[{firsts}](?=[{seconds}])" if seconds else f"[{firsts}]")
 
     def redact(text: str) -> str:
-        edits = [
-            Edit(at, at + len(redaction.old), redaction.new)
-            for at in map(re.Match.start, places.finditer(text) if places else ())
-            for redaction in by_start.get(text[at : at + width], ())
-            if text.startswith(redaction.old, at)
-        ]
+        edits = []
+        for at in map(re.Match.start, places.finditer(text)):
+            for redaction in by_start.get(text[at : at + width], ()):
+                if text.startswith(redaction.old, at):
+                    edits.append(Edit(at, at + len(redaction.old), redaction.new))
         return apply_edits(text, edits)
 
     return redact

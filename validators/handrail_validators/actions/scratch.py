@@ -8,7 +8,9 @@ import re
 
 # `tmp*` is a wildcard for temporary names. `temp*` would take in `templates` too.
 TEMPORARY_WORDS = frozenset(["tmp", "temp", "tmp*"])
-_TRIAL_WORDS = frozenset("test testing demo example sample scratch repro reproduce".split())
+_TRIAL_WORDS = frozenset(["test", "testing", "scratch", "repro", "reproduce"])
+_TRIAL_NAMES = frozenset(["demo", "example", "sample"])
+"""Only on their own: `demo_requests` and `blood_sample` hold real data."""
 _BUILD_WORDS = frozenset(["build", "cache"])
 
 _BETWEEN_WORDS = re.compile(r"[\d_.-]+|(?<=[a-z])(?=[A-Z])")
@@ -22,7 +24,10 @@ def is_temporary(name: str) -> bool:
 
 def is_trial(name: str) -> bool:
     """A weaker sign: enough for one data file or store, but not for a folder such as `test`."""
-    return is_temporary(name) or not _TRIAL_WORDS.isdisjoint(_end_words(name))
+    ends = set(_end_words(name))
+    if len(ends) == 1 and ends <= _TRIAL_NAMES:
+        return True
+    return is_temporary(name) or not _TRIAL_WORDS.isdisjoint(ends)
 
 
 def is_scratch_variable(word: str) -> bool:
