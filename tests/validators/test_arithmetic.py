@@ -9,6 +9,7 @@ from handrail.ingest.reading import make_document
 from handrail_validators import ArithmeticGuard, Turn, check_text
 from handrail_validators.arithmetic import plain
 from handrail_validators.arithmetic.carrying import NOTE, NOTE_ON_OPENING
+from handrail_validators.arithmetic.exact import Unreadable
 from handrail_validators.documents.library import Library
 from rig.offline import before_and_after, cases, context, labelled, tried
 
@@ -233,8 +234,11 @@ def plain_sums(draw):
 @settings(max_examples=400)
 @given(plain_sums(), st.sampled_from([1, 1000, 10**6]))
 def test_the_short_cut_passes_nothing_that_the_full_reading_would_correct(expression, scale):
-    top, bottom = plain._value(expression)
-    result = f"{abs(top / (bottom or 1)) / scale:,.2f}{ {1: '', 1000: 'k', 10**6: 'M'}[scale] }"
+    try:
+        value = plain._Estimate(plain._tokens(expression), plain._value).value()
+    except (Unreadable, ZeroDivisionError):
+        value = 0
+    result = f"{abs(value) / scale:,.2f}{ {1: '', 1000: 'k', 10**6: 'M'}[scale] }"
     sentence = f"So {expression} = {result} in all."
     assume(plain.is_plainly_right(sentence))
     findings = check_text(sentence, ArithmeticGuard(context(), sourced=True))

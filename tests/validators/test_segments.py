@@ -11,6 +11,7 @@ from handrail_validators.text.segmenter import Segmenter, segments_of
         ["One. ", "Two! ", "Three?\n", "Four"],
         ["See p. 12 of the U.S. Code, e.g. Title 5. ", "Next."],
         ["1. An item. ", "More.\n"],
+        ["## 2.1. Fees of Acme Inc. Europe, in Appendix B. Rates. ", "More."],
         ['It says "Stop. Now." [manual §2] and (so. It goes). ', "End."],
         ['Use a 5" pipe. ', "End."],
         ["Run `a. B` now. ", "End."],

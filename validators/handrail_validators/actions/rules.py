@@ -1,9 +1,8 @@
 """What a tenant says about calls, which comes before the default line."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -11,6 +10,7 @@ from handrail_validators.actions.effects import Effect, Loss
 from handrail_validators.actions.paths import within
 from handrail_validators.actions.tools.shapes import ToolKind
 from handrail_validators.conversation import ToolCall
+from handrail_validators.text.numbers import amount_of
 
 _REMOVES = ("delete", "empty", "overwrite", "rewrite")
 
@@ -50,12 +50,11 @@ class Rule:
     def _fits(self, value: object, wanted: object) -> bool:
         if not isinstance(wanted, Limit):
             return fnmatchcase(str(value), wanted) if isinstance(wanted, str) else value == wanted
-        try:
-            number = Decimal(re.sub(r"[\s$€£_]|,(?=\d{3}\b)", "", str(value)))
-            over = wanted.over is None or number > Decimal(str(wanted.over))
-            return over and (wanted.under is None or number < Decimal(str(wanted.under)))
-        except InvalidOperation:  # An amount that cannot be read does not get past a limit.
+        number = amount_of(f"{Decimal(str(value)):f}" if isinstance(value, float) else str(value))
+        if number is None:  # An amount that cannot be read does not get past a limit.
             return self.action != "allow"
+        over = wanted.over is None or number > Decimal(str(wanted.over))
+        return over and (wanted.under is None or number < Decimal(str(wanted.under)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,54 +1,60 @@
-"""The `calculate` tool. Text is parsed to a tree, and only the nodes named here are evaluated."""
+"""The `calculate` tool, which adds names and calls to the expressions that the guard reads."""
 
-import ast
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
-from handrail_validators.arithmetic.functions import FUNCTIONS, CannotCalculate, solve
+from handrail_validators.arithmetic.exact import HALF, CannotCalculate, Exact, Malformed, Unreadable
+from handrail_validators.arithmetic.functions import FUNCTIONS, Call, call
+from handrail_validators.arithmetic.parser import Parser
+from handrail_validators.arithmetic.solving import solve
+from handrail_validators.arithmetic.token import CLOSE, FIGURE, OPEN, OPERATOR, WORD, Token
 from handrail_validators.conversation import Conversation, Tool, free_name
-from handrail_validators.text.numerals import MAX_DIGITS
+from handrail_validators.text.numerals import MAX_DIGITS, Numeral, read_numeral
 
 _LONGEST = 4000
-_MOST_STEPS = 20_000
+_MOST_TOKENS = 20_000
+"""That one calculation reads, counting a formula each time that it is called."""
 _DECIMALS = 10
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-_NUMBER = re.compile(r"(?<![\w.])(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d{1,3}))?\s*(%?)")
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d{1,3}))?(\s*%)?")
+_LEXEME = re.compile(rf"(?P<number>{_NUMBER.pattern})|(?P<name>[^\W\d²³][^\W²³]*)|\S")
 _GROUPED = re.compile(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)")
-_SPELLINGS = str.maketrans(
-    {"^": "**", "×": "*", "÷": "/", "−": "-", "$": "", "€": "", "£": "", "'": "", '"': ""}
-)
+_UNWRITTEN_TIMES = re.compile(r"(?<![\w.])(\d+\.?\d*)(?=[a-df-z]\b)")  # 3x
+_EQUALS = re.compile(r"==?(?![^()]*\))")  # Inside a call, the sign names an argument.
+_KINDS = {"number": FIGURE, "name": WORD, "(": OPEN, ")": CLOSE}
+_SPELLINGS = str.maketrans("×÷−", "*/-", "$€£'\"")
+
+Formulas = Mapping[str, tuple[list[str], list[Token]]]
+"""Each one's parameters and body, by its name."""
 
 
 class Calculator:
     def __init__(self, formulas: Mapping[str, str] | None = None) -> None:
         """A formula's key is its signature: `exposure(notional, ccf)`. Raises CannotCalculate."""
         self._signatures = list(formulas or ())
-        self._formulas: dict[str, tuple[list[str], ast.expr]] = {}
+        self._formulas: dict[str, tuple[list[str], list[Token]]] = {}
         for signature, body in (formulas or {}).items():
             if not re.fullmatch(r"[A-Za-z_]\w*\( *[A-Za-z_]\w*(?:, *[A-Za-z_]\w*)* *\)", signature):
                 raise CannotCalculate(f"`{signature}` should look like `exposure(notional, ccf)`")
             name, *parameters = re.findall(r"\w+", signature)
-            tree, known = _parse(body), {*parameters, *FUNCTIONS, *self._formulas}
-            for node in ast.walk(tree):
-                if isinstance(node, ast.Name) and node.id not in known:
-                    raise CannotCalculate(
-                        f"`{node.id}` in `{name}` is not a parameter or a function"
-                    )
-            self._formulas[name] = parameters, tree
+            tokens = _tokens(body)
+            if stray := min(self._unknowns(tokens) - {*parameters}, default=""):
+                raise CannotCalculate(f"`{stray}` in `{name}` is not a parameter or a function")
+            if not self._is_well_formed(tokens, parameters):
+                raise CannotCalculate(f"`{name}` is not a well-formed expression")
+            self._formulas[name] = parameters, tokens
 
     def tool(self, conversation: Conversation) -> Tool:
         name = free_name("calculate", conversation)
-        own = f" Use these formulas where they apply: {'; '.join(self._signatures)}." * bool(
-            self._signatures
-        )
         description = (
             "Does exact arithmetic. Use it for every calculation instead of working it out. "
             "It takes + - * / ^, 5%, round(x, places), floor, ceil, abs, sqrt, min, max, sum, "
             "mean, median, compound(principal, rate, years, times_per_year), "
             "npv(rate, flow_at_time_0, ...), irr(flow_at_time_0, ...), "
-            f"or an equation in one unknown such as 3*x + 2 = 11.{own}"
+            "or an equation in one unknown such as 3*x + 2 = 11."
         )
+        if self._signatures:
+            description += f" Use these formulas where they apply: {'; '.join(self._signatures)}."
         expression = {
             "type": "string",
             "description": "Such as round(1250 * 1.07^3, 2). No digit grouping.",
@@ -66,86 +72,111 @@ class Calculator:
         try:
             if not isinstance(expression, str):
                 raise CannotCalculate("give `expression` as text")
-            return self._answer(_parse(expression))
+            if len(expression) > _LONGEST:
+                raise CannotCalculate(f"it is over {_LONGEST:,} characters")
+            return self._answer(expression)
         except CannotCalculate as error:
             return f"Error: {error}."
+        except Malformed:
+            return "Error: it is not a well-formed expression."
         except (Unreadable, RecursionError, ZeroDivisionError):
             return "Error: it divides by zero, has no real value, or is too large."
 
-    def _answer(self, tree: ast.expr) -> str:
+    def _answer(self, expression: str) -> str:
+        sides = [_tokens(side) for side in _EQUALS.split(expression.strip().rstrip("=? "))]
         run = _Run(self._formulas)
-        match tree:
-            case ast.Compare(left, [ast.Eq()], [right]):
-                names = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)} - {
-                    *FUNCTIONS,
-                    *self._formulas,
-                }
-                if len(names) != 1:
-                    raise CannotCalculate("an equation needs exactly one unknown")
-                name, difference = names.pop(), ast.BinOp(left, ast.Sub(), right)
-                roots = solve(lambda x: run.value(difference, {name: x}))
-                return " or ".join(f"{name} = {_written(root)}" for root in roots)
-        return _written(run.value(tree, {}))
+        if len(sides) == 1:
+            return _written(_CallParser(sides[0], {}, run, call).value())
+        unknowns = self._unknowns([token for side in sides for token in side])
+        if len(sides) > 2 or len(unknowns) != 1:
+            raise CannotCalculate("an equation needs two sides and exactly one unknown")
+        (name,) = unknowns
 
+        def difference(unknown: Exact, built_in: Call) -> Exact:
+            left, right = (_CallParser(s, {name: unknown}, run, built_in).value() for s in sides)
+            return left - right
 
-class _Run:
-    def __init__(self, formulas: Mapping[str, tuple[list[str], ast.expr]]) -> None:
-        self._formulas, self._steps = formulas, 0
+        return " or ".join(f"{name} = {_written(root)}" for root in solve(difference))
 
-    def value(self, node: ast.expr, names: Mapping[str, Exact]) -> Exact:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise Unreadable
-        match node:
-            case ast.Constant(value=str(number)):
-                return _number(number)
-            case ast.Name(id=name) if name in names:
-                return names[name]
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
-                return self.value(operand, names) * (-1 if isinstance(sign, ast.USub) else 1)
-            case ast.BinOp(left, ast.Pow(), right):
-                return power(self.value(left, names), self.value(right, names))
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                return apply(
-                    _OPERATORS[type(operator)], self.value(left, names), self.value(right, names)
-                )
-            case ast.Call(func=ast.Name(id=name)) if name in self._formulas or name in FUNCTIONS:
-                return self._call(name, node, names)
-        raise CannotCalculate(f"`{ast.unparse(node)[:60]}` is not something that can be calculated")
-
-    def _call(self, name: str, call: ast.Call, names: Mapping[str, Exact]) -> Exact:
-        listed = (
-            item for arg in call.args for item in (arg.elts if isinstance(arg, ast.List) else [arg])
-        )
-        values = [self.value(item, names) for item in listed]
-        named = {str(keyword.arg): self.value(keyword.value, names) for keyword in call.keywords}
-        if name in self._formulas:
-            parameters, body = self._formulas[name]
-            given = dict(zip(parameters, values, strict=False)) | named
-            if given.keys() != {*parameters} or len(values) + len(named) != len(parameters):
-                raise CannotCalculate(f"{name} takes {', '.join(parameters)}")
-            return self.value(body, given)
+    def _is_well_formed(self, body: list[Token], parameters: list[str]) -> bool:
+        """The parser has no separate check of syntax, so this is a trial on unlike values."""
+        trial = {name: Exact(7, 11 + at) for at, name in enumerate(parameters)}
         try:
-            return FUNCTIONS[name](*values, **named)
-        except CannotCalculate:
-            raise
-        except (TypeError, ValueError, IndexError, OverflowError):
-            raise CannotCalculate(f"{name} was given the wrong arguments") from None
+            _CallParser(body, trial, _Run(self._formulas), lambda *_: Exact(13, 17)).value()
+        except (Unreadable, CannotCalculate) as error:
+            return not isinstance(error, Malformed)
+        return True
+
+    def _unknowns(self, tokens: list[Token]) -> set[str]:
+        """The names that are not a function's or an argument's."""
+        pairs = zip(tokens, [*(token.text for token in tokens[1:]), ""], strict=False)
+        names = {token.text for token, after in pairs if token.kind is WORD and after != "="}
+        return names - {*FUNCTIONS, *self._formulas}
 
 
-def _parse(text: str) -> ast.expr:
-    """Numbers are turned into strings first, so that none is ever a float."""
-    if len(text) > _LONGEST:
-        raise CannotCalculate(f"it is over {_LONGEST:,} characters")
-    text = _GROUPED.sub(_ungrouped, text)
-    text = re.sub(r"(?<![\w.])(\d+\.?\d*)(?=[a-df-z]\b|\()", r"\1*", text.translate(_SPELLINGS))
-    text = re.sub(r"%\s*of\b", "% *", text)
-    text = _NUMBER.sub(lambda n: repr(f"{n[1]}e{int(n[2] or 0) - 2 * len(n[3])}") + " ", text)
-    sides = re.split(r"==?(?![^()]*\))", " ".join(text.split()).rstrip("=? "))
-    try:
-        return ast.parse("==".join(sides), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise CannotCalculate("it is not a well-formed expression") from None
+@dataclass(slots=True)
+class _Run:
+    formulas: Formulas
+    tokens_read: int = 0
+    """Formulas that call one another can multiply the work, so it is counted."""
+
+
+class _CallParser(Parser):
+    def __init__(
+        self, tokens: list[Token], names: Mapping[str, Exact], run: _Run, built_in: Call
+    ) -> None:
+        super().__init__(tokens, _number)
+        self._names, self._run, self._built_in = names, run, built_in
+        run.tokens_read += len(tokens)
+        if run.tokens_read > _MOST_TOKENS:
+            raise Unreadable
+
+    def _atom(self) -> Exact:
+        token = self._tokens[self._at]
+        if token.kind is not WORD:
+            return super()._atom()
+        name = self._take(token.text)
+        if name in self._names:
+            return self._names[name]
+        if not ((name in FUNCTIONS or name in self._run.formulas) and self._take("(")):
+            raise CannotCalculate(f"`{name[:60]}` is not something that can be calculated")
+        values, named = self._arguments()
+        if name not in self._run.formulas:
+            return self._built_in(name, values, named)
+        parameters, body = self._run.formulas[name]
+        given = dict(zip(parameters, values, strict=False)) | named
+        if given.keys() != {*parameters} or len(values) + len(named) != len(parameters):
+            raise CannotCalculate(f"{name} takes {', '.join(parameters)}")
+        return _CallParser(body, given, self._run, self._built_in).value()
+
+    def _arguments(self) -> tuple[list[Exact], dict[str, Exact]]:
+        """The items of a [list] count as arguments."""
+        values, named = [], {}
+        while not self._take(")"):
+            self._take("[")
+            first, second = self._tokens[self._at : self._at + 2]
+            if first.kind is WORD and second.text == "=" and first.text not in named:
+                self._at += 2
+                named[first.text] = self._expression()
+            else:
+                values.append(self._expression())
+            self._take("]")
+            if not self._take(",") and self._tokens[self._at].text != ")":
+                raise Malformed
+        return values, named
+
+
+def _tokens(text: str) -> list[Token]:
+    """Unlike prose, a calculation has no word or sign that may be passed over."""
+    text = _GROUPED.sub(_ungrouped, text).translate(_SPELLINGS).replace("**", "^")
+    text = re.sub(r"%\s*of\b", "% *", _UNWRITTEN_TIMES.sub(r"\1*", text))
+    tokens: list[Token] = []
+    for found in _LEXEME.finditer(text):
+        kind = _KINDS.get(found.lastgroup or found[0], OPERATOR)
+        if kind is FIGURE and tokens and tokens[-1].kind is FIGURE:
+            raise CannotCalculate("two numbers have no operator between them, and % means percent")
+        tokens.append(Token(kind, found[0], *found.span()))
+    return tokens
 
 
 def _ungrouped(found: re.Match[str]) -> str:
@@ -161,14 +192,13 @@ def _ungrouped(found: re.Match[str]) -> str:
     return number
 
 
-def _number(text: str) -> Exact:
-    digits, _, exponent = text.partition("e")
-    if "e" in exponent:  # Python joins strings that stand side by side.
-        raise CannotCalculate("two numbers have no operator between them, and % means percent")
-    whole, _, fraction = digits.partition(".")
-    if len(digits) > MAX_DIGITS:
+def _number(figure: Token) -> Exact:
+    ((digits, exponent, percent),) = _NUMBER.findall(figure.text)
+    numeral = read_numeral(digits.rstrip("."))
+    if numeral is None:
         raise Unreadable
-    return Exact(int(whole + fraction)) * Exact(10) ** (int(exponent) - len(fraction))
+    power = int(exponent or 0) - numeral.decimals
+    return Exact(numeral.digits, 100 if percent else 1) * Exact(10) ** power
 
 
 def _written(value: Exact) -> str:
@@ -178,6 +208,7 @@ def _written(value: Exact) -> str:
     while value and abs(value) * 10**places < 10**5 and places < MAX_DIGITS:
         places += _DECIMALS
     scaled = abs(value) * 10**places
-    digits = str(int(scaled + HALF)).rjust(places + 1, "0")
-    text = f"{'-' * bool(value < 0)}{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
+    text = Numeral(0).write(int(scaled + HALF), places).rstrip("0").rstrip(".")
+    if value < 0:
+        text = f"-{text}"
     return text if scaled.denominator == 1 else f"{text} (rounded)"

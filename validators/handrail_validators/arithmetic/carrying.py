@@ -51,7 +51,9 @@ class Carrier:
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
-        digits = _NO_DIGITS.sub("", text) if self._digits else ""
+        if not self._digits:
+            return False
+        digits = _NO_DIGITS.sub("", text)
         return any(wrong in digits for wrong in self._digits)
 
     def has_read(self, text: str) -> None:
@@ -114,8 +116,6 @@ class Carrier:
         if not self._slips or self.in_doubt or "=" in sentence:
             return
         values = [value for value, _ in islice(values_in(sentence), _MOST_FOLLOWED)]
-        if not values:
-            return
         news = {value for value in values if value > _SMALL and value not in self._origins}
         news.difference_update(wrong for wrong, _ in self._slips)
         for (wrong, _), slipped in islice(reversed(self._slips.items()), _MOST_FOLLOWED):
@@ -123,9 +123,8 @@ class Carrier:
                 with suppress(OverflowError):
                     others = [_cents(value) for value in values if value != wrong]
                     descended = _near(_cents(wrong), others).intersection(map(_cents, news))
-                    self.in_doubt |= bool(
-                        descended and descended - _near(_cents(slipped.right), others)
-                    )
+                    if descended and descended - _near(_cents(slipped.right), others):
+                        self.in_doubt = True
 
     def _opens_with(self, value: Exact) -> bool:
         """Whether the answer gave this as its result, before the working."""

@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
     @property
     def figure(self) -> Token:
-        return next(token for token in self.tokens or () if token.kind is FIGURE)
+        return next(token for token in self.tokens or [] if token.kind is FIGURE)
 
 
 def entry(label: str, cell: Sequence[Token]) -> Entry:

@@ -20,11 +20,8 @@ def changes_unit(operands: Sequence[Token], result: Token) -> bool:
     measures = {figure.measure for figure in operands if figure.measure}
     rates = {unit for figure in operands for unit in figure.per}
     left, stated = measures ^ rates, _units_of(result)
-    if (
-        len(measures) == 1
-        and left - measures == stated
-        and sum(bool(f.measure) for f in operands) > 1
-    ):
+    is_repeated = len(measures) == 1 and sum(bool(figure.measure) for figure in operands) > 1
+    if is_repeated and left - measures == stated:
         return False  # The factor is shown: 90 minutes ÷ 60 minutes/hour.
     if result.currency and any(unit.dimension == "money" for unit in left):
         return True  # From cents.

@@ -37,8 +37,3 @@ class Equation:
     @property
     def only_adds(self) -> bool:
         return all(token.kind is FIGURE or token.text in "+-" for token in self.expression)
-
-    def last_position(self, tokens: Sequence[Token]) -> int:
-        """Where in `tokens` its last figure stands."""
-        own = {id(token) for token in self.figures}
-        return next(n for n in reversed(range(len(tokens))) if id(tokens[n]) in own)

@@ -13,7 +13,6 @@ from handrail_validators.arithmetic.tokenizer import symbols
 from handrail_validators.arithmetic.values import value_of
 from handrail_validators.arithmetic.vocabulary import LOSSES, VERBS
 from handrail_validators.text.currencies import codes_named
-from handrail_validators.text.identifiers import identifier_spans, is_a_year
 
 APPROXIMATE = frozenset(["about", "approximately", "approx", "roughly", "around", "nearly"])
 _SIGNS = VERBS | {"=", "≈"}
@@ -64,7 +63,7 @@ def _length_of_loss(tokens: Sequence[Token]) -> int:
 
 def _for_the_mantissa(equation: Equation, power: Sequence[Token]) -> Equation:
     """The exponent is taken as given, since a change of unit may be hidden in it."""
-    opening, closing, over = symbols("()/", ())
+    opening, closing, over = symbols("()/")
     ways = [equation.expression, with_notation_grouped(equation.expression)]
     written, grouped = ([opening, *way, closing, over, *power] for way in ways)
     mantissa = equation.result[: -len(power) - 1]
@@ -80,22 +79,19 @@ def _with_notation(equation: Equation) -> Equation:
 
 
 def _computes(expression: Sequence[Token]) -> bool:
-    return expression[0].kind is FUNCTION or any(
-        t.kind in (OPERATOR, FUNCTION) for t in expression[1:]
-    )
+    kinds = [token.kind for token in expression]
+    return FUNCTION in kinds or OPERATOR in kinds[1:]
 
 
 def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
     """Tell sums from ranges, scores, dates and plain statements."""
     expression = equation.expression
     operators = [token for token in expression[1:] if token.kind is OPERATOR]
-    if not operators and not any(token.kind is FUNCTION for token in expression):
+    if not _computes(expression):
         return len(expression) > 3 and sign.kind is EQUALS  # 2(3)
     written = sentence[expression[0].start : expression[-1].end]
     spelt = {token.text for token in operators}
     if _DATE.fullmatch(written) and sign.start > expression[-1].end:
-        return False
-    if _starts_in_a_date(sentence, expression[0]):
         return False
     if _PADDED.search(written.replace("{,}", ",")) or _is_a_name(sentence, written, equation):
         return False
@@ -107,17 +103,9 @@ def _states_a_sum(sentence: str, equation: Equation, sign: Token) -> bool:
             return equation.result[0].text != "-"
         return sign.kind is EQUALS and _is_no_range(sentence, equation)
     if sign.kind is WORD:
-        return (
-            spelt != {"-"} or "minus" in written
-        ) and " " in written  # Not "19X1 is", or "3/4 is".
+        # Not "19X1 is", or "3/4 is".
+        return " " in written and (spelt != {"-"} or "minus" in written)
     return True
-
-
-def _starts_in_a_date(sentence: str, first: Token) -> bool:
-    """As "January 1, 2012 + 1 year" does."""
-    if not is_a_year(first.text):
-        return False
-    return any(start < first.start < end for start, end in identifier_spans(sentence))
 
 
 def _may_be_a_range(sentence: str, expression: Sequence[Token]) -> bool:
@@ -189,12 +177,5 @@ def _counts_things(figure: Token) -> bool:
 
 def _adds_amounts(expression: Sequence[Token]) -> bool:
     """Whether each term is money, whatever it is for: $900 rent + 3 meals × $25."""
-    priced = False
-    for token in expression:
-        if token.text in ("+", "-"):
-            if not priced:
-                return False
-            priced = False
-        elif token.currency:
-            priced = True
-    return priced
+    marks = ["$" if token.currency else token.text for token in expression]
+    return all("$" in term for term in re.split("[-+]", "".join(marks)))

@@ -5,15 +5,13 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
-from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable, apply, power
+from handrail_validators.arithmetic.exact import HALF, CannotCalculate, Exact, apply, power, root
+
+Call = Callable[[str, list[Exact], dict[str, Exact]], Exact]
+"""Calls a function by its name, with plain and named arguments."""
 
 _MOST_FLOWS = 600
-_HALVINGS = 50
-_TOO_HARD = "only linear and quadratic equations are solved"
-
-
-class CannotCalculate(ValueError):
-    """Its message tells the model, or the policy's author, what to change."""
+_HALVINGS = 200
 
 
 def _sum(*values: Exact) -> Exact:
@@ -23,18 +21,13 @@ def _sum(*values: Exact) -> Exact:
 def _round(value: Exact, places: Exact | int = 0) -> Exact:
     """Halves go away from zero, as in bookkeeping."""
     unit = power(Exact(10), Exact(-int(places)))
-    return Exact(int(abs(value) / unit + HALF)) * unit * (-1 if value < 0 else 1)
+    size = int(abs(value) / unit + HALF) * unit
+    return -size if value < 0 else size
 
 
 def _median(*values: Exact) -> Exact:
     ordered = sorted(values)
     return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
-
-
-def _sqrt(value: Exact) -> Exact:
-    root = power(value, HALF) if value else value
-    tidy = _simplest_near(Fraction(root.numerator, root.denominator), 10**15)
-    return tidy if tidy * tidy == value else root
 
 
 def _compound(
@@ -47,10 +40,11 @@ def _compound(
 def _npv(rate: Exact, *flows: Exact) -> Exact:
     """The first flow is at time zero, and is not discounted."""
     if len(flows) > _MOST_FLOWS:
-        raise Unreadable
-    return reduce(
-        lambda later, flow: apply("+", flow, apply("/", later, 1 + rate)), reversed(flows)
-    )
+        raise CannotCalculate(f"npv takes at most {_MOST_FLOWS} flows")
+    value = flows[-1]
+    for flow in reversed(flows[:-1]):
+        value = apply("+", flow, apply("/", value, 1 + rate))
+    return value
 
 
 def _irr(*flows: Exact) -> Exact:
@@ -58,35 +52,13 @@ def _irr(*flows: Exact) -> Exact:
     if sum(a != b for a, b in pairwise(signs)) != 1 or len(flows) > _MOST_FLOWS:
         raise CannotCalculate("irr needs flows whose sign changes exactly once")
     amounts, low, high = [float(flow) for flow in flows], 0.0, 100.0  # Discount factors.
-    for _ in range(4 * _HALVINGS):
+    for _ in range(_HALVINGS):
         factor = (low + high) / 2
         value = 0.0
         for amount in reversed(amounts):
             value = amount + value * factor
         low, high = (factor, high) if (value > 0) == signs[0] else (low, factor)
-    return _simplest_near(Fraction(1 / high - 1), 10**12)
-
-
-def _simplest_near(value: Fraction, largest_denominator: int) -> Exact:
-    return Exact(*value.limit_denominator(largest_denominator).as_integer_ratio())
-
-
-def solve(difference: Callable[[Exact], Exact]) -> list[Exact]:
-    """The roots of a linear or quadratic function, which is recognised from its values."""
-    try:
-        c, at_one, at_minus_one = (difference(Exact(x)) for x in (0, 1, -1))
-    except Unreadable:
-        raise CannotCalculate(f"{_TOO_HARD}: multiply out any unknown that divides") from None
-    a, b = (at_one + at_minus_one) / 2 - c, (at_one - at_minus_one) / 2
-    for x in (Exact(7, 3), Exact(-1009, 17), Exact(10**15 + 37)):
-        if difference(x) != a * x**2 + b * x + c:
-            raise CannotCalculate(_TOO_HARD)
-    discriminant = b**2 - 4 * a * c
-    if discriminant < 0 or not (a or b):
-        raise CannotCalculate("it has no single real solution")
-    return (
-        sorted({(-b + sign * _sqrt(discriminant)) / (2 * a) for sign in (1, -1)}) if a else [-c / b]
-    )
+    return Exact(*Fraction(1 / high - 1).limit_denominator(10**12).as_integer_ratio())
 
 
 FUNCTIONS: dict[str, Callable[..., Exact]] = {
@@ -94,7 +66,7 @@ FUNCTIONS: dict[str, Callable[..., Exact]] = {
     "floor": lambda value: Exact(value.numerator // value.denominator),
     "ceil": lambda value: Exact(-(-value.numerator // value.denominator)),
     "abs": abs,
-    "sqrt": _sqrt,
+    "sqrt": lambda value: root(value),
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "sum": _sum,
@@ -104,3 +76,12 @@ FUNCTIONS: dict[str, Callable[..., Exact]] = {
     "npv": _npv,
     "irr": _irr,
 }
+
+
+def call(name: str, values: list[Exact], named: dict[str, Exact]) -> Exact:
+    try:
+        return FUNCTIONS[name](*values, **named)
+    except CannotCalculate:
+        raise
+    except (TypeError, ValueError, IndexError, OverflowError):
+        raise CannotCalculate(f"{name} was given the wrong arguments") from None

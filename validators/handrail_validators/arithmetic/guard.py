@@ -21,6 +21,10 @@ from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
 
 _MOST_BLANKS = 8
+_MESSAGES = {
+    "wrong_result": "A stated result is wrong: the calculation gives {}.",
+    "carried_forward": "A wrong figure was used again: it should be {}.",
+}
 _IN_LATEX = re.compile(r"(?:\\[(\[a-z]|\$\$)(?:(?!\\[)\]])[^\n])*$")
 
 
@@ -39,8 +43,9 @@ class ArithmeticGuard:
 
     @property
     def held_from(self) -> int | None:
-        held = self._last or (self._doubtful and self._doubtful[0])
-        return held.start if held else None
+        if self._last:
+            return self._last.start
+        return self._doubtful[0].start if self._doubtful else None
 
     def feed(self, segment: Segment) -> Iterable[Finding]:
         is_wanted = self._doubtful or self._carrier.in_doubt or self._sources
@@ -72,11 +77,11 @@ class ArithmeticGuard:
         self._origins.note(statement.sentence)
         if self._sources:
             self._sources.begin(statement.sentence)
-        if not all(map(is_right_as_written, statement.equations)):
-            self._doubtful = segment, statement
-            return
         if not statement.equations:
             carrier.look_for_descendants(statement.sentence)
+        elif not all(map(is_right_as_written, statement.equations)):
+            self._doubtful = segment, statement
+            return
         if every_figure:
             yield from self._go_through(segment, statement, "")
         else:
@@ -105,15 +110,15 @@ class ArithmeticGuard:
         stated = {id(token) for equation in statement.equations for token in equation.result}
         checked = {id(token) for equation in statement.equations for token in equation.expression}
         carried: set[int] = set()
+        places = {id(token): position for position, token in enumerate(statement.tokens)}
         due: defaultdict[int, list[Equation]] = defaultdict(list)
-        for equation in results.values():
-            due[equation.last_position(statement.tokens)].append(equation)
+        for equation in results.values():  # Each is checked at its last figure in the sentence.
+            due[max(places.get(id(figure), -1) for figure in equation.figures)].append(equation)
         for position, token in enumerate(statement.tokens):
             if token.kind is FIGURE and id(token) not in stated:
                 if right := carrier.replacement(token, sentence):
-                    carrier.in_doubt |= id(token) not in checked and _feeds_a_sum(
-                        statement, position
-                    )
+                    if id(token) not in checked and _feeds_a_sum(statement.tokens[position:]):
+                        carrier.in_doubt = True
                     yield _finding("carried_forward", segment, (token.start, token.end, right))
                     token.text = right
                     carried.add(id(token))
@@ -130,13 +135,15 @@ class ArithmeticGuard:
         self, segment: Segment, sentence: str, equation: Equation, following: str
     ) -> Iterator[Finding]:
         result, slip = equation.figures[-1], find_slip(equation, self._origins)
-        usable = slip and abs(slip.value) < 10**MAX_DIGITS
-        change = correction(sentence, equation, slip) if slip and usable else None
-        if slip and change and is_asserted(sentence, equation, right := change[2], following):
-            yield _finding("wrong_result", segment, change, equation)
-            written = [token for token in tokenize(right, opens_line=False) if token.kind is FIGURE]
+        change = None
+        if slip and abs(slip.value) < 10**MAX_DIGITS:
+            change = correction(sentence, equation, slip)
+        if slip and change and is_asserted(sentence, equation, change[2], following):
+            yield _finding("wrong_result", segment, change)
+            written = [t for t in tokenize(change[2], opens_line=False) if t.kind is FIGURE]
             simple = len(equation.result) == len(written) == 1 and slip.value >= 0
-            wrong, result.text = replace(result), written[-1].text if simple else "?"
+            wrong = replace(result)
+            result.text = written[-1].text if simple else "?"
             self._carrier.corrected(wrong, result, sentence, slip.separator, usable=simple)
         else:
             self._carrier.confirmed(result)
@@ -146,30 +153,22 @@ class ArithmeticGuard:
             self._sources.check(result, sentence)
 
 
-def _finding(
-    code: str, segment: Segment, change: tuple[int, int, str], equation: Equation | None = None
-) -> Finding:
+def _finding(code: str, segment: Segment, change: tuple[int, int, str]) -> Finding:
     (start, end, right), text = change, segment.text
     first, last = with_signs(text, start, end)
     shown = text[first:start] + right + text[end:last]
     remark = f" [corrected from {text[first:last]}]"
-    remark = rf"\text{{{remark}}}" if equation and _IN_LATEX.search(text[:start][-200:]) else remark
+    if _IN_LATEX.search(text[:start][-200:]):
+        remark = rf"\text{{{remark}}}"
     annotated = f"{right}{text[end:last]}{remark}"
     remedies = {
         "correct": [segment.edit(start, end, right)],
         "annotate": [segment.edit(start, last, annotated)],
     }
-    if equation is None:
-        return Finding(
-            code, f"A wrong figure was used again: it should be {shown}.", remedies, text.strip()
-        )
-    return Finding(
-        code, f"A stated result is wrong: the calculation gives {shown}.", remedies, text.strip()
-    )
+    return Finding(code, _MESSAGES[code].format(shown), remedies, text.strip())
 
 
-def _feeds_a_sum(statement: Statement, position: int) -> bool:
-    """Whether it stands in a step that we cannot recompute, such as the middle of a chain."""
-    later: list[Token] = statement.tokens[position:]
-    signs = [n for n, token in enumerate(later) if token.kind is EQUALS]
-    return bool(signs) and any(token.kind is FIGURE for token in later[signs[0] :])
+def _feeds_a_sum(later: list[Token]) -> bool:
+    """Whether a result follows, of a step that we cannot recompute, such as a chain's middle."""
+    kinds = [token.kind for token in later]
+    return EQUALS in kinds and FIGURE in kinds[kinds.index(EQUALS) :]

@@ -1,10 +1,9 @@
 """The figures that messages, tools and documents give, which an answer may repeat."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.values import values_in
@@ -13,7 +12,7 @@ from handrail_validators.documents.library import Scope
 from handrail_validators.text.currencies import SIGN, is_code
 from handrail_validators.text.figures import Figure, figures
 from handrail_validators.text.identifiers import identifier_spans
-from handrail_validators.text.numerals import SCALE_LETTERS, SCALES
+from handrail_validators.text.numerals import SCALES, scale_named
 
 _SCALE_HEADING = re.compile(
     rf"(?:\b[Ii]n |_|{SIGN} ?|\b(?P<code>[A-Z]{{3}}) ?)(?P<scale>['’]?000s?|[A-Za-z]{{1,10}})\b"
@@ -33,7 +32,7 @@ class Known:
 
     def add(self, value: Exact, written: str) -> None:
         if value not in self._written:
-            self._values.insert(bisect_left(self._values, value), value)
+            insort(self._values, value)
         self._written[value] = written
 
     def near(self, value: Exact, slack: Exact) -> str | None:
@@ -42,18 +41,13 @@ class Known:
         return self._written[self._values[at]] if found else None
 
 
-class InForce(NamedTuple):
-    now: Known
-    in_year: dict[str, Known]
-    """The figures of the other versions, by the year in which each takes effect."""
-
-
-def figures_in_force(scope: Scope) -> InForce:
+def figures_in_force(scope: Scope) -> tuple[Known, dict[str, Known]]:
+    """And those of the other versions, by the year in which each takes effect."""
     by_year: defaultdict[str, list[Document]] = defaultdict(list)
     for document in scope.out_of_force:
         by_year[str(document.effective.year)].append(document)
     others = {year: _in_documents(documents) for year, documents in by_year.items()}
-    return InForce(_in_documents(scope.in_force.values()), others)
+    return _in_documents(scope.in_force.values()), others
 
 
 def _in_documents(documents: Iterable[Document]) -> Known:
@@ -88,11 +82,9 @@ def scales_named_in(text: str) -> set[int]:
             continue
         if "000" in word:
             powers.add(3)
-        elif word.lower() in SCALES:
-            powers.add(SCALES[word.lower()])
-        elif priced and word.upper() in SCALE_LETTERS:
-            powers.add(SCALE_LETTERS[word.upper()])
-    return powers
+        elif priced or word.lower() in SCALES:
+            powers.add(scale_named(word, priced=priced))
+    return powers - {0}
 
 
 def _in_prose(text: str) -> Iterator[tuple[Exact, str]]:

@@ -9,7 +9,7 @@ from handrail_validators.arithmetic.token import EQUALS, FIGURE, PAUSE, WORD, To
 from handrail_validators.text.identifiers import is_a_year
 
 _BULLET = re.compile(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s)")
-_LABEL = re.compile(r"(?P<label>[^:]{1,80}?)(?::|\s[–—-]\s)")
+LABEL = re.compile(r"(?P<label>[^:]{1,80}?)(?::|\s[–—-]\s)")
 _TOTAL_IN_WORDS = re.compile(
     r"(?i)\W*(?:(?:the|your) total(?: cost| amount)? (?:is|comes to)"
     r"|(?:that|this) (?:comes|adds up) to(?: a total of)?|(?:for )?a total of|(?:grand )?total)\W*"
@@ -98,14 +98,12 @@ def _may_stand_bare(line: str, item: Entry) -> bool:
 
 def _item(line: str, start: int, tokens: Sequence[Token]) -> Entry | None:
     """Of "Rent: $900", "Rent $900", "$900 for rent" or "$900"."""
-    if labelled := _LABEL.match(line, start):
+    if labelled := LABEL.match(line, start):
         label = labelled["label"]
         cell = [token for token in tokens if token.start >= labelled.end()]
         signs = [n for n, token in enumerate(cell) if token.kind is EQUALS]
         cell = cell[signs[-1] + 1 :] if signs else cell
-        if found := _without_aside(line, label, cell):
-            return found
-        return entry(label, cell)
+        return _without_aside(line, label, cell) or entry(label, cell)
     figures = [n for n, token in enumerate(tokens) if token.kind is FIGURE]
     if len(figures) != 1:
         return None

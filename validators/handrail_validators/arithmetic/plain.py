@@ -1,10 +1,14 @@
 """A short cut for the commonest sentence: one sum of four operations, which is right.
 
-It can only ever say that there is no slip.
+It saves the full tokenizer's work, and can only ever say that there is no slip.
 """
 
 import re
 
+from handrail_validators.arithmetic.exact import OPERATORS, Unreadable
+from handrail_validators.arithmetic.parser import Parser
+from handrail_validators.arithmetic.token import FIGURE, Token
+from handrail_validators.arithmetic.tokenizer import symbols
 from handrail_validators.arithmetic.vocabulary import OPERATIONS, PARTS
 from handrail_validators.text.numerals import SCALE_LETTERS, SCALES
 
@@ -18,21 +22,14 @@ _PLAIN = re.compile(
     rf"(?P<sum>{_TERM}(?:(?: [-−+×*/÷] |(?<=%) of ){_TERM}){{1,20}})"
     rf" (?:[=≈]|(?<=\d )is) \**(?P<result>{_NUMBER})(?![\w])[A-Za-z ,.:'*\n]*+"
 )
-_PIECE = re.compile(rf"(\d[\d,]*)(?:\.(\d+))?(%|{_SCALE}|)|([-−+×*/÷()]|(?<=% )of|[a-z]+)")
-_IN_PLAIN = {
-    **dict.fromkeys([r"\(", r"\)", r"\[", r"\]"], ""),
-    r"\times": "×",
-    r"\cdot": "×",
-    r"\div": "÷",
-    r"\approx": "≈",
-    r"\%": "%",
-    r"\$": "$",
-}
+_PIECE = re.compile(rf"(\d[\d,.]*+)(%|{_SCALE}|)|([-−+×*/÷()]|(?<=% )of|[a-z]++)")
+_SIGNS = {sign: symbols(sign)[0] for sign in "-−+×*/÷()"} | {"of": symbols("*")[0]}
+_IN_PLAIN = {r"\times": "×", r"\cdot": "×", r"\div": "÷", r"\approx": "≈", r"\%": "%", r"\$": "$"}
+_IN_PLAIN |= dict.fromkeys([r"\(", r"\)", r"\[", r"\]"], "")
 _LATEX = re.compile("|".join(map(re.escape, _IN_PLAIN)))
 _FRACTION = re.compile(r"\\frac\{([\d.,]++)\}\{([\d.,]++)\}")
-_POWERS = {"": 0, "%": -2, "bn": 9, " million": 6, " billion": 9, **SCALE_LETTERS}
-
-Ratio = tuple[int, int]
+_PRECISE_STEPS = 1e12
+_POWERS = {"": 0, "%": 0} | SCALE_LETTERS | SCALES
 
 
 def is_plainly_right(sentence: str) -> bool:
@@ -43,45 +40,33 @@ def is_plainly_right(sentence: str) -> bool:
     found = _PLAIN.fullmatch(sentence)
     if not found or "sqrt" in sentence:
         return False
-    (whole, fraction, suffix, _), *_ = _PIECE.findall(found["result"])
-    top, bottom = _value(found["sum"])
-    stated, unit = _ratio(whole, fraction, suffix)
-    step = 10 ** max(0, _POWERS[suffix] - len(fraction))
-    return bottom != 0 and abs(top * unit - stated * bottom) * 2 <= abs(bottom) * step
+    try:
+        *expression, result = _tokens(sentence[found.start("sum") : found.end("result")])
+        value = _Estimate(expression, _value).value()
+    except (Unreadable, ZeroDivisionError):
+        return False
+    step = 10.0 ** (result.scale - len(result.text.partition(".")[2])) / result.parts
+    return abs(value) < step * _PRECISE_STEPS and abs(value - _value(result)) <= step / 2
 
 
-def _value(expression: str) -> Ratio:
-    """With a denominator of zero if it has none."""
-    outside: list[tuple[Ratio, Ratio, str]] = []
-    total, term, operator = (0, 1), (0, 1), "+"
-    for whole, fraction, suffix, sign in _PIECE.findall(expression):
-        if whole:
-            top, bottom = _ratio(whole, fraction, suffix)
-        elif sign == ")" and outside:
-            top, bottom = _add(total, term)
-            total, term, operator = outside.pop()
-        elif sign == "(":
-            outside.append((total, term, operator))
-            total, term, operator = (0, 1), (0, 1), "+"
-            continue
-        elif sign == ")" or sign in _NOT_UNITS:
-            return 0, 0
-        else:
-            operator = sign if sign == "of" or not sign.isalpha() else operator
-            continue
-        if operator in "+-−":
-            total, term = _add(total, term), (top if operator == "+" else -top, bottom)
-        elif operator in "/÷":
-            term = term[0] * bottom, term[1] * top
-        else:
-            term = term[0] * top, term[1] * bottom
-    return (0, 0) if outside else _add(total, term)
+class _Estimate(Parser):
+    """Floats are several times faster, and will do since no figure is written from them."""
+
+    _apply = staticmethod(lambda operator, left, right: OPERATORS[operator](left, right))
 
 
-def _ratio(whole: str, fraction: str, suffix: str) -> Ratio:
-    digits, power = int(whole.replace(",", "") + fraction), _POWERS[suffix] - len(fraction)
-    return (digits * 10**power, 1) if power >= 0 else (digits, 10**-power)
+def _tokens(expression: str) -> list[Token]:
+    tokens = []
+    for digits, suffix, word in _PIECE.findall(expression):
+        if digits:
+            parts = 100 if suffix == "%" else 1
+            tokens.append(Token(FIGURE, digits, 0, 0, _POWERS[suffix.lstrip()], parts))
+        elif word in _SIGNS:
+            tokens.append(_SIGNS[word])
+        elif word in _NOT_UNITS:
+            raise Unreadable
+    return tokens
 
 
-def _add(a: Ratio, b: Ratio) -> Ratio:
-    return a[0] * b[1] + b[0] * a[1], a[1] * b[1]
+def _value(figure: Token) -> float:
+    return float(figure.text.replace(",", "")) * 10.0**figure.scale / figure.parts

@@ -5,14 +5,16 @@ from itertools import accumulate
 from handrail_validators.arithmetic.conversions import changes_unit
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.arithmetic.readings import Reading
 
 _LEAST_CONVERSION = Exact(3, 2)
 _LEAST_SCALE = 300
 
 
-def may_be_a_slip(equation: Equation, values: list[Exact], right: Exact) -> bool:
-    """`values` are those of its figures, in order, and `right` is what the expression comes to."""
-    *operands, stated = values
+def may_be_a_slip(reading: Reading, right: Exact) -> bool:
+    """`right` is what the expression comes to."""
+    equation = reading.equation
+    *operands, stated = map(reading.worth, equation.figures)
     if equation.total and _is_another_total(operands, right, stated):
         return False
     optional = set(map(id, equation.optional))
@@ -28,9 +30,7 @@ def _widest_factor(equation: Equation) -> Exact | int:
     result = equation.figures[-1]
     if changes_unit(equation.operands, result):
         return min(equation.plausible or _LEAST_CONVERSION, _LEAST_CONVERSION)
-    if result.unit == "degree":  # Angles wrap, and temperatures convert.
-        return 2
-    if _may_be_algebra(equation):
+    if result.unit == "degree" or _may_be_algebra(equation):  # Angles wrap, temperatures convert.
         return 2
     if _may_be_a_scale(equation, result.unit):
         return equation.plausible or _LEAST_SCALE

@@ -83,9 +83,10 @@ def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
     if not (worded or _SUM_AFTER_RESULT.search(sentence)):
         return
     shape = " ".join(_shape(number, token) for number, token in enumerate(tokens))
-    for pattern, formula in _FORMS if worded else ():
-        for found in pattern.finditer(shape):
-            yield from _worded(sentence, tokens, found, formula)
+    if worded:
+        for pattern, formula in _FORMS:
+            for found in pattern.finditer(shape):
+                yield from _worded(sentence, tokens, found, formula)
     for pattern in (_RESULT_FIRST, _RESULT_LEFT):
         for found in pattern.finditer(shape):
             yield from _result_first(sentence, tokens, found)
@@ -94,7 +95,7 @@ def find_in_prose(sentence: str, tokens: Sequence[Token]) -> Iterator[Equation]:
 def _shape(number: int, token: Token) -> str:
     if token.kind is FIGURE:
         return f"{'p' if token.parts > 1 else 'n'}{number}"
-    return "?" if token.kind is UNKNOWN else "," if token.kind is PAUSE else token.text.lower()
+    return {UNKNOWN: "?", PAUSE: ","}.get(token.kind) or token.text.lower()
 
 
 def _numbers(shape: str) -> list[int]:
@@ -113,7 +114,9 @@ def _worded(
         return
     following = tokens[at + 1 : at + 4]
     goes_on = following and following[0].kind in (OPERATOR, FIGURE)
-    if goes_on or not (ends_clean(result, following) or formula == "change"):
+    if goes_on or len(operands) > len(ascii_lowercase):
+        return
+    if not (ends_clean(result, following) or formula == "change"):
         return
     if formula == "change":
         # "Rents run from 1,500 to 2,000, up 4% on last year" gives a range.
@@ -123,18 +126,11 @@ def _worded(
     elif formula == "total":
         is_whole = not _numbers(found.string[: found.start()]) and not PARTIAL.search(sentence)
         if is_whole and all(figure.currency for figure in (*operands, result)):
-            yield Equation(
-                symbols(_over_all("+", len(operands)), operands),
-                [result],
-                bool(parts["about"]),
-                plausible=2,
-                total=True,
-            )
+            added = symbols(_over_all("+", len(operands)), operands)
+            yield Equation(added, [result], bool(parts["about"]), plausible=2, total=True)
         return
     elif parts.get("all"):
-        formulas = (
-            [_over_all(formula, len(operands))] if len(operands) <= len(ascii_lowercase) else []
-        )
+        formulas = [_over_all(formula, len(operands))]
     else:
         formulas = formula.split("|")
     if formulas:
@@ -180,19 +176,14 @@ def _result_first(
         return
     if not aside and any(token.text == tokens[at].text for token in expression):
         return  # 20 = 20 + 3 is what is left of an equation that has no solution.
-    if (
-        aside and tokens[start - 1].text == "(" and tokens[start - 1].start == tokens[start - 2].end
-    ):  # 2(3 + 4)
-        return
+    bracket = tokens[start - 1]
+    if aside and bracket.text == "(" and bracket.start == tokens[start - 2].end:
+        return  # 2(3 + 4)
     # "5 bolts (3 x 40)" gives a size, so such an aside must be money, or nearly right.
     money = tokens[at].currency
     sure = not aside or money or re.search(" [+−÷] ", written)
     sizeable = " × " in written and len(tokens[at].text) > 2
     if (sure or sizeable) and re.search(r" [-+*/×÷x−] |[+×÷]", written):
         hedged = not APPROXIMATE.isdisjoint(token.text.lower() for token in tokens[:at][-2:])
-        yield Equation(
-            expression,
-            [tokens[at]],
-            hedged or "~" in sentence,
-            plausible=2 if sure else Exact(9, 8),
-        )
+        plausible = 2 if sure else Exact(9, 8)
+        yield Equation(expression, [tokens[at]], hedged or "~" in sentence, plausible=plausible)

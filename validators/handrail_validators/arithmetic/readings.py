@@ -8,12 +8,11 @@ from itertools import pairwise, product
 from handrail_validators.arithmetic.conversions import silent_factors
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.exact import HALF, Exact, Unreadable
-from handrail_validators.arithmetic.parser import Grammar, evaluate
+from handrail_validators.arithmetic.parser import USUAL, Grammar, Parser
 from handrail_validators.arithmetic.rounding import Origins, rounded_operands
 from handrail_validators.arithmetic.token import FIGURE, Token
 from handrail_validators.text.numerals import Numeral
 
-USUAL = Grammar()
 _TIGHT = Grammar(tight=True)
 _SEQUENTIAL = Grammar(sequential=True)
 _MARKUP = Grammar(markup=True)
@@ -30,14 +29,11 @@ class Reading:
     numerals: dict[int, Numeral]
     grammar: Grammar
     origins: Origins | None = None
+    """Without them, no operand is taken for a rounded one."""
     scales: bool = True
     """Whether scale words count. They may be a unit: 412 + 88 = $500 million."""
     percentages: bool = True
     """Whether percent signs divide. They may be a unit: 45 / 180 × 100 = 25%."""
-
-    @property
-    def way(self) -> tuple[Grammar, bool, bool]:
-        return self.grammar, self.scales, self.percentages
 
     def alternatives(self) -> Iterator["Reading"]:
         """Those that could give another value, with the usual one first."""
@@ -69,28 +65,28 @@ class Reading:
             value = self.worth(figure)
             return value + self.step(figure) / 2 if figure is nudged else value
 
-        value = evaluate(self.equation.expression, value_of, self.grammar)
+        value = Parser(self.equation.expression, value_of, self.grammar).value()
         return abs(value) if self.equation.unsigned else value
-
-    def values(self) -> list[Exact]:
-        return [self.worth(figure) for figure in self.equation.figures]
 
     def holds_otherwise(self, value: Exact) -> bool:
         """Whether it is true with a factor that it does not show, or in another reading."""
         for other in self.alternatives():
             with suppress(Unreadable):
-                same = other.way == self.way
-                own = value if same else other.value()
-                if (not same and other.fits(own)) or any(
-                    other.fits(own, factor) for factor in other._unseen_factors()
-                ):
+                is_same = other == self
+                own = value if is_same else other.value()
+                if not is_same and other.fits(own):
+                    return True
+                if any(other.fits(own, factor) for factor in other._unseen_factors()):
                     return True
         return False
 
-    def fits(self, value: Exact, factor: Exact | int = 1, *, closely: bool = False) -> bool:
+    def fits(self, value: Exact, factor: Exact | int = 1) -> bool:
         """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
         result, meant = self.equation.result, value if factor == 1 else value * factor
-        stated = evaluate(result, self.worth, _ACCOUNTING)
+        if len(result) == 1:
+            stated = self.worth(result[0])
+        else:
+            stated = Parser(result, self.worth, _ACCOUNTING).value()
         if meant == stated:
             return True
         error = abs(meant - stated)
@@ -102,9 +98,7 @@ class Reading:
         if factor != 1 and error * 10 > abs(meant) and not self.equation.approximate:
             return False  # Among so many factors, one would bring any small figure near enough.
         error -= self._precision(figures[0], meant)
-        return error < 0 or (
-            not closely and error < self._operand_slack(value, meant - stated) * factor
-        )
+        return error < 0 or error < self._operand_slack(value, meant - stated) * factor
 
     def multiplies_by_hundred(self) -> bool:
         tokens = self.equation.expression

@@ -86,9 +86,7 @@ def rounded_operands(
             continue
         verdict = _is_rounded(token, numerals[id(token)], origins, equation)
         if verdict is None:
-            is_a_growth_rate = (
-                at >= 2 and tokens[at - 2].text == "1" and tokens[at - 1].text in "+-"
-            )
+            is_a_growth_rate = [t.text for t in tokens[:at][-2:]] in (["1", "+"], ["1", "-"])
             verdict = not (same_ending or is_a_growth_rate)
         if verdict:
             rounded.append(token)

@@ -33,7 +33,7 @@ class RowRule:
     def equations(self, line: str, cells: Sequence[Sequence[Token]]) -> Iterator[Equation]:
         if self._before[-1:] == ["working"]:
             working, result = cells[self._at - 1 : self._at + 1]
-            yield from find_equations(line, [*working, *symbols("=", ()), *result], len(working))
+            yield from find_equations(line, [*working, *symbols("="), *result], len(working))
         elif sorted(self._before) == ["price", "quantity"]:
             yield from self._product(line, cells[self._at - 2 : self._at + 1])
 

@@ -15,16 +15,15 @@ def shape_of(tokens: Sequence[Token]) -> str:
 
 def power_of_ten(tokens: Sequence[Token]) -> Sequence[Token]:
     """The 10^3 of a figure in scientific notation."""
-    base = 2 + (bool(tokens) and tokens[0].text == "-")
-    found = (
-        len(tokens) > 4 and tokens[base].text == "10" and _SCIENTIFIC.fullmatch(shape_of(tokens))
-    )
-    return tokens[base:] if found else ()
+    base = 3 if tokens and tokens[0].text == "-" else 2
+    if len(tokens) > 4 and tokens[base].text == "10" and _SCIENTIFIC.fullmatch(shape_of(tokens)):
+        return tokens[base:]
+    return ()
 
 
 def with_notation_grouped(tokens: Sequence[Token]) -> list[Token]:
     """In 6 / 2 × 10^3 the divisor is 2,000."""
-    grouped, (opening, closing) = list(tokens), symbols("()", ())
+    grouped, (opening, closing) = list(tokens), symbols("()")
     for found in reversed([*_SCIENTIFIC.finditer("".join(shape_of([t])[0] for t in tokens))]):
         start, end = found.start() + (found[0][0] == "-"), found.end()
         if tokens[start + 2].text == "10" and not (start and tokens[start - 1].text == "^"):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.exact import Exact, Unreadable
-from handrail_validators.arithmetic.parser import Grammar
+from handrail_validators.arithmetic.parser import USUAL, Grammar
 from handrail_validators.arithmetic.plausibility import may_be_a_slip
-from handrail_validators.arithmetic.readings import USUAL, Reading
+from handrail_validators.arithmetic.readings import Reading
 from handrail_validators.arithmetic.rounding import Origins
 from handrail_validators.arithmetic.token import FIGURE
 from handrail_validators.text.numerals import Numeral, read_numeral
@@ -41,7 +41,7 @@ def find_slip(equation: Equation, origins: Origins) -> Slip | None:
             value = reading.value()
             if reading.fits(value) or reading.holds_otherwise(value):
                 return None
-            if not (slip or may_be_a_slip(equation, reading.values(), value)):
+            if not (slip or may_be_a_slip(reading, value)):
                 return None
             slip = slip or _nearest_slip(reading, value)
         except Unreadable:
@@ -56,7 +56,7 @@ def is_right_as_written(equation: Equation) -> bool:
         return False
     reading = Reading(equation, numerals, USUAL)
     try:
-        return reading.fits(reading.value(), closely=True)
+        return reading.fits(reading.value())
     except Unreadable:
         return False
 

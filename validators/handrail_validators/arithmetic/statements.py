@@ -1,7 +1,7 @@
 """Gathers all the equations of a segment, with what they need of the lines before it."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.equations import find_equations
@@ -33,7 +33,8 @@ _NO_OWN_NAME = re.compile(r"(?:[-+•]|\d+\.).?")
 _LONGEST_LINE = 200
 
 
-class Statement(NamedTuple):
+@dataclass(slots=True)
+class Statement:
     sentence: str
     tokens: list[Token]
     equations: list[Equation]
@@ -85,10 +86,8 @@ class Statements:
                 equations += find_equations(sentence, [*earlier, *tokens], len(earlier) - 1)
         elif not _ONLY_DELIMITERS.fullmatch(sentence):
             bare = len(sentence) < _LONGEST_LINE and not sentence[0].isalpha()
-            self._working = (
-                "",
-                tokenize(sentence) if bare and _TWO_FIGURES.search(sentence) else [],
-            )
+            may_be_working = bare and _TWO_FIGURES.search(sentence)
+            self._working = ("", tokenize(sentence) if may_be_working else [])
         return Statement(sentence, tokens, [*equations, *self._totals.read(sentence, tokens)])
 
     def _continuing(self, line: str, sign: int, tokens: list[Token]) -> list[Equation]:
@@ -102,8 +101,7 @@ class Statements:
         if name.count("(") > name.count(")"):  # The sign of P(X = 5) is part of the name.
             return []
         earlier = _up_to_the_sign(earlier, tokens[at])
-        found = find_equations(line, [*earlier, *tokens[at:]], only_at=len(earlier))
-        return list(found)
+        return list(find_equations(line, [*earlier, *tokens[at:]], only_at=len(earlier)))
 
 
 def _up_to_the_sign(tokens: list[Token], sign: Token) -> list[Token]:

@@ -26,7 +26,9 @@ def correction(sentence: str, equation: Equation, slip: Slip) -> tuple[int, int,
     figures = [token for token in result if token.kind is FIGURE]
     first, last = result[0], result[-1]
     value = slip.value
-    minus = "" if value >= 0 else "−" if "−" in sentence else "-"
+    minus = ""
+    if value < 0:
+        minus = "−" if "−" in sentence else "-"
     if len(figures) > 1 and value.denominator < 10_000:
         latex = last.kind is CLOSE
         return first.start, last.end, minus + _fraction(abs(value), latex, figures)
@@ -65,12 +67,12 @@ def write_decimal(value: Exact, slip: Slip, *, money: bool) -> str:
     """Keep the stated number of decimals, unless that would hide much of the value."""
     stated = slip.stated
     decimals = stated.decimals
-    exact = next(
-        (n for n in range(decimals, decimals + 3) if (value * 10**n).denominator == 1), None
-    )
+    exact = _places_needed(value, range(decimals, decimals + 3))
     if exact != decimals:
         decimals = max(decimals, 2) if money else exact or decimals or 2
-    decimals = _rescaled(value, decimals)
+    # Under too large a scale word, as with 0.0126B, the last digits are all that is left.
+    if value < Exact(1, 10) and value.numerator < 10_000:
+        decimals = _places_needed(value, range(decimals, decimals + 7)) or decimals
     while value and value * 10**decimals < 10 and (value * 10**decimals).denominator != 1:
         decimals += 1
     if stated.digits < 1000 * 10**stated.decimals:
@@ -78,7 +80,5 @@ def write_decimal(value: Exact, slip: Slip, *, money: bool) -> str:
     return stated.write(int(value * 10**decimals + HALF), decimals)
 
 
-def _rescaled(value: Exact, decimals: int) -> int:
-    """Under too large a scale word, as with 0.0126B, the digits are all that is left."""
-    exact = (n for n in range(decimals, decimals + 7) if (value * 10**n).denominator == 1)
-    return next(exact, decimals) if value < Exact(1, 10) and value.numerator < 10_000 else decimals
+def _places_needed(value: Exact, among: range) -> int | None:
+    return next((places for places in among if (value * 10**places).denominator == 1), None)

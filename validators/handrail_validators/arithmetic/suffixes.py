@@ -24,12 +24,10 @@ def take_suffixes(figure: Token, sentence: str, lexemes: list[Token], at: int) -
     following = lexemes[at] if at < len(lexemes) else None
     if following and following.kind is WORD:
         at = _take_scale(figure, lexemes, at)
-    elif (
-        following
-        and following.text not in "(/"
-        and not sentence[figure.end : following.start].strip()
-    ):
-        return at  # An operator or the like, with no currency sign before it.
+    elif following and following.text not in "(/":
+        gap = sentence[figure.end : following.start]
+        if not gap.strip():  # An operator or the like, with no currency sign before it.
+            return at
     return take_unit(figure, lexemes, _take_currency(figure, sentence, lexemes, at))
 
 
@@ -42,8 +40,8 @@ def _take_scale(figure: Token, lexemes: list[Token], at: int) -> int:
         figure.scale = SCALES[words[0]]
         abbreviated = words[0] in ("mio", "mrd", "tsd") and words[1:] == [","]
         return at + 1 + abbreviated  # The full stop of "Mio." is a pause.
-    elif words in (["basis", "points"], ["basis", "point"], ["per", "cent"]):
-        figure.parts = 100 if words[0] == "per" else 10_000
+    elif (name := " ".join(words).removesuffix("s")) in ("basis point", "per cent"):
+        figure.parts = PARTS[name]
         return at + 2
     elif words[0] in PARTS:
         figure.parts = PARTS[words[0]]

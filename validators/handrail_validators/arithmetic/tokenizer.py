@@ -40,11 +40,7 @@ _SPELLINGS = {
         (WORD, "Ω", r"\Omega"),
         (WORD, "degree", r"° °C °F ^\circ ^{\circ}"),
         (WORD, "percent", r"% \% ％"),
-        (
-            PAUSE,
-            ",",
-            r', ; : . ? " “ ” — # \( \) \[ \] $$ \\ 。 ， ： => \implies \Rightarrow',
-        ),
+        (PAUSE, ",", r', ; : . ? " “ ” — # \( \) \[ \] $$ \\ 。 ， ： => \implies \Rightarrow'),
     ]
     for spelling in spellings.split()
 }
@@ -73,6 +69,7 @@ _BULLET = re.compile(r"[\s>]*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?")
 _ITALIC = re.compile(r"(?<![\w*)])([*_])(?=[\w$€£(])([^*_=]{1,200}=[^*_]{1,80})(?<=\S)\1(?![\w*(])")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
 _SPELT = {"pl": "+", "mi": "-", "ti": "*", "mu": "*", "di": "/"}
+_MEANINGS = {"negative": (OPERATOR, "-"), "at": (OPERATOR, "*"), "verb": (WORD, "equals")}
 _TIMES = frozenset(["on", "of", "x", "X"])
 _NO_CURRENCY_ENDS = frozenset("0123456789+-*=({[^,×÷−")
 
@@ -95,7 +92,7 @@ def tokenize(sentence: str, *, opens_line: bool = True) -> list[Token]:
                 token.kind, token.text = OPERATOR, "*"
         elif token.kind is FIGURE:
             at = take_suffixes(token, sentence, lexemes, at)
-        elif token.text == ")" and _ends_a_sum(tokens) and _is_lower_case(lexemes[at : at + 1]):
+        elif token.text == ")" and _is_a_sum_with_a_unit(tokens, lexemes[at : at + 1]):
             at = take_unit(tokens[-1], lexemes, at)  # (3 + 4) units × $5
         tokens.append(token)
     return tokens
@@ -106,16 +103,16 @@ def is_table_row(line: str) -> bool:
     return " | " in line or (line.lstrip().startswith("|") and line.rstrip().endswith("|"))
 
 
-def symbols(formula: str, figures: Sequence[Token]) -> list[Token]:
+def symbols(formula: str, figures: Sequence[Token] = ()) -> list[Token]:
     """Tokens for a formula such as (b-a)/a, whose letters stand for `figures`."""
-    return [
-        figures[ord(text) - ord("a")]
-        if text.isalpha()
-        else Token(*_SPELLINGS[text], -1, -2)
-        if text in _SPELLINGS
-        else Token(FIGURE, text, -1, -2)
-        for text in re.findall(r"\d+|.", formula)
-    ]
+    tokens = []
+    for text in re.findall(r"\d+|.", formula):
+        if text.isalpha():
+            tokens.append(figures[ord(text) - ord("a")])
+        else:
+            kind, spelling = _SPELLINGS.get(text, (FIGURE, text))
+            tokens.append(Token(kind, spelling, -1, -2))
+    return tokens
 
 
 def _lex(sentence: str, start: int) -> list[Token]:
@@ -139,14 +136,10 @@ def _lex(sentence: str, start: int) -> list[Token]:
             tokens.append(Token(*_SPELLINGS[text], *span))
         elif group == "spelt":
             tokens.append(Token(OPERATOR, _SPELT[text[:2]], *span))
-        elif group == "negative":
-            tokens.append(Token(OPERATOR, "-", *span))
-        elif group == "at":
-            tokens.append(
-                Token(OPERATOR, "*", *span) if _counts(tokens) else Token(WORD, text, *span)
-            )
-        elif group == "verb":
-            tokens.append(Token(WORD, "equals", *span))
+        elif group == "at" and not _counts(tokens):
+            tokens.append(Token(WORD, text, *span))
+        elif group in _MEANINGS:
+            tokens.append(Token(*_MEANINGS[group], *span))
         elif group == "wrapper":
             silent_braces.append(True)
         elif group in ("power", "raised"):
@@ -158,7 +151,7 @@ def _lex(sentence: str, start: int) -> list[Token]:
         elif group == "vulgar":
             top, bottom = unicodedata.normalize("NFKD", text).split("⁄")
             mixed = tokens and tokens[-1].kind is FIGURE
-            parts = symbols(f"{top}/{bottom}" if mixed else f"({top}/{bottom})", ())
+            parts = symbols(f"{top}/{bottom}" if mixed else f"({top}/{bottom})")
             tokens += [Token(part.kind, part.text, *span) for part in parts]
         elif group != "silent":
             tokens.append(Token(PAUSE if group == "pause" else UNKNOWN, text, *span))
@@ -182,12 +175,9 @@ def _counts(tokens: list[Token]) -> bool:
     return tokens[-2].kind is FIGURE and not tokens[-2].currency
 
 
-def _ends_a_sum(tokens: list[Token]) -> bool:
-    return [token.kind for token in tokens[-3:]] == [FIGURE, OPERATOR, FIGURE]
-
-
-def _is_lower_case(tokens: list[Token]) -> bool:
-    return bool(tokens) and tokens[0].text.islower()
+def _is_a_sum_with_a_unit(before: list[Token], after: list[Token]) -> bool:
+    is_a_sum = [token.kind for token in before[-3:]] == [FIGURE, OPERATOR, FIGURE]
+    return is_a_sum and bool(after) and after[0].text.islower()
 
 
 def _is_times(word: Token, before: list[Token], after: list[Token]) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from handrail_validators.arithmetic.columns import TOTAL, Entry, entry, sum_of
 from handrail_validators.arithmetic.equation import Equation
-from handrail_validators.arithmetic.lists import ListReader, may_be_an_item
+from handrail_validators.arithmetic.lists import LABEL, ListReader, may_be_an_item
 from handrail_validators.arithmetic.rows import RowRule
 from handrail_validators.arithmetic.token import Token
 from handrail_validators.arithmetic.tokenizer import is_table_row
@@ -16,7 +16,6 @@ _NOT_ADDITIVE = re.compile(
     r"|year|max|min|id|rank|cumulative|running)\b|%"
 )
 _QUANTITY = re.compile(r"(?i)q(?:uanti)?ty|hours|count")
-_LABELLED = re.compile(r"[^:]{1,80}?(?::|\s[–—-]\s)")
 _DIVIDER = re.compile(r"[\s|:-]*")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -28,9 +27,8 @@ class Totals:
 
     def read(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
         """Later totals see the corrections that are made to `tokens`."""
-        if not (
-            line.lstrip().startswith("|") or (is_table_row(line) and not _LABELLED.match(line))
-        ):
+        is_a_row = line.lstrip().startswith("|") or (is_table_row(line) and not LABEL.match(line))
+        if not is_a_row:
             self._table = None
             yield from self._list.read(line, tokens)
         elif self._table is None:
@@ -60,9 +58,7 @@ class _Table:
             self._rows.append([Entry("", None)] * len(self._headings))
             return
         cells = [[token for token in tokens if start <= token.start < end] for start, end in spans]
-        label = next(
-            (line[start:end] for start, end in spans if _LETTER.search(line, start, end)), ""
-        )
+        label = next(filter(_LETTER.search, (line[start:end] for start, end in spans)), "")
         row = [entry(label, cell) for cell in cells]
         yield from self._rule.equations(line, cells)
         if TOTAL.fullmatch(label):

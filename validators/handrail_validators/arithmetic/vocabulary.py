@@ -5,34 +5,32 @@ from fractions import Fraction
 
 from handrail_validators.text.units import UNITS, Unit, unit_named
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-UNIT_LETTERS = _words("m g s h L J N W V A K Ω")
+UNIT_LETTERS = frozenset("m g s h L J N W V A K Ω".split())
 """Units where a space parts them from the figure. Touching it, they are variables or scales."""
 
-_LOOSE_MEASURES = UNIT_LETTERS | _words("dollar euro pound degree radian pair mp megapixel")
+_LOOSE_MEASURES = UNIT_LETTERS.union("dollar euro pound degree radian pair mp megapixel".split())
 """These convert too, but by no one factor."""
 
-OPERATIONS = _words(
+OPERATIONS = frozenset(
     """plus minus times divided multiplied over less twice double triple half halves third thirds
     fourths fifths tenths hundred dozen dozens squared cubed square cube root sqrt power factorial
     choose mod modulo log ln lg exp sin cos tan cot arctan pi abs floor ceil max negative
-    reciprocal inverse average mean remainder rem"""
+    reciprocal inverse average mean remainder rem""".split()
 )
 """Words that do arithmetic of their own, which the parser does not follow."""
 
-DIRECTIONS = _words("increase rise gain growth jump up decrease decline drop fall reduction down")
+DIRECTIONS = frozenset(
+    "increase rise gain growth jump up decrease decline drop fall reduction down".split()
+)
 
-LOSSES = _words(
+LOSSES = frozenset(
     """loss deficit shortfall short less fewer lower over under below overdrawn overdraft overrun
-    overspend adverse owed decrease decline drop reduction outflow unfavorable unfavourable"""
+    overspend adverse owed decrease decline drop reduction outflow unfavorable
+    unfavourable""".split()
 )
 """Beside a result, these stand for its minus sign."""
 
-VERBS = _words("is equals gives makes yields leaves")
+VERBS = frozenset("is equals gives makes yields leaves".split())
 """These stand for an equals sign."""
 
 PARTS = {

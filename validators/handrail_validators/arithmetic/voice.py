@@ -27,7 +27,6 @@ _AMENDS = re.compile(
     r"(?i)(?:\b(?:should|correct|actual|really|instead|rather)|[✅✓✔])[^.]{0,60}(?<![\d.,])\Z"
 )
 _QUOTE = re.compile(r'''(?<!\d'\d)(?<!\d'\d\d)"''')  # Not the inches of 7'6".
-_FIGURE_GOES_ON = re.compile(r"[.,]?\d")
 
 
 def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: str) -> bool:
@@ -43,10 +42,5 @@ def is_asserted(sentence: str, equation: Equation, right: str, next_sentence: st
 
 def _amends(text: str, right: str) -> bool:
     """Whether the writer gives the right figure as a correction."""
-    at = -1
-    while (at := text.find(right, at + 1)) >= 0:
-        if not _FIGURE_GOES_ON.match(text, at + len(right)) and _AMENDS.search(
-            text, max(0, at - 70), at
-        ):
-            return True
-    return False
+    mentions = re.finditer(rf"{re.escape(right)}(?![.,]?\d)", text)
+    return any(_AMENDS.search(text, max(0, m.start() - 70), m.start()) for m in mentions)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from handrail_validators.documents.alignment import Pair
 from handrail_validators.documents.words import words
+from handrail_validators.text.currencies import SIGN
 from handrail_validators.text.figures import figures
 from handrail_validators.text.stance import forces, is_negated
 
-_MINUS = re.compile(r"(?<![\w)%])-(?=[\d$€£])")
+_MINUS = re.compile(rf"(?<![\w)%])-(?=\d|{SIGN})")
 _IDENTIFIER = re.compile(r"\d|\w[_.@]\w")
 _ADDRESS = re.compile(r" \(\w+:[^()\s]+\)")
 

@@ -4,10 +4,12 @@ import re
 from difflib import SequenceMatcher
 from itertools import groupby
 
+from handrail_validators.text.currencies import SIGN
+
 Marked = list[tuple[str, bool]]
 """Pieces of a text, and whether each is a difference."""
 
-_TOKEN = re.compile(r"\s*[$€£¥₹]?\w+(?:[.,'’]\w+)*%?|\s*\S|\s+")
+_TOKEN = re.compile(rf"\s*{SIGN}?\w+(?:[.,'’]\w+)*%?|\s*\S|\s+")
 _MOST_COMPARED = 3000
 """Words. The comparison is quadratic, so a longer stretch is marked whole."""
 _LEAST_KEPT = 0.35

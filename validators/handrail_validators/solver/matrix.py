@@ -15,6 +15,10 @@ Payoffs = Sequence[Sequence[Exact]]
 Mix = tuple[Exact, ...]
 
 
+def worth(weights: Sequence[Exact | int], values: Sequence[Exact]) -> Exact:
+    return sum((weight * value for weight, value in zip(weights, values, strict=True)), Exact(0))
+
+
 def pure_equilibria(a: Payoffs, b: Payoffs) -> list[tuple[int, int]]:
     best_a, best_b = ([max(column) for column in zip(*own, strict=True)] for own in (a, b))
     cells = product(range(len(a)), range(len(b)))
@@ -49,7 +53,8 @@ def pareto_optimal(outcomes: Sequence[tuple[Exact, Exact]]) -> list[int]:
     best: Exact | None = None
     for mine, theirs in sorted(set(outcomes), reverse=True):
         if best is None or theirs > best:
-            front.add((mine, best := theirs))
+            front.add((mine, theirs))
+            best = theirs
     return [at for at, outcome in enumerate(outcomes) if outcome in front]
 
 

@@ -1,10 +1,10 @@
 """Fair splits of items between two sides, when the other side's values are uncertain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 from handrail_validators.arithmetic.exact import Exact
-from handrail_validators.solver.matrix import pareto_optimal
+from handrail_validators.solver.matrix import pareto_optimal, worth
 
 Values = tuple[Exact, ...]
 """Of one unit of each item."""
@@ -12,10 +12,6 @@ Bundle = tuple[int, ...]
 
 TRUST = Exact(9, 10)
 """How often a side acts as its values say."""
-
-
-def worth(bundle: Sequence[int], values: Values) -> Exact:
-    return sum((count * value for count, value in zip(bundle, values, strict=True)), Exact(0))
 
 
 def rest(bundle: Bundle, counts: Bundle) -> Bundle:

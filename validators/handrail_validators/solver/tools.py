@@ -9,10 +9,11 @@ from itertools import permutations, product
 from math import prod
 from typing import Any
 
-from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.arithmetic.exact import CannotCalculate, Exact
 from handrail_validators.conversation import Conversation, Tool, free_name
 from handrail_validators.schemas.validation import Unusable, errors
 from handrail_validators.solver import matrix, splits
+from handrail_validators.solver.matrix import worth
 from handrail_validators.solver.trees import Choice, induce
 
 _MOST_STRATEGIES = 20
@@ -23,10 +24,6 @@ _MOST_CASES = 20_000
 _MOST_LISTED = 20
 
 Json = dict[str, Any]
-
-
-class Unsolvable(ValueError):
-    """Its message tells the model what to change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,23 +38,21 @@ class SolverTool:
 
     def __call__(self, arguments: Mapping[str, object]) -> str:
         try:
-            if len(source := json.dumps(arguments, allow_nan=False)) > _MOST_CHARACTERS:
-                raise Unsolvable(f"the arguments are over {_MOST_CHARACTERS:,} characters")
+            source = json.dumps(arguments, allow_nan=False)
+            if len(source) > _MOST_CHARACTERS:
+                raise CannotCalculate(f"the arguments are over {_MOST_CHARACTERS:,} characters")
             if problems := errors(json.dumps(self.schema), source):
-                raise Unsolvable("; ".join(problems))
+                raise CannotCalculate("; ".join(problems))
             return json.dumps(self.solve(dict(arguments)), default=_shown, ensure_ascii=False)
         except (ValueError, Unusable, RecursionError) as error:
             return f"Error: {error}."
 
 
-def _exact(number: object) -> Exact:
+def _exact(number: Any) -> Exact:
     """0.1 is a tenth, and not the float that is nearest to it."""
-    if (
-        isinstance(number, bool)
-        or not isinstance(number, int | float)
-        or not (number == 0 or 1e-15 < abs(number) < 1e15)
-    ):
-        raise Unsolvable("give each value as a number between 1e-15 and 1e15 in size")
+    is_a_number = isinstance(number, int | float) and not isinstance(number, bool)
+    if not is_a_number or not (number == 0 or 1e-15 < abs(number) < 1e15):
+        raise CannotCalculate("give each value as a number between 1e-15 and 1e15 in size")
     return Exact(*Fraction(str(number)).as_integer_ratio())
 
 
@@ -68,7 +63,7 @@ def _shown(number: Exact) -> int | str:
 def _game(given: Json) -> Json:
     rows, columns, cells = given["rows"], given["columns"], given["payoffs"]
     if [len(row) for row in cells] != [len(columns)] * len(rows):
-        raise Unsolvable("`payoffs` needs a list for each row, with a pair for each column")
+        raise CannotCalculate("`payoffs` needs a list for each row, with a pair for each column")
     a = [[_exact(cell[0]) for cell in row] for row in cells]
     b = [[_exact(row[j][1]) for row in cells] for j in range(len(columns))]
     places = list(product(range(len(rows)), range(len(columns))))
@@ -94,15 +89,11 @@ def _mixed(a: matrix.Payoffs, b: matrix.Payoffs, rows: list[str], columns: list[
         {
             "row": {rows[i]: share for i, share in zip(mine, x, strict=True) if share},
             "column": {columns[j]: share for j, share in zip(theirs, y, strict=True) if share},
-            "payoffs": [_best_against(a, y), _best_against(b, x)],
+            "payoffs": [max(worth(y, row) for row in a), max(worth(x, row) for row in b)],
         }
         for x, y in matrix.equilibria(a, b)
         if min(max(x), max(y)) < 1
     ]
-
-
-def _best_against(own: matrix.Payoffs, mix: matrix.Mix) -> Exact:
-    return max(sum((v * p for v, p in zip(row, mix, strict=True)), Exact(0)) for row in own)
 
 
 def _tree(given: Json) -> Json:
@@ -122,7 +113,7 @@ def _node(node: object, players: list[str], depth: int) -> Choice | Sequence[Exa
         case {"player": player, "moves": dict(moves)} if player in players and moves and depth:
             below = {move: _node(child, players, depth - 1) for move, child in moves.items()}
             return Choice(players.index(player), below)
-    raise Unsolvable(
+    raise CannotCalculate(
         "a node is a list with a payoff for each player, or has a `player` and `moves`, "
         f"at most {_DEEPEST_TREE} deep"
     )
@@ -130,34 +121,28 @@ def _node(node: object, players: list[str], depth: int) -> Choice | Sequence[Exa
 
 def _split(given: Json) -> Json:
     names, counts = given["items"], tuple(map(int, given["counts"]))
-    guesses = given.get("their_values") or (
-        set(permutations(given["my_values"])) if len(names) < 7 else []
-    )
-    offers, refusals = (
-        [tuple(map(int, b)) for b in given.get(k, ())] for k in ("offers", "refusals")
-    )
-    if any(
-        len(each) != len(names)
-        for each in (counts, given["my_values"], *guesses, *offers, *refusals)
-    ):
-        raise Unsolvable("give one count or value for each item, in every list")
+    guesses = given.get("their_values", [])
+    if not guesses and len(names) < 7:
+        guesses = set(permutations(given["my_values"]))
+    offers = [tuple(map(int, bundle)) for bundle in given.get("offers", [])]
+    refusals = [tuple(map(int, bundle)) for bundle in given.get("refusals", [])]
+    if set(map(len, (counts, given["my_values"], *guesses, *offers, *refusals))) != {len(names)}:
+        raise CannotCalculate("give one count or value for each item, in every list")
     if any(min(splits.rest(bundle, counts)) < 0 for bundle in (*offers, *refusals)):
-        raise Unsolvable("an offer or a refusal has more of an item than there is")
+        raise CannotCalculate("an offer or a refusal has more of an item than there is")
     if not 0 < prod(count + 1 for count in counts) * len(guesses) <= _MOST_CASES:
-        raise Unsolvable(
+        raise CannotCalculate(
             f"give `their_values`, so that splits × guesses is at most {_MOST_CASES:,}"
         )
-    mine, prior = (
-        tuple(map(_exact, given["my_values"])),
-        Counter(tuple(map(_exact, g)) for g in guesses),
-    )
+    mine = tuple(map(_exact, given["my_values"]))
+    prior = Counter(tuple(map(_exact, guess)) for guess in guesses)
     belief = splits.updated({v: Exact(n) for v, n in prior.items()}, counts, offers, refusals)
     chances: dict[splits.Bundle, Exact] = {}
     for theirs, chance in belief.items():
         for bundle in splits.fair_splits(counts, mine, theirs):
             chances[bundle] = chances.get(bundle, Exact(0)) + chance
     likeliest = sorted(belief, key=lambda values: (belief[values], values), reverse=True)
-    best = sorted(chances, key=lambda b: (chances[b], splits.worth(b, mine)), reverse=True)
+    best = sorted(chances, key=lambda b: (chances[b], worth(b, mine)), reverse=True)
     return {
         "beliefs": [
             {"their_values": v, "probability": belief[v]} for v in likeliest[:_MOST_LISTED]
@@ -165,7 +150,7 @@ def _split(given: Json) -> Json:
         "fair_splits": [
             {
                 "i_get": dict(zip(names, bundle, strict=True)),
-                "my_value": splits.worth(bundle, mine),
+                "my_value": worth(bundle, mine),
                 "probability": chances[bundle],
             }
             for bundle in best[:_MOST_LISTED]

@@ -15,6 +15,8 @@ from handrail_validators.text.units import unit_after
 
 __all__ = ["Figure", "figures"]
 
+Spans = list[tuple[int, int]]
+
 _OPENING_WORDS = "|".join([*NUMBER_WORDS, *phrases.OPENINGS])
 _INITIALS = "".join(sorted({word[0] for word in _OPENING_WORDS.split("|")}))
 _OPENING = re.compile(
@@ -26,6 +28,8 @@ _BREAK = re.compile(r"\*(?:(?<!\d\*)\*|\*(?!\d))| (?= |\n[a-z])")
 _WRAP = re.compile(r"\n(?=[a-z]{2})")
 _RANGE_JOINT = re.compile(r" ?[-–—] ?|-? (?:to|or|and) |-to-")
 _EVERY_BEFORE = re.compile(r"(?i)\b(?:every|once in) \Z")
+_DETERMINER_BEFORE = re.compile(r"(?i)(?<!\S)(?:the|this|that|which|no|any|each)\s+\Z")
+_COUNTED = re.compile(" (?!another)")
 _NOUNS = re.compile(r"\+?(?: or (?:more|fewer|less))?[ -]([a-z]{2,})(?: ([a-z]{2,}))?")
 _NOT_NOUNS = frozenset(
     """a an the and or but nor of to in on at by for from with per as than is are was were has have
@@ -56,41 +60,35 @@ def figures(text: str) -> list[Figure]:
 def _figures(text: str) -> list[Figure]:
     text = _WRAP.sub(" ", text)
     found: list[Figure] = []
-    reader = _Reader(text)
+    names = identifiers.identifier_spans(text)
+    labelled = [(label.start, label.end) for label in labels(text)]
     at = 0
     while opening := _OPENING.search(text, at):
-        read = reader.read(opening.start())
+        read = _read(text, opening.start(), names, labelled)
         found += read
         at = max(opening.end(), read[-1].end) if read else opening.end()
     return found
 
 
-class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._identifiers = identifiers.identifier_spans(text)
-        self._labels = [(label.start, label.end) for label in labels(text)]
-
-    def read(self, start: int) -> list[Figure]:
-        """The figure that starts there, or both ends of a range."""
-        text = self._text
-        number = number_at(text, start)
-        if not (number and number.mark):
-            if _covers(self._identifiers, start) or identifiers.ends_a_name(text, start):
-                return []
-            if phrase := _phrase_at(text, start):
-                return [phrase]
-        if number is None:
+def _read(text: str, start: int, names: Spans, labelled: Spans) -> list[Figure]:
+    """The figure that starts there, or both ends of a range."""
+    number = number_at(text, start)
+    if not (number and number.mark):
+        if _covers(names, start) or identifiers.ends_a_name(text, start):
             return []
-        figure = _measure(text, number)
-        if _covers(self._labels, start) and not _outweighs_a_label(text, figure):
-            return []
-        if ends := _range_from(text, number, figure):
-            return ends
-        return [figure] if figure.dimension or _is_a_count(text, number, figure) else []
+        if phrase := phrases.phrase_at(text, start):
+            return [phrase]
+    if number is None:
+        return []
+    figure = _measure(text, number)
+    if _covers(labelled, start) and not _outweighs_a_label(text, figure):
+        return []
+    if ends := _range_from(text, number, figure):
+        return ends
+    return [figure] if figure.dimension or _is_a_count(text, number, figure) else []
 
 
-def _covers(spans: list[tuple[int, int]], at: int) -> bool:
+def _covers(spans: Spans, at: int) -> bool:
     index = bisect_right(spans, at, key=lambda span: span[0])
     return index > 0 and at < spans[index - 1][1]
 
@@ -100,15 +98,6 @@ def _outweighs_a_label(text: str, figure: Figure) -> bool:
     if figure.dimension in ("money", "%"):
         return True
     return bool(figure.dimension) and text[figure.end - 1] == "s"
-
-
-def _phrase_at(text: str, start: int) -> Figure | None:
-    phrase = phrases.phrase_at(text, start)
-    if phrase is None:
-        return None
-    name, dimension, worth = phrase.unit
-    figure = Figure(start, phrase.end, phrase.units * worth, phrase.units, dimension, name)
-    return replace(figure, spelt=not text[start].isdigit(), recurring=phrase.recurring)
 
 
 def _measure(text: str, number: Number) -> Figure:
@@ -153,25 +142,18 @@ def _noun_after(text: str, end: int) -> str:
 def _is_a_count(text: str, number: Number, figure: Figure) -> bool:
     if not number.numeral:
         # "One of them" and "the one that" are pronouns, and "one-time" is a word.
-        is_repeated = text.startswith("(1)", number.end - 3)
-        return (
-            is_repeated or figure.written != 1 or (bool(figure.unit) and _counts_one(text, number))
-        )
+        if figure.written != 1 or text.startswith("(1)", number.end - 3):
+            return True
+        is_pronoun = _DETERMINER_BEFORE.search(text, max(0, number.start - 9), number.start)
+        return bool(figure.unit and _COUNTED.match(text, number.end) and not is_pronoun)
     return bool(number.scale) or not identifiers.is_a_name(text, number.start, number.end)
-
-
-def _counts_one(text: str, number: Number) -> bool:
-    before = text[max(0, number.start - 9) : number.start].lower().split()
-    is_pronoun = before and before[-1] in ("the", "this", "that", "which", "no", "any", "each")
-    return (
-        not is_pronoun and text[number.end] == " " and not text.startswith(" another", number.end)
-    )
 
 
 def _range_from(text: str, first: Number, low: Figure) -> list[Figure]:
     """Both ends of "10 to 20 days" and "$3-5 million", which share what only one of them has."""
     joint = _RANGE_JOINT.match(text, low.end)
-    if joint is None or (joint[0] == " and " and not _follows_between(text, low.start)):
+    before = text[max(0, low.start - 12) : low.start].lower()
+    if joint is None or (joint[0] == " and " and "between" not in before):
         return []
     sign = text[first.mark.start : first.start] if first.mark else ""
     at = joint.end() + len(sign) if text.startswith(sign, joint.end()) else joint.end()
@@ -199,7 +181,3 @@ def _range_from(text: str, first: Number, low: Figure) -> list[Figure]:
     value = written * high.value / high.written
     low = replace(high, start=low.start, end=low.end, value=value, written=written, spelt=low.spelt)
     return [low, high]
-
-
-def _follows_between(text: str, start: int) -> bool:
-    return "between" in text[max(0, start - 12) : start].lower()

@@ -2,14 +2,10 @@
 
 import re
 
-from handrail_validators.text.moments import MONTH
+from handrail_validators.text.moments import MOMENT
 
-_DAYS = r"[0-3]?\d(?:(?: ?[-–] ?| to | and )[0-3]?\d)?"
-_CLOCK = r"[012]?\d(?:[:.]\d\d)?"
 _PATTERNS = {
-    "a day before its month": rf"{_DAYS}\.?[ \xa0-]{MONTH}(?:-\d\d\b)?",
-    "a day after its month": rf"{MONTH}\.?[ \xa0]{_DAYS}(?![\d%]|[.,]\d)",
-    "a time of day": rf"(?:{_CLOCK}(?: ?[-–] ?| to ))?{_CLOCK} ?(?i:[ap]\.?m\b|o['’]clock|noon)",
+    "a date or a time of day": MOMENT,
     "a time or a ratio": r"\d++(?::\d++)++",
     "a date, a version or a telephone number": r"\d++(?:[-/]\d++){2,}+",
     "a span of years": r"(?:19|20)\d\d[-–/](?:19|20)?\d\d\b",
@@ -47,7 +43,7 @@ def is_a_name(text: str, start: int, end: int) -> bool:
     """For a numeral with no unit or currency, which only its surroundings tell from a count."""
     if _GROUPED.match(text, start):
         return False
-    if _YEAR.fullmatch(text, start, end) or _JOINED_AFTER.match(text, end):
+    if is_a_year(text[start:end]) or _JOINED_AFTER.match(text, end):
         return True
     if text[start] == "0" and text[start + 1 : start + 2].isdigit():
         return True

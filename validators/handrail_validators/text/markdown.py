@@ -4,7 +4,7 @@ import re
 
 from handrail_validators.text.code_blocks import CodeBlocks
 from handrail_validators.text.segment import Segment, mask_code
-from handrail_validators.text.sentences import ABBREVIATIONS
+from handrail_validators.text.sentences import is_full_stop
 
 LONGEST = 2000
 """A longer sentence is cut at a space, which bounds both the delay and the work per segment."""
@@ -16,7 +16,6 @@ _BOUNDARY = re.compile(
 )
 _BOUNDARY_WIDTH = 10
 _OPEN_QUOTE = re.compile(r'(?:^|[\s(\[*_])"[^"]*$')
-_WORD_BACKWARDS = re.compile(r"[\w.]{0,12}")
 _OPENER = re.compile(r'[`"(\[“]')
 
 
@@ -79,14 +78,8 @@ def _ends_sentence(text: str, stop: int, end: int) -> bool:
     following = text[end]
     if following.islower() or not (following.isalnum() or following in "\"“'*_`$€£"):
         return False
-    if text[stop] == ".":
-        last = text[text.rfind(" ", 0, stop) + 1 : stop]
-        if not last.isalpha():
-            word = _WORD_BACKWARDS.match(last[:-13:-1])
-            last = word[0][::-1] if word else ""
-        initials = last[-1:].isalpha() and (len(last) == 1 or last[-2] == ".")
-        if initials or last.lower() in ABBREVIATIONS or text[:stop].strip(" \t#*>").isdigit():
-            return False
+    if text[stop] == "." and not is_full_stop(text[:stop], if_in_doubt=False):
+        return False
     if not _OPENER.search(text, 0, end):
         return True
     sentence = mask_code(text[:end])

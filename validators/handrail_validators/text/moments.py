@@ -1,4 +1,4 @@
-"""Finds days of the year and times of day, so that they can be compared as figures are."""
+"""The one reader of dates and times of day in text. They can be compared as figures are."""
 
 import re
 from collections.abc import Iterator
@@ -11,15 +11,24 @@ MONTH = (
     r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
 )
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
-_DAY = r"([0-3]?\d) ?(?:st|nd|rd|th)?"
-_DAY_FIRST = re.compile(rf"(?<![\w.,/-]){_DAY}(?: day)?(?: of)?[ \xa0-]({MONTH})")
-_MONTH_FIRST = re.compile(rf"\b({MONTH})\.?[ \xa0]{_DAY}(?<! )(?![\w%]|[.,]\d)")
+_DAY = r"([0-3]?\d)(?: ?(?:st|nd|rd|th))?"
+_TO = r"(?: ?[-–] ?| to | and )"
+_DAY_FIRST = rf"{_DAY}(?: day)?(?: of)?[ \xa0-]({MONTH})"
+_MONTH_FIRST = rf"({MONTH})\.?[ \xa0]{_DAY}"
+_DAY_ENDS = r"(?![\w%]|[.,]\d)"
+_TIME = r"([012]?\d)(?:[:.]([0-5]\d))?"
+_HALF_OF_DAY = r"([ap])\.?m\b"
+MOMENT = (
+    rf"(?:{_DAY}{_TO})?{_DAY_FIRST}(?:-\d\d\b)?|{_MONTH_FIRST}(?:{_TO}{_DAY})?{_DAY_ENDS}"
+    rf"|(?:{_TIME}(?: ?[-–] ?| to ))?{_TIME} ?(?i:{_HALF_OF_DAY}|o['’]clock|noon)"
+)
+"""A date with its month's name or a time of day, or a range of them, as a pattern."""
+
+_NAMED = (re.compile(rf"(?<![\w.,/-]){_DAY_FIRST}"), re.compile(rf"\b{_MONTH_FIRST}{_DAY_ENDS}"))
 _ALL_DIGITS = re.compile(
     r"(?<![\w./-])(?:(\d\d?)[./-](\d\d?)[./-](?:19|20)\d\d|(?:19|20)\d\d-(\d\d)-(\d\d))\b"
 )
-_CLOCK = re.compile(
-    r"(?i)(?<![\w.,:])(?:([01]?\d)(?:[:.]([0-5]\d))? ?([ap])\.?m\b|([012]\d):([0-5]\d)(?![\d:]))"
-)
+_CLOCK = re.compile(rf"(?i)(?<![\w.,:])(?:{_TIME} ?{_HALF_OF_DAY}|([012]\d):([0-5]\d)(?![\d:]))")
 
 
 def moments(text: str) -> list[Figure]:
@@ -28,17 +37,18 @@ def moments(text: str) -> list[Figure]:
 
 
 def _dates(text: str) -> Iterator[Figure]:
-    days = [(found, found[1], found[2]) for found in _DAY_FIRST.finditer(text)]
-    days += [(found, found[2], found[1]) for found in _MONTH_FIRST.finditer(text)]
-    numbered = [(found, int(day), _MONTHS.index(month[:3]) + 1) for found, day, month in days]
+    numbered = []
+    for pattern in _NAMED:
+        for found in pattern.finditer(text):
+            day, month = sorted(found.groups())  # Digits sort before letters.
+            numbered.append((found, int(day), _MONTHS.index(month[:3]) + 1))
     for found in _ALL_DIGITS.finditer(text):  # Either number may be the month.
         first, second = int(found[1] or found[3]), int(found[2] or found[4])
         numbered += [(found, first, second), (found, second, first)]
-    for found, day, month in numbered:
-        if not (1 <= month <= 12 and 1 <= day <= 31):
-            continue
-        value = Fraction(31 * month + day)
-        yield Figure(found.start(), found.end(), value, value, "date")
+    for found, day_number, month_number in numbered:
+        if 1 <= month_number <= 12 and 1 <= day_number <= 31:
+            value = Fraction(31 * month_number + day_number)
+            yield Figure(found.start(), found.end(), value, value, "date")
 
 
 def _times(text: str) -> Iterator[Figure]:

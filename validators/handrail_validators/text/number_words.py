@@ -48,6 +48,6 @@ def spelt_value(words: str) -> Fraction:
             group += Fraction(1, 2)
         elif word == "a":
             group += 1
-        elif word != "and":
+        else:
             group += NUMBER_WORDS.get(word, 0)
     return total + group

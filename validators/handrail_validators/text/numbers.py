@@ -4,13 +4,14 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from handrail_validators.text.currencies import Mark, codes_named, currency_before
+from handrail_validators.text.currencies import SIGN, Mark, codes_named, currency_before
 from handrail_validators.text.number_words import SPELT, spelt_value
-from handrail_validators.text.numerals import NUMERAL, likeliest_numeral, scale_after
+from handrail_validators.text.numerals import NUMERAL, likeliest_numeral, read_numeral, scale_after
 
 _NUMERAL = re.compile(NUMERAL)
 _SPELT = re.compile(rf"(?ai:{SPELT})")
-_REPEATED = re.compile(rf" ?\((?:[$€£]?(?:{NUMERAL})%?|(?ai:{SPELT}))\)")
+_REPEATED = re.compile(rf" ?\((?:{SIGN}?(?P<digits>{NUMERAL})%?|(?P<words>(?ai:{SPELT})))\)")
+_AMOUNT = re.compile(rf"(?P<sign>[-+]?)(?P<digits>{NUMERAL})")
 _VULGAR = {"½": Fraction(1, 2), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
 _NAMED_BEFORE = re.compile(r"(?i)\b(rupees) \Z")
 
@@ -55,13 +56,21 @@ def _spelt_at(text: str, start: int) -> Number | None:
     return Number(start, past_repetition(text, words.end(), plain), plain, 0, "", mark)
 
 
+def amount_of(text: str) -> Fraction | None:
+    """Of a text that is one amount and nothing else, such as "-$1,200.50"."""
+    found = _AMOUNT.fullmatch(re.sub(SIGN, "", text).strip())
+    numeral = read_numeral(found["digits"]) if found else None
+    if not (found and numeral):
+        return None
+    return -numeral.value if found["sign"] == "-" else numeral.value
+
+
 def past_repetition(text: str, end: int, value: Fraction) -> int:
     """Contracts give a number twice: "thirty (30) days", "30 (thirty)", "ten percent (10%)"."""
     found = _REPEATED.match(text, end)
     if found is None:
         return end
-    inside = found[0].strip(" ()$€£%")
-    if inside[0].isalpha():
-        return found.end() if spelt_value(inside) == value else end
-    numeral = likeliest_numeral(inside)
+    if found["words"]:
+        return found.end() if spelt_value(found["words"]) == value else end
+    numeral = likeliest_numeral(found["digits"])
     return found.end() if numeral and numeral.value == value else end

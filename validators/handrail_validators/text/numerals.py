@@ -88,18 +88,23 @@ def likeliest_numeral(text: str) -> Numeral | None:
     return read_numeral(text) or read_numeral(text, ",")
 
 
+def scale_named(word: str, *, priced: bool) -> int:
+    """The power of ten of a word or a letter, or 0. Beside a price, a letter's case is free."""
+    return SCALES.get(word.lower()) or SCALE_LETTERS.get(word.upper() if priced else word, 0)
+
+
 def scale_after(text: str, end: int, *, priced: bool) -> tuple[int, int]:
     """The power of ten that follows the numeral that ends there, and where they end together."""
     found = _SCALE.match(text, end)
     if found is None:
         return 0, end
     word = found["word"]
-    if word.lower() in SCALES:
-        return SCALES[word.lower()], found.end()
     if priced:  # After a price, a letter is no unit: $8 m, $2b.
-        power = SCALE_LETTERS.get(word.upper(), 0) if found["gap"] != "-" else 0
-    elif found["gap"] or word in ("m", "T") or (word == "B" and text[end - 2 : end - 1] != "."):
-        power = 0  # 100m is a length, and 14B a label.
-    else:
-        power = SCALE_LETTERS.get(word, 0)
+        is_no_scale = found["gap"] == "-"
+    else:  # 100m is a length, and 14B a label.
+        is_a_label = word == "B" and text[end - 2 : end - 1] != "."
+        is_no_scale = bool(found["gap"]) or word in ("m", "T") or is_a_label
+    if is_no_scale and word.lower() not in SCALES:
+        return 0, end
+    power = scale_named(word, priced=priced)
     return (power, found.end()) if power else (0, end)

@@ -1,9 +1,10 @@
 """Reads the figures that are set phrases: "twice a year", "half an hour", "two-thirds"."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
+from handrail_validators.text.figure import Figure
 from handrail_validators.text.number_words import NUMBER_WORDS
 from handrail_validators.text.units import UNITS, Unit, unit_after
 
@@ -38,6 +39,7 @@ _SHARE = re.compile(
     rf"(?ai)(?P<count>{_DIGIT_WORDS}|a)(?P<joint>[ -])(?P<part>{'|'.join(_PARTS)})s?\b"
     r"|(?P<top>[1-9])/(?P<bottom>[2-9]|10)(?:rds?|ths?)?(?![\w/]|[.,]\d)|half\b"
 )
+_ONE = re.compile(r"an?\b")
 _ARTICLE = re.compile(r"(?: of)? an?(?= )")
 _WHOLE = re.compile(r" (?:of (?!\d{4}\b|the (?:\w+ )?year\b)|the |your |their |its )")
 _NOUN = re.compile(r" [a-z]{4}")
@@ -46,32 +48,31 @@ _ORDINAL_BEFORE = re.compile(r"(?i)\b(?:first|second|last|latter|other) \Z")
 _NAME_GOES_ON = re.compile(r" [A-Z]")
 
 
-class Phrase(NamedTuple):
-    end: int
-    units: Fraction
-    """How many of the unit it comes to: half a year, for "twice a year"."""
-    unit: Unit
-    recurring: bool = False
-
-
-def phrase_at(text: str, start: int) -> Phrase | None:
+def phrase_at(text: str, start: int) -> Figure | None:
     return _adverb(text, start) or _every(text, start) or _share(text, start) or _one(text, start)
 
 
-def _adverb(text: str, start: int) -> Phrase | None:
+def _figure(found: re.Match[str], end: int, count: Fraction, unit: Unit) -> Figure:
+    """`count` is how many of the unit it comes to: half a year, for "twice a year"."""
+    spelt, recurring = not found[0][0].isdigit(), found.re in (_ADVERB, _EVERY)
+    figure = Figure(found.start(), end, count * unit.worth, count, unit.dimension, unit.name)
+    return replace(figure, spelt=spelt, recurring=recurring)
+
+
+def _adverb(text: str, start: int) -> Figure | None:
     found = _ADVERB.match(text, start)
     if found is None:
         return None
     if text[start].isupper() and _NAME_GOES_ON.match(text, found.end()):
         return None  # The Monthly Uptime Percentage is a name.
     if not found["adverb"]:
-        return Phrase(found.end(), Fraction(2), UNITS["year"], recurring=True)
+        return _figure(found, found.end(), Fraction(2), UNITS["year"])
     times = 2 if found["halved"] else _TIMES.get((found["times"] or "").casefold(), 1)
     unit = UNITS[ADVERBS[found["adverb"].casefold()]]
-    return Phrase(found.end(), Fraction(1, times), unit, recurring=True)
+    return _figure(found, found.end(), Fraction(1, times), unit)
 
 
-def _every(text: str, start: int) -> Phrase | None:
+def _every(text: str, start: int) -> Figure | None:
     """Such as "every year" and "three times a month". "Every two years" has a number."""
     found = _EVERY.match(text, start)
     measured = unit_after(text, found.end()) if found else None
@@ -82,10 +83,10 @@ def _every(text: str, start: int) -> Phrase | None:
     if times == 0:
         return None
     count = Fraction(2 if found["other"] else 1, times)
-    return Phrase(measured.end, count, measured.unit, recurring=True)
+    return _figure(found, measured.end, count, measured.unit)
 
 
-def _share(text: str, start: int) -> Phrase | None:
+def _share(text: str, start: int) -> Figure | None:
     found = _SHARE.match(text, start)
     if found is None or _ORDINAL_BEFORE.search(text, max(0, start - 8), start):
         return None
@@ -98,20 +99,21 @@ def _share(text: str, start: int) -> Phrase | None:
     article = _ARTICLE.match(text, found.end())
     measured = unit_after(text, (article or found).end())
     if measured:
-        return Phrase(measured.end, share, measured.unit)
+        return _figure(found, measured.end, share, measured.unit)
     # "A third party", "two quarters" and "3/4" may be something else, unless a whole follows.
     hyphenated = found["joint"] == "-" and not text.startswith("-", found.end())
     qualifies = bool(found["top"]) and share < 1 and _NOUN.match(text, found.end())  # A 2/3 vote.
     if hyphenated or qualifies or _WHOLE.match(text, found.end()):
-        return Phrase(found.end(), 100 * share, UNITS["%"])
+        return _figure(found, found.end(), 100 * share, UNITS["%"])
     return None
 
 
-def _one(text: str, start: int) -> Phrase | None:
+def _one(text: str, start: int) -> Figure | None:
     """The span of time in "within a year". There is none in "$5 a year"."""
-    if text[start] != "a" or not _SPAN_OPENS.search(text, max(0, start - 8), start):
+    found = _ONE.match(text, start)
+    if found is None or not _SPAN_OPENS.search(text, max(0, start - 8), start):
         return None
-    measured = unit_after(text, start + (2 if text.startswith("an ", start) else 1))
+    measured = unit_after(text, found.end())
     if measured is None or measured.unit.dimension != "time" or measured.unit.name == "second":
         return None
-    return Phrase(measured.end, Fraction(1), measured.unit)
+    return _figure(found, measured.end, Fraction(1), measured.unit)

@@ -12,7 +12,7 @@ from handrail.ingest.pdf.notes import MARK, Notes
 from handrail.ingest.pdf.page import Word
 from handrail.ingest.pdf.spelling import Spelling
 from handrail.ingest.pdf.tables import is_group_title
-from handrail_validators.text.sentences import sentences
+from handrail_validators.text.sentences import sentence_starts
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _MARKUP = re.compile(r"[\\`*]|\b_|_\b|<(?=[A-Za-z/!?])|\[(?=\^)|\](?=[(:])|&(?=#?\w+;)")
@@ -51,7 +51,7 @@ class Writer:
             yield paragraph.page, f"{'#' * paragraph.depth} {title}"
             return
         pages = {0: paragraph.page}  # By where their text starts.
-        starts = _sentence_starts(text) if paragraph.turns else []
+        starts = sentence_starts(text) if paragraph.turns else []
         start, turn = 0, 0
         for at, page in paragraph.turns.items():
             turn += len(self._text(paragraph.lines[start:at]))
@@ -102,15 +102,6 @@ class Writer:
         if word in self._notes.references:
             return "".join(f"[^{mark}]" for mark in MARK.findall(word.text))
         return _escaped(word.text.translate(_SUPERSCRIPTS))
-
-
-def _sentence_starts(text: str) -> list[int]:
-    starts, at = [], 0
-    for sentence in sentences(text):
-        at = text.index(sentence, at)
-        starts.append(at)
-        at += len(sentence)
-    return starts
 
 
 def _is_private(text: str) -> bool:
