@@ -214,3 +214,19 @@ def test_words_are_not_missed_in_a_document_whose_letters_could_not_be_read():
     within = titled("Care Code", "# Op\ufffdons\n" + "No\ufffdce is given on \ufffdme. " * 20)
     answer = 'It says "Notice is given on time" (Care Code, "Options").'
     assert tried(answer, within, citations={}).text == answer
+
+
+@pytest.mark.parametrize(
+    ("reference", "stays"),
+    [
+        ("section 2 of the council guidance", True),
+        ("section 2 of the Northfield County Council guidance", True),
+        ("section 9 of the council guidance", False),
+        ("section 2 of the ministry guidance", False),
+    ],
+)
+def test_a_document_may_be_called_by_its_publisher(reference, stays):
+    text = "Northfield County Council\n\nThis is guidance.\n# 1. Beds\nTwo.\n# 2. Food\nHot."
+    answer = f"The details are in {reference}."
+    trial = tried(answer, titled("Running a care home", text), citations={})
+    assert (trial.text == answer) == stays

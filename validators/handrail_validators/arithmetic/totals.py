@@ -8,11 +8,12 @@ from handrail_validators.arithmetic.columns import TOTAL, Entry, entry, sum_of
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.lists import LABEL, ListReader, may_be_an_item
 from handrail_validators.arithmetic.rows import RowRule
+from handrail_validators.arithmetic.slips import is_right_as_written
 from handrail_validators.arithmetic.token import Token
-from handrail_validators.arithmetic.tokenizer import is_table_row
+from handrail_validators.arithmetic.tokenizer import is_table_row, symbols
 
 _NOT_ADDITIVE = re.compile(
-    r"(?i)\b(?:rate|price|unit|average|avg|mean|per|ratio|margin"
+    r"(?i)\b(?:rate|price|unit|average|avg|mean|per|each|ratio|margin"
     r"|year|max|min|id|rank|cumulative|running)\b|%"
 )
 _QUANTITY = re.compile(r"(?i)q(?:uanti)?ty|hours|count")
@@ -64,7 +65,7 @@ class _Table:
         if TOTAL.fullmatch(label):
             for column in self._additive:
                 yield from sum_of([above[column] for above in self._rows], row[column])
-        elif self._adds_across(line):
+        elif self._adds_across(line) and not _multiplies(row[-3:]):
             items = [Entry(self._headings[n], row[n].tokens) for n in self._additive[:-1]]
             yield from sum_of(items, row[-1])
         self._rows.append(row)
@@ -73,6 +74,14 @@ class _Table:
         if len(self._additive) < len(self._headings) - 1 or not TOTAL.fullmatch(self._headings[-1]):
             return False
         return not _QUANTITY.search(line + "".join(self._headings))
+
+
+def _multiplies(entries: Sequence[Entry]) -> bool:
+    """Whether the last of three is the product of the others, whatever their headings are."""
+    if len(entries) < 3 or not all(each.tokens for each in entries):
+        return False
+    *factors, amount = (each.figure for each in entries)
+    return is_right_as_written(Equation(symbols("a*b", factors), [amount], False))
 
 
 def _cell_spans(line: str) -> list[tuple[int, int]]:

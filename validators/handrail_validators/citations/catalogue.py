@@ -24,6 +24,7 @@ _TELLING = 3
 """So many words of one title leave no doubt which document is meant."""
 _COVER = 300
 """Characters at a document's start, where it may give its publisher and its own title."""
+_FRONT_MATTER = 1000
 
 
 class Catalogue:
@@ -144,6 +145,11 @@ class Catalogue:
         if " " not in name or not names.is_capitalised(name):
             return False
         return any(keys_of(document.title)[:1] == first for document in self._holding(first))
+
+    def opening_with(self, name: str) -> list[Document]:
+        """Those whose front matter has every word of it."""
+        keys = set(keys_of(name))
+        return [d for d in self.in_force if keys.issubset(keys_of(d.text[:_FRONT_MATTER]))]
 
     def links_to(self, page: str) -> bool:
         """Whether a document in force has this web address."""

@@ -107,7 +107,7 @@ class Judgement:
             return Resolution()
         if (reference.only_points and self._found_nothing) or self._names_a_section(reference):
             return _UNCHECKED
-        return _UNKNOWN_DOCUMENT
+        return _UNCHECKED if self._describes_a_document(reference) else _UNKNOWN_DOCUMENT
 
     @property
     def has_heard_enough(self) -> bool:
@@ -133,6 +133,15 @@ class Judgement:
         heading, _, kind = reference.name.rpartition(" ")
         documents = self.catalogue.documents(kind)[:MOST_SEARCHED] if " " in heading else []
         return any(self.catalogue.contents(d).has_heading(heading) for d in documents)
+
+    def _describes_a_document(self, reference: Reference) -> bool:
+        """As "section 4 of the council's guidance" does, by its publisher and not its title."""
+        if names.is_title(reference.name) or not reference.labels:
+            return False
+        documents = self.catalogue.opening_with(reference.name)[:MOST_SEARCHED]
+        bare = replace(reference, name="")
+        places = resolve_bare(bare, documents, self.catalogue).places if documents else ()
+        return any(place.paragraphs or place.pages for place in places)
 
     def _perhaps_heading(self, reference: Reference, form: Form) -> Resolution:
         """(Pet Travel, p. 14) is a false heading, but (GDPR, Article 5) is beyond the library."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from handrail_validators.citations import names
@@ -63,8 +63,18 @@ def _described(sentence: str) -> Iterator[Mention]:
         return
     for kind in _KIND.finditer(sentence):
         window = max(0, kind.start() - 80)
-        if words := _DESCRIPTION.search(sentence, window, kind.start()):
+        words = _DESCRIPTION.search(sentence, window, kind.start())
+        if words and not _ends_earlier(words[1]):
             yield Mention(sentence[words.start(1) : kind.end()], words.start(1), kind.end())
+
+
+def _ends_earlier(description: str) -> bool:
+    """In "the Bylaws let members act", what follows the name only looks like more of it."""
+    words = description.split()
+    return any(
+        word.lower() in names.DOCUMENT_NOUNS and word.istitle() and following.islower()
+        for word, following in pairwise(words)
+    )
 
 
 def _fitted(run: Mention, catalogue: Catalogue) -> Iterator[Mention]:

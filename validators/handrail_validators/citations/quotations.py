@@ -16,7 +16,7 @@ _OWN_WORDS = re.compile(
     r"(?i)(?:\b(?:you|I|we)(?:['’]\w+)? (?:\w+ ){0,3}?"
     r"(?:say|write|ask|tell|put|use|add|reply|send)\w*"
     r"|\b(?:such as|like|e\.g\.|for example|for instance|search(?:ing)? for|subject line|try"
-    r"|in other words|means?|think of|basically|essentially)"
+    r"|an? (?:\w+ )?(?:draft|template)|in other words|means?|think of|basically|essentially)"
     r"|(?:\bnot|n['’]t|\bnever|\bnowhere|\bnothing|\bno) (?:\w+ ){0,3}?"
     r"(?:say|state|mention|use|contain|find|phrase|word)\w*)\b[^\"“:]{0,50}:?[\s*_]*$"
 )

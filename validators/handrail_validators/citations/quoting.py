@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from handrail_validators.citations import quotations
 from handrail_validators.citations.judgement import Judgement
-from handrail_validators.citations.model import Citation, Place
+from handrail_validators.citations.model import Citation, Form, Place
 from handrail_validators.citations.remedies import Remedies
 from handrail_validators.citations.resolve import MOST_SEARCHED
 from handrail_validators.findings import Edit, Finding
@@ -56,7 +56,10 @@ class Quoting:
                 yield from self._close_block(speaker)
             else:
                 self._block.append(segment)
-                self._introduced = speaker or self._introduced
+                # A draft letter may mention a section, but a quotation is labelled with one.
+                is_labelled = any(c.form is not Form.PROSE for c in citations)
+                if not citations or is_labelled or ":" in text or _QUOTE_MARK.search(sentence):
+                    self._introduced = speaker or self._introduced
             return
         follows_lead = self._introduced if not self._block else None
         yield from self._close_block(speaker if is_attribution else self._introduced)

@@ -41,7 +41,9 @@ _SHARE = re.compile(
 )
 _ONE = re.compile(r"an?\b")
 _ARTICLE = re.compile(r"(?: of)? an?(?= )")
-_WHOLE = re.compile(r" (?:of (?!\d{4}\b|the (?:\w+ )?year\b)|the |your |their |its )")
+_WHOLE = re.compile(
+    r"(?: \(\d/\d\))? (?:of (?!\d{4}\b|the (?:\w+ )?year\b)|the |your |their |its )"
+)
 _NOUN = re.compile(r" [a-z]{4}")
 _SPAN_OPENS = re.compile(r"(?i)\b(?:within|for|after|than|least|up to|about|over|takes?) \Z")
 _ORDINAL_BEFORE = re.compile(r"(?i)\b(?:first|second|last|latter|other) \Z")
