@@ -8,6 +8,7 @@ from handrail.guards import OnText, OnTurn
 from handrail.guards.lineup import Lineup
 from handrail.offline.run import run_inline
 from handrail.policy.model import Profile, lineup_of
+from handrail_validators import Finding, Rewrite
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Job
 from rig.offline import gate_for, tried
@@ -108,6 +109,23 @@ def test_a_guard_that_raises_withholds_the_reply_unless_told_to_pass(check, fail
 
 def test_a_call_guard_that_raises_withholds_the_calls():
     gate = gate_with(OnTurn(crash, name="faulty", of_calls=True))
+    gate.feed([LS])
+    assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
+
+
+def signs(turn, context):
+    yield Finding("unsigned", "It is not signed.", {"sign": [Rewrite(None, f"{turn.text} Us")]})
+
+
+def test_text_waits_for_a_check_of_the_turn_that_may_rewrite_it():
+    gate = gate_with(OnTurn(signs, "sign"))
+    assert gate.feed([Text("One sentence. And another.")]) == []
+    run_inline(gate.close())
+    assert gate.receipt.delivered[0][0].text == "One sentence. And another. Us"
+
+
+def test_a_rewrite_that_cannot_be_made_withholds_the_calls():
+    gate = gate_with(OnTurn(signs, "sign"))
     gate.feed([LS])
     assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
 

@@ -7,7 +7,8 @@ from rig.home import ROOT
 
 def test_the_public_names_are_these_and_each_is_documented():
     names = """ArithmeticGuard CitationGuard Context Conversation Document Edit Finding
-    GroundingGuard Library Segment TextGuard ToolCall Turn apply_edits check_calls check_text"""
+    GroundingGuard Library Redaction Rewrite Segment TextGuard ToolCall Turn apply_edits check_calls
+    check_text"""
     assert handrail_validators.__all__ == names.split()
     page = (ROOT / "docs/library.md").read_text(encoding="utf-8")
     assert all(getattr(handrail_validators, name) and f"`{name}" in page for name in names.split())

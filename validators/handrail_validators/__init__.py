@@ -7,7 +7,7 @@ from handrail_validators.checking import check_text
 from handrail_validators.conversation import Conversation, ToolCall, Turn
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Library
-from handrail_validators.findings import Edit, Finding, apply_edits
+from handrail_validators.findings import Edit, Finding, Redaction, Rewrite, apply_edits
 from handrail_validators.guards import Context, TextGuard
 from handrail_validators.text.segment import Segment
 
@@ -27,6 +27,8 @@ __all__ = [
     "Finding",
     "GroundingGuard",
     "Library",
+    "Redaction",
+    "Rewrite",
     "Segment",
     "TextGuard",
     "ToolCall",

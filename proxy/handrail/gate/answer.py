@@ -12,7 +12,7 @@ from handrail.gate.judge import Judge, Pausing
 from handrail.gate.own_tools import OwnTools, Results, calculation, run_calls
 from handrail.gate.receipt import Receipt, Ruling
 from handrail.gate.text_pass import TextPass
-from handrail.guards.checks import OnTurn
+from handrail.guards.checks import ACTIONS, OnTurn
 from handrail.guards.lineup import Lineup
 from handrail_validators.conversation import ToolCall, Turn
 from handrail_validators.findings import Edit, apply_edits
@@ -53,8 +53,8 @@ class Ending:
     told: Told | None = None
     results: Results = field(default_factory=dict)
     """Of the calls that Handrail ran itself."""
-    refused: Sequence[ToolCall] = ()
-    """The calls that were sent back to the model."""
+    sent_back: Sequence[ToolCall] = ()
+    """The calls that the model is told were not run."""
 
 
 class Answer:
@@ -68,19 +68,20 @@ class Answer:
         self._calls: list[Call] = []
         self._own_calls: list[Call] = []
         self._own_tools = terms.own_tools
-        self._refusing = self._refused = self._answered = False
+        # The model itself may decline to answer, in a passage of its own.
+        self._in_declining_passage = self._has_declined = self._has_answered = False
         self._enforcing = lineup.enforces_text
         self._last_round_only = terms.structured and lineup.may_ask_again
         self._holds_all = lineup.holds_whole_answer or self._last_round_only or not terms.streamed
-        self._holds_all |= any(map(self._may_reject_text, lineup.turn))
+        self._holds_all |= any(map(self._may_change_text, lineup.turn))
 
     @property
-    def _declined(self) -> bool:
-        return self._refused and not self._answered
+    def _only_declined(self) -> bool:
+        return self._has_declined and not self._has_answered
 
     def feed(self, event: Event) -> list[Event]:
         if isinstance(event, Text):
-            self._answered |= not self._refusing and bool(event.text)
+            self._has_answered |= not self._in_declining_passage and bool(event.text)
             self.backlog.add_text(event.text)
             self._text.feed(event.text)
             if self._enforcing and self._text.settled <= self.backlog.released:
@@ -99,9 +100,9 @@ class Answer:
         calls = [event.call for event in (*self._own_calls, *self._calls)]
         ending = yield from self._decide(may_ask_again)
         said = "".join(self.backlog.said)
-        self._receipt.said[-1].append(Turn("assistant", said, calls, failed=self._declined))
-        told = [event.text for event in ending.events if isinstance(event, Notice)]
-        text = "\n\n".join(filter(None, ["".join(self.backlog.sent), *told]))
+        self._receipt.said[-1].append(Turn("assistant", said, calls, failed=self._only_declined))
+        notes = [event.text for event in ending.events if isinstance(event, Notice)]
+        text = "\n\n".join(filter(None, ["".join(self.backlog.sent), *notes]))
         calls = [event.call for event in ending.events if isinstance(event, Call)]
         self._receipt.delivered[-1].append(Turn("assistant", text, calls))
         return ending
@@ -115,10 +116,13 @@ class Answer:
             yield from self._read_answer_tools()
         if judge.objections:
             return self._withholding("answer", everything)
-        judge.may_redirect, count = may_ask_again, len(self._all_calls())
+        judge.may_redirect = may_ask_again
+        count = len(self._all_calls())
+        is_only_calculating = bool(self._own_calls) and not count
         if unfinished:
-            judge.rule(_UNFINISHED, enforced=self._lineup.enforces or not self._lineup.observes)
-        elif count or not self._own_calls:
+            changes_nothing = self._lineup.observes and not self._lineup.enforces
+            judge.rule(_UNFINISHED, enforced=not changes_nothing)
+        elif not is_only_calculating:
             yield from self._judge_turn()
             yield from self._seek_approval()
         if judge.objections and (count or unfinished):
@@ -126,21 +130,22 @@ class Answer:
             what = "tool calls" if count > 1 else "tool call"
             return self._withholding(what, everything if self._last_round_only else edits)
         results = yield from self._run_own_calls()
-        asks_again = bool(results) and not count
-        if asks_again and not may_ask_again:
+        if is_only_calculating and not may_ask_again:
             guard = self._own_tools[self._own_calls[0].call.name]
             judge.rule(Ruling(guard.name, "out_of_rounds", "block", _OUT_OF_ROUNDS))
         if judge.objections:
             return self._withholding("answer", everything)
-        if not asks_again:
+        if not is_only_calculating:
             return Ending(self.backlog.release_all(judge.edits), results=results)
         told = Told({call.id: result for call, result in results.items()})
         edits = everything if self._last_round_only else judge.edits
         return Ending(self.backlog.release_all(edits), told, results)
 
-    def _may_reject_text(self, check: OnTurn) -> bool:
+    def _may_change_text(self, check: OnTurn) -> bool:
+        if check.holds is None:
+            return not check.of_calls and bool(check.actions - ACTIONS)  # It names a remedy.
         try:
-            return bool(check.enforced and check.holds and check.holds(self._context))
+            return check.enforced and check.holds(self._context)
         except Exception as error:
             self._judge.fail(check, error)
             return False
@@ -160,7 +165,7 @@ class Answer:
     def _admit(self, event: Break | Call | Passing) -> bool:
         if isinstance(event, Break):
             self._text.end_passage()
-            self._refusing = False
+            self._in_declining_passage = False
         elif isinstance(event, Call) and event.call.name in self._own_tools:
             self._own_calls.append(event)
             return False
@@ -173,7 +178,7 @@ class Answer:
         elif event.unchecked:
             self._receipt.unchecked[event.unchecked] = None
         elif event.refusal:
-            self._refusing = self._refused = True
+            self._in_declining_passage = self._has_declined = True
         elif event.quotes and self._lineup.needs.mask:
             self._receipt.unchecked["cited_text"] = None
         return True
@@ -203,21 +208,23 @@ class Answer:
             calls = self._all_calls()
             size = sum(len(call.source) for call in calls)
             if check.of_calls:
-                if judge.objections:  # A call that cannot be read has had its answer already.
+                if judge.objections:  # An unreadable call needs no second objection.
                     calls = [call for call in calls if call.arguments is not None]
                 earlier = self._context.conversation.turns
                 size += sum(len(call.source) for turn in earlier for call in turn.calls)
             else:
                 size += len(text)
-            turn = Turn("assistant", text, calls, failed=self._declined)
+            turn = Turn("assistant", text, calls, failed=self._only_declined)
             yield from judge.hand_over(check, check.run, turn, self._context, size=size)
-            text = self._rewritten(text)
+            text = self._rewritten(check, text)
 
-    def _rewritten(self, text: str) -> str:
+    def _rewritten(self, check: OnTurn, text: str) -> str:
         """Makes the last check's rewrites, so that the next one reads their result."""
         while self._judge.rewrites:
             rewrite = self._judge.rewrites.pop(0)
-            if rewrite.call is None:
+            if rewrite.call is None and (self.backlog.released or not self.backlog.received):
+                self._judge.fail(check, ValueError("there is no held text to rewrite"))
+            elif rewrite.call is None:
                 text = rewrite.text
                 self._judge.edits[:] = [Edit(0, self.backlog.received, text)]
             for event in self._calls:
@@ -228,12 +235,13 @@ class Answer:
     def _seek_approval(self) -> Pausing[None]:
         judge = self._judge
         actions = {ruling.action for ruling in judge.objections}
-        if actions == {"approve"}:
+        if actions == {"approve"} and self._all_calls():
             decision: Decision = yield ApprovalRequest(self._all_calls(), list(judge.objections))
             self._receipt.remarks["approval"] = {"id": decision.id, "status": decision.status}
             judge.overrule("approve", _AFTER_DECISION[decision.status])
         elif "approve" in actions:  # The batch is lost anyway, so nobody is asked.
-            judge.overrule("approve", "block" if "block" in actions else "redirect")
+            is_sent_back = actions == {"approve", "redirect"}
+            judge.overrule("approve", "redirect" if is_sent_back else "block")
 
     def _withholding(self, what: str, edits: list[Edit]) -> Ending:
         """All calls go together: each may assume that the others ran."""
@@ -246,8 +254,7 @@ class Answer:
             return Ending([*events, Notice(notice, self._choice)])
         for name in {ruling.guard for ruling in objections}:
             self._receipt.redirects[name] = self._receipt.redirects.get(name, 0) + 1
-        told = notices.for_the_model(what, objections)
+        reason = notices.for_the_model(what, objections)
         calls = [event.call for event in (*self._calls, *self._own_calls)]
-        return Ending(
-            events, Told({c.id: told for c in calls}, "" if calls else told), refused=calls
-        )
+        told = Told({call.id: reason for call in calls}) if calls else Told({}, reason)
+        return Ending(events, told, sent_back=calls)

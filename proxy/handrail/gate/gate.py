@@ -20,6 +20,7 @@ from handrail_validators.steps import NOT_RUN
 
 def enter(lineup: Lineup, context: Context, receipt: Receipt) -> Pausing["Entry"]:
     """Every way in starts here. It runs the request's checks, and raises Refusal if one blocks."""
+    # What a check makes of the documents, such as an index, is made now and off the event loop.
     for reading in lineup.text:
         for build in reading.derives:
             if not context.scope.has_derived(build):
@@ -56,7 +57,7 @@ class Gate:
         self.lineup, self.receipt = entry.lineup, entry.receipt
         self._context, self._terms = entry.context, terms
         self._rounds_left = terms.rounds
-        self._closed = 0
+        self._earlier_size = 0
         self._answers: dict[int, Answer] = {}
 
     @property
@@ -67,7 +68,9 @@ class Gate:
     @property
     def size(self) -> int:
         """How many characters of text have come in, in all rounds."""
-        return self._closed + sum(answer.backlog.received for answer in self._answers.values())
+        return self._earlier_size + sum(
+            answer.backlog.received for answer in self._answers.values()
+        )
 
     def feed(self, events: Iterable[Event]) -> list[Event]:
         """Returns those that may go out now."""
@@ -82,7 +85,7 @@ class Gate:
 
     def close(self) -> Pausing[Ending]:
         """The reply is complete. A reply that was cut short is never closed, only dropped."""
-        answers, self._closed, self._answers = self._answers, self.size, {}
+        answers, self._earlier_size, self._answers = self._answers, self.size, {}
         self._rounds_left -= 1
         again = self._rounds_left > 0 and len(answers) == 1
         events, ending = [], Ending([])
@@ -93,7 +96,7 @@ class Gate:
             events += ending.events
         if ending.results:
             self._context = with_results(self._context, ending.results)
-        if ending.refused:
-            refused = dict.fromkeys(ending.refused, NOT_RUN)
-            self._context = with_results(self._context, refused, failed=True)
+        if ending.sent_back:
+            not_run = dict.fromkeys(ending.sent_back, NOT_RUN)
+            self._context = with_results(self._context, not_run, failed=True)
         return replace(ending, events=events)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from handrail.codec import as_json
 from handrail.gate.approval import ApprovalRequest
 from handrail.gate.receipt import Receipt, Ruling
-from handrail.guards.checks import WITHHOLDING, Check, OnTurn
+from handrail.guards.checks import ACTIONS, Check, OnTurn
 from handrail_validators.findings import (
     Change,
     Constraint,
@@ -38,7 +38,7 @@ Pausing = Generator[Job | ApprovalRequest, Any, T]
 """The driver answers a job with its reports or its exception, and a request with a Decision."""
 
 _MOST_HIDDEN = 100
-_OBJECTING = frozenset([*WITHHOLDING, "redirect", "approve"])
+_OBJECTING = ACTIONS - {"flag"}
 
 log = logging.getLogger("handrail")
 
@@ -183,7 +183,7 @@ class Judge:
         action = check.by_code.get(finding.code, check.action)
         if action == "redirect" and self._is_out_of_tries(check):
             action = "block"
-        elif action != "flag" and action not in _OBJECTING:
+        elif action not in ACTIONS:
             remedy = finding.remedies.get(action)
             if remedy is None or not all(isinstance(part, check.mends_with) for part in remedy):
                 action = "block"  # It was to be mended, and the guard offers no way to.

@@ -11,13 +11,15 @@ from handrail_validators.guards import Context, OwnTool, RequestGuard, TextGuard
 Run = TypeVar("Run", covariant=True)
 
 WITHHOLDING = frozenset(["block", "uncertain"])
+ACTIONS = WITHHOLDING | {"flag", "redirect", "approve"}
+"""Any other action is the name of a remedy."""
 
 
 @dataclass(frozen=True, eq=False)
 class Check(Generic[Run]):
     run: Run
     action: str = "flag"
-    """What is done about a finding: flag, block, uncertain, redirect, or one of its remedies."""
+    """What is done about a finding: one of `ACTIONS`, or one of its remedies."""
     by_code: Mapping[str, str] = field(default_factory=dict)
     """The findings that get another action."""
     _: KW_ONLY
@@ -65,7 +67,8 @@ class OnTurn(Check[TurnGuard]):
     tries: int | None = None
     """How often it may have the model asked again for one request, before it blocks instead."""
     holds: Callable[[Context], bool] | None = None
-    """Whether it may reject this request's text, which then has to wait."""
+    """Whether it may reject this request's text, which then has to wait. By default, the text
+    waits only for a check that may rewrite it."""
     teaches: bool = False
     """A call that it refuses is worth a lesson."""
 

@@ -18,19 +18,19 @@ from handrail_validators.guards import Context, Lesson
 async def admit(visit: Visit, body: Json) -> tuple[Request, Sequence[Upstream]]:
     """The request, made to stand on its own, and the upstreams to try in order."""
     profile = visit.caller.profile
-    request = await visit.on_request(visit.dialect.request, body)
+    request = await visit.by_request_size(visit.dialect.request, body)
     visit.summary.user = request.end_user
     upstreams = route(visit, request.model)
     _admit_models(request.models, profile)
     # litellm may ignore a tenant's own key, and sign in as the server.
     if not visit.credentials.provider_key or upstreams[0].settings.api == "litellm":
-        await visit.on_request(_admit_ids, body, profile)
+        await visit.by_request_size(_admit_ids, body, profile)
     if request.refers_back:
         await asyncio.to_thread(request.recall, visit.worker.responses(visit.caller.tenant))
     allowed: Sequence[str] | None = profile.provider_tools
     if allowed is None:
         allowed = visit.lineup.needs.provider_tools or ["*"]
-    await visit.on_request(_admit_tools, request.provider_tools(), allowed)
+    await visit.by_request_size(_admit_tools, request.provider_tools(), allowed)
     if request.wants_audio and visit.lineup.enforces_text:
         message = "Audio output cannot be checked, and this tenant checks text. Ask for text."
         raise Refusal(400, "audio_output", message)
@@ -50,7 +50,7 @@ async def context_of(visit: Visit, request: Request) -> tuple[Context, Json | No
     scope, library = worker.libraries.scope(caller, visit.client.headers)
     conversation = Conversation()
     if visit.lineup.checks or visit.summary.keeps_text:
-        conversation = await visit.on_request(request.conversation_with_sources)
+        conversation = await visit.by_request_size(request.conversation_with_sources)
     lessons: Sequence[Lesson] = ()
     if whose := visit.lineup.needs.lessons:
         owner = caller.key.label if whose == "own" else None

@@ -28,7 +28,7 @@ async def exchange(visit: Visit) -> None:
 
     # The guards read it. They may refuse it, add to it or take from it.
     entry = await visit.drive(enter(lineup, context, receipt))
-    await visit.on_request(request.change, entry.changes)
+    await visit.by_request_size(request.change, entry.changes)
     tools = [offer.run.tool(conversation) for offer in lineup.tools]
     extras = request.prepare() | request.offer(tools)
     if request.constraint and not request.structured:

@@ -36,7 +36,7 @@ class Offload:
         self._huge = ThreadPoolExecutor(2, "handrail-huge")
         self._killable = ThreadPoolExecutor(4, "handrail-killable")
         self._jobs = ThreadPoolExecutor(1024, "handrail-job")  # Started only when none is idle.
-        self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
+        self._slots: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(_JOBS_A_TENANT)
         )
 
@@ -48,16 +48,16 @@ class Offload:
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
 
     async def finish(self, job: Job, tenant: str) -> list[Report]:
-        """A thread cannot be stopped, so a job keeps its tenant's turn until it has really ended.
+        """A thread cannot be stopped, so a job keeps its tenant's slot until it has really ended.
 
         Jobs that hang therefore stall their own tenant, and nobody else.
         """
         if job.size is not None and not is_slow(job.size * JUDGING):
             return run_job(job)
-        turns, loop = self._turns[tenant], asyncio.get_running_loop()
+        slots, loop = self._slots[tenant], asyncio.get_running_loop()
         pool = self._killable if job.kill_after else self._jobs
         async with asyncio.timeout(self._guard_seconds + (job.kill_after or 0)):
-            await turns.acquire()
+            await slots.acquire()
             running = pool.submit(run_job, job)
-            running.add_done_callback(lambda _: loop.call_soon_threadsafe(turns.release))
+            running.add_done_callback(lambda _: loop.call_soon_threadsafe(slots.release))
             return await asyncio.wrap_future(running)

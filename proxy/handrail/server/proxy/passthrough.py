@@ -58,4 +58,4 @@ async def _screen(visit: Visit, request: Request) -> None:
     visit.summary.conversation = context.conversation
     entry = await visit.drive(enter(Lineup(keeping_out), context, visit.receipt))
     redactions = [change for change in entry.changes if isinstance(change, Redaction)]
-    await visit.on_request(request.change, redactions)
+    await visit.by_request_size(request.change, redactions)

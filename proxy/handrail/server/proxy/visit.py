@@ -77,7 +77,7 @@ class Visit:
                 cost, decompress, raw, encoding, limits.request_size
             )
         self.summary.size = len(raw)
-        body = await self.on_request(parse, raw, limits)
+        body = await self.by_request_size(parse, raw, limits)
         self.summary.started = perf_counter()
         self.summary.model = string(body.get("model"))[:512] or None
         if self._must_record and not self.worker.store_is_up:
@@ -85,7 +85,7 @@ class Visit:
         await self.worker.quotas.admit(self.caller)
         return body
 
-    async def on_request(self, work: Callable[..., T], *arguments: object) -> T:
+    async def by_request_size(self, work: Callable[..., T], *arguments: object) -> T:
         """Work that grows with the size of the request."""
         return await self.worker.offload.run(self.summary.size * PARSING, work, *arguments)
 
