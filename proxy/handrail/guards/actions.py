@@ -6,12 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-)
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from handrail.guards.checks import OnText, OnTurn
 from handrail.guards.guard import Approvals, Guard, Needs, Part, Webhook

@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
 
-from pydantic import (
-    Field,
-    field_validator,
-)
+from pydantic import Field, field_validator
 
 from handrail.guards.checks import Offer, OnText
 from handrail.guards.guard import Guard, Needs, Part

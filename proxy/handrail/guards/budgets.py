@@ -2,11 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import (
-    Field,
-    NonNegativeInt,
-    PositiveInt,
-)
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from handrail.guards.actions import written_calls
 from handrail.guards.checks import OnRequest, OnTurn

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from handrail.guards.checks import OnText
 from handrail.guards.guard import Guard, Needs, Part

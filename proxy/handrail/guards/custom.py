@@ -8,10 +8,7 @@ from inspect import signature
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-from pydantic import (
-    Field,
-    JsonValue,
-)
+from pydantic import Field, JsonValue
 
 from handrail.errors import HandrailError
 from handrail.guards.checks import OnRequest, OnText, OnTurn

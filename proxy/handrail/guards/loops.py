@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from handrail.guards.actions import written_calls
 from handrail.guards.checks import OnTurn

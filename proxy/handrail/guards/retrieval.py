@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from handrail.guards.checks import OnRequest
 from handrail.guards.guard import Guard, Needs, Part

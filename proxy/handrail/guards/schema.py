@@ -4,11 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
-from pydantic import (
-    JsonValue,
-    field_validator,
-    model_validator,
-)
+from pydantic import JsonValue, field_validator, model_validator
 
 from handrail.guards.checks import OnRequest, OnTurn
 from handrail.guards.guard import Guard, Part

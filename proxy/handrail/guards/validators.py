@@ -5,9 +5,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from handrail.errors import HandrailError
 from handrail.guards.checks import OnText

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import (
-    Field,
-    field_validator,
-)
+from pydantic import Field, field_validator
 
 from handrail.errors import suggestion
 from handrail.guards.checks import OnRequest, OnTurn
