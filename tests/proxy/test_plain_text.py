@@ -97,6 +97,11 @@ def test_a_file_in_two_encodings_gets_a_warning():
     assert converted.warnings == ("It has garbled characters, such as “Â£”. Save it as UTF-8.",)
 
 
+def test_items_may_be_counted_in_roman_numerals_and_capitals():
+    text = "You may:\nii. copy it; or\niii. lend it, if you:\nB. Keep the notices of its authors."
+    assert convert("a.txt", text.encode())[1].text.split("\n\n") == text.split("\n")
+
+
 def test_a_file_of_another_format_is_refused():
     with pytest.raises(HandrailError, match="Save it as"):
         convert("a.doc", b"")

@@ -103,6 +103,14 @@ def test_every_passage_of_a_table_shows_its_headings(table):
         assert passage.text.startswith("City | Limit\nEurope\nOslo | 200")
 
 
+def test_a_table_in_tags_keeps_its_caption_and_the_tables_in_its_cells():
+    inner = "<table><tr><td>R&amp;D<td>a|b &lt; 5</table>"
+    document = read(
+        f"<table><caption>Caps</caption><thead><tr><td>Team<tbody><tr><td>{inner}</table>"
+    )
+    assert [p.text for p in paragraphs(document)] == ["Caps", "Team", "R&D a|b < 5"]
+
+
 def test_each_piece_of_a_long_cell_keeps_its_row_and_column():
     document = read(f"| Plan | Terms |\n|-|-|\n| Gold | {'It covers a lot. ' * 100} |")
     assert len(document.passages) > 2

@@ -18,11 +18,11 @@ _LONGEST_QUERY = 1000
 
 def retrieve(context: Context, budget: int = 9000) -> Iterator[Instruction | Source | Remark]:
     """Add at most `budget` characters. Only the user's words count, so tool loops add the same."""
-    asked = [
-        turn.text[-_LONGEST_QUERY:] for turn in context.conversation.turns if turn.role == "user"
-    ]
-    # A follow-up such as "And for hotels?" needs the questions before it.
-    queries = [*asked[-1:], *(["\n".join(asked[-3:])[-_LONGEST_QUERY:]] if asked[1:] else [])]
+    asked = [turn.text for turn in context.conversation.turns if turn.role == "user"]
+    queries = asked[-1:]
+    if len(asked) > 1:  # A follow-up such as "And for hotels?" needs the questions before it.
+        queries.append("\n".join(asked[-3:]))
+    queries = [query[-_LONGEST_QUERY:] for query in queries]
     room = budget - len(_OPENING) - len(_CLOSING)
     sections: dict[str, list[str]] = {}
     titled: set[str] = set()

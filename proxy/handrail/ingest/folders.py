@@ -7,7 +7,10 @@ from pathlib import Path
 def files_below(paths: Iterable[Path]) -> Iterator[Path]:
     """Files as they are named, and those below folders but for hidden ones and Word's locks."""
     for path in paths:
-        for found in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        if not path.is_dir():
+            yield path
+            continue
+        for found in sorted(path.rglob("*")):
             hidden = any(part.startswith((".", "~$")) for part in found.relative_to(path).parts)
-            if found == path or (found.is_file() and not hidden):
+            if found.is_file() and not hidden:
                 yield found

@@ -10,14 +10,17 @@ from handrail.ingest.markdown.contents import typed_contents
 from handrail.ingest.markdown.headings import is_title_case
 from handrail.ingest.markdown.inline import escape, is_rule
 from handrail.ingest.markdown.writing import write
+from handrail_validators.documents.numbering import (
+    CLAUSE_ENDS,
+    Marker,
+    decimal,
+    division,
+    opens_item,
+    read_markers,
+)
 
-_PARTS = "section|article|clause|chapter|part|appendix|annex|schedule|exhibit|rule"
-_NAMED_PART = re.compile(rf"(?i:{_PARTS}) (?P<number>\d+[A-Z]?(?:\.\d+)*|[A-Z]|[IVXL]+)\b[.:]?")
-_NUMBER = re.compile(r"(?P<number>(?:\d{1,3}[A-Z]?|(?:[A-Z]|[IVX]+)(?=\.))(?:\.\d{1,3})*)\.? ")
 _BULLET = re.compile(r"[-*+•·▪] ")
-_ITEM = re.compile(r"\(?\w{1,4}\) |(?:\d{1,3}[A-Z]?|[a-z])\. |\d{1,3}(?:\.\d{1,3})+\.? [A-Z]")
 _COLUMN_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
-_CLAUSE_ENDS = (".", ":", ";", ",", "!", "?", ")", " and", " or")
 _FEWEST_UNDERLINED = 3
 _LONGEST_HEADING = 12
 _LONGEST_WRAPPED_LINE = 120
@@ -44,7 +47,7 @@ def _keep_to_underlining(blocks: list[Block]) -> None:
     headings = [block for block in blocks if isinstance(block, Paragraph) and block.depth]
     if sum(heading.bold for heading in headings) >= _FEWEST_UNDERLINED:
         for heading in headings:
-            if not heading.bold and not _steps(heading.text):
+            if not heading.bold and len(decimal(heading.text)) < 2:
                 heading.depth = 0
 
 
@@ -109,7 +112,7 @@ def _opens_paragraph(text: str, open_lines: list[str]) -> bool:
     """A wrapped line can start with a number too, but only in the middle of a sentence."""
     previous = open_lines[-1]
     if _is_item(text):
-        in_list = _BULLET.match(open_lines[0]) or _ITEM.match(previous)
+        in_list = _BULLET.match(open_lines[0]) or opens_item(previous)
         return bool(in_list) or _ends_clause(previous)
     return len(previous) > _LONGEST_WRAPPED_LINE and _ends_clause(previous)
 
@@ -125,13 +128,13 @@ def _heading_depth(text: str, following: str) -> int:
     if not any(map(str.isalpha, text)) or len(text.split()) > _LONGEST_HEADING:
         return 0
     is_underlined, stands_alone = is_rule(following), not following
-    if numbered := _NAMED_PART.match(text) or _NUMBER.match(text):
-        name = text[numbered.end() :].strip(" -–—")
+    if marker := _marker(text):
+        name = marker.rest
         is_sentence = name.endswith((",", ";", ":")) or name[:1].islower()
         is_title = is_title_case(name) or (stands_alone and not name.endswith("."))
         in_list = _are_sibling_items(following, text)
         if is_underlined or (is_title and not is_sentence and not in_list):
-            return 2 + numbered["number"].count(".")
+            return 2 + marker.number.count(".")
         return 0
     if is_underlined:
         return 1 if following.startswith("=") else 2
@@ -141,21 +144,25 @@ def _heading_depth(text: str, following: str) -> int:
     return 2 if is_title or (text.isupper() and not following.isupper()) else 0
 
 
-def _steps(text: str) -> int | None:
-    numbered = _NUMBER.match(text)
-    return numbered["number"].count(".") if numbered else None
+def _marker(text: str) -> Marker | None:
+    """The number of what may be a heading, as 4.1, "B." and "Part 2" are, but (a) is not."""
+    for marker in read_markers(text, is_heading=True):
+        is_lettered = not (marker.word or marker.is_item) and marker.number[0].isalpha()
+        if is_lettered or decimal(text) or division(text):
+            return marker
+    return None
 
 
 def _are_sibling_items(item: str, other: str) -> bool:
-    return bool(_ITEM.match(item)) and _steps(item) == _steps(other)
+    return opens_item(item) and len(decimal(item)) == len(decimal(other))
 
 
 def _is_item(text: str) -> bool:
-    return bool(_BULLET.match(text) or _ITEM.match(text))
+    return bool(_BULLET.match(text) or opens_item(text))
 
 
 def _ends_clause(line: str) -> bool:
-    return line.endswith(_CLAUSE_ENDS)
+    return line.endswith((*CLAUSE_ENDS, "!", "?", ")"))
 
 
 def _spaced(line: str) -> str:

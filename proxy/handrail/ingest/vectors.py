@@ -37,9 +37,8 @@ class VectorKeeper:
             if texts:
                 rows = self._embedder([text for group in texts.values() for text in group])
                 parts = np.split(rows, np.cumsum(list(map(len, texts.values())))[:-1])
-                self._store.save_vectors(
-                    tenant, dict(zip(texts, (p.tobytes() for p in parts), strict=True))
-                )
+                made = {digest: part.tobytes() for digest, part in zip(texts, parts, strict=True)}
+                self._store.save_vectors(tenant, made)
                 self._fetch(tenant, batch)
             yield min(at + _BATCH, len(lacking)), len(lacking)
 
@@ -54,13 +53,14 @@ class VectorKeeper:
         """Returns those that the store does not have."""
         digests = [self._digest(passage) for passage, _ in wanted]
         stored = self._store.vectors(tenant, digests) if digests else {}
+        absent = []
         for digest, (passage, number) in zip(digests, wanted, strict=True):
             if digest in stored:
                 rows = np.frombuffer(stored[digest], np.int8).reshape(-1, self._width)
                 self._known[passage.document][number] = rows
-        return [
-            entry for digest, entry in zip(digests, wanted, strict=True) if digest not in stored
-        ]
+            else:
+                absent.append((passage, number))
+        return absent
 
     def _digest(self, passage: Passage) -> str:
         content = f"{self._embedder.name}\0{self._width}\0{passage.context}\0{passage.markup}"

@@ -45,14 +45,9 @@ _LOOK_BACK = 40
 
 def whole_document(sentence: str, mention: Mention, catalogue: Catalogue) -> Reference | None:
     """A known name always counts. An unknown one does if a claim is made to rest on it."""
-    if not (
-        " " in mention.name
-        or mention.name.isupper()
-        or names.is_slug(mention.name)
-        or names.is_file(mention.name)
-    ):
-        return None
     name, before = mention.name, sentence[max(0, mention.start - _LOOK_BACK) : mention.start]
+    if not (" " in name or name.isupper() or names.is_identifier(name)):
+        return None
     reference = Reference(with_article(sentence, mention.start), mention.end, name)
     is_subject = _OPENS_CLAUSE.search(before) and _REPORTS.match(sentence, mention.end)
     is_attributed = bool(_ATTRIBUTES.search(before) or (is_subject and not names.is_law(name)))
@@ -90,10 +85,9 @@ def with_article(sentence: str, start: int) -> int:
 
 
 def add_version(reference: Reference, sentence: str, mention: Mention) -> None:
-    after = _VERSION_AFTER.match(sentence, mention.end)
-    found = after or _VERSION_BEFORE.search(
-        sentence, max(0, mention.start - _LOOK_BACK), mention.start
-    )
+    found = _VERSION_AFTER.match(sentence, mention.end)
+    if found is None:
+        found = _VERSION_BEFORE.search(sentence, max(0, mention.start - _LOOK_BACK), mention.start)
     if found:
         reference.version, reference.date = found["version"] or "", found["date"] or ""
         if found["version"]:

@@ -38,13 +38,9 @@ class Catalogue:
         for document in self.in_force:
             for word in {*keys_of(f"{document.title} {document.id}"), *_acronyms(document.title)}:
                 self._by_word[word].add(document)
-        spelt = (words(f"{document.title} {document.id}") for document in self.in_force)
-        self._title_words = {word for title in spelt for word in title} - names.JOINTS
-        self._acronyms = {
-            acronym.lower()
-            for document in self.in_force
-            for acronym in _ACRONYM.findall(document.title)
-        }
+        titles = " ".join(document.title for document in self.in_force)
+        self._title_words = set(words(" ".join([titles, *scope.in_force]))) - names.JOINTS
+        self._acronyms = set(map(str.lower, _ACRONYM.findall(titles)))
         openers = {document.title.partition(" ")[0] for document in self.in_force}
         self._brands = {word for word in openers if word[:1].islower()} - names.JOINTS
         self.contents = cache(Contents)

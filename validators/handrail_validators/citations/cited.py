@@ -28,11 +28,13 @@ def cited_in(sentence: str, scope: Scope, about: Iterable[Document] = ()) -> lis
     catalogue = scope.derived(Catalogue)
     citations = find_citations(without_code(sentence, catalogue), catalogue)
     named = [[resolve_named(r, catalogue) for r in citation.references] for citation in citations]
-    here = [p.document for row in named for found in row if found for p in found.places]
+    resolved = [found for row in named for found in row if found]
+    here = [place.document for found in resolved for place in found.places]
+    searches = [documents for documents in (here, list(about)) if documents] or [[]]
     cited = []
     for citation, resolutions in zip(citations, named, strict=True):
         for reference, found in zip(citation.references, resolutions, strict=True):
-            places = found.places if found else _bare(reference, here, list(about), catalogue)
+            places = found.places if found else _bare(reference, searches, catalogue)
             if places or not reference.tentative:
                 span = citation if len(resolutions) == 1 else reference
                 cited.append(Cited(span.start, span.end, places))
@@ -40,14 +42,12 @@ def cited_in(sentence: str, scope: Scope, about: Iterable[Document] = ()) -> lis
 
 
 def _bare(
-    reference: Reference, here: list[Document], about: list[Document], catalogue: Catalogue
+    reference: Reference, searches: list[list[Document]], catalogue: Catalogue
 ) -> tuple[Place, ...]:
-    for documents in [here, about] if here and about else [here or about]:
+    for documents in searches:
         found = resolve_bare(reference, list(dict.fromkeys(documents)), catalogue)
         is_a_guess = found.unchecked and (reference.tentative or bool(reference.name))
-        places = [
-            place for place in found.places if place.paragraphs or not is_a_guess or place.pages
-        ]
+        places = [p for p in found.places if p.paragraphs or p.pages or not is_a_guess]
         if places:
             return tuple(places)
     return ()

@@ -7,13 +7,13 @@ from functools import cached_property
 
 from handrail_validators.citations.names import JOINTS
 from handrail_validators.documents.document import Document
+from handrail_validators.documents.markup import PAGE_MARKER
 from handrail_validators.documents.numbering import ROMAN
 from handrail_validators.documents.parts import Key, Paragraph, Part
-from handrail_validators.documents.words import plain, stem, words
+from handrail_validators.documents.words import stem, words
 from handrail_validators.text.labels import NUMBER, Family, Label, labels, steps
 from handrail_validators.text.number_words import roman
 
-_PAGE_MARKER = re.compile(r"^<!-- page (\d{1,6}) -->", re.MULTILINE)
 _LIKE_A_MARKER = re.compile(
     r"(?:(?<=[.:;] )|(?<= )(?=\S+$))(?P<after>\d{1,3})\*?(?= [A-Z]|$)"
     rf"|(?<![^\s|])(?P<before>{NUMBER})(?P<stop>[.)]?) ?(?=[A-Z(“\"|])"
@@ -103,10 +103,9 @@ class Contents:
         """All up to the next number of its sort, since a false heading may have cut it short."""
         found = dict.fromkeys(part.paragraphs)
         if part.number and part.keys:
+            is_arabic = part.number[0][0].isdigit()
             for later in self.parts[self.parts.index(part) + 1 :]:
-                is_alike = (
-                    later.number and later.number[0][0].isdigit() == part.number[0][0].isdigit()
-                )
+                is_alike = later.number and later.number[0][0].isdigit() == is_arabic
                 if is_alike and later.keys and part not in later.lineage:
                     break
                 if later.is_section:
@@ -127,11 +126,6 @@ class Contents:
         text = " ".join(p.text for p in self.parts[0].paragraphs if p.page in pages)
         headings = " ".join(part.heading for part in self.parts if part.page in pages)
         return bool(text) and set(keys_of(topic)) <= set(keys_of(f"{text} {headings}"))
-
-    def has_words(self, phrase: str, *, in_any_case: bool) -> bool:
-        if in_any_case:
-            return plain(phrase) in self.document.plain_text
-        return phrase in self._text
 
     def mentions(self, label: Label, number: str) -> bool:
         """Whether its text speaks of it, be it a part of this document or of a statute."""
@@ -162,7 +156,7 @@ class Contents:
     @cached_property
     def last_page(self) -> int:
         """0 for a document without pages."""
-        return max(map(int, _PAGE_MARKER.findall(self.document.text)), default=0)
+        return max(map(int, PAGE_MARKER.findall(self.document.text)), default=0)
 
     @cached_property
     def is_garbled(self) -> bool:
@@ -181,32 +175,28 @@ class Contents:
         ]
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def text(self) -> str:
         lines = []
         for section in self.document.sections:
             lines += [section.heading, *(paragraph.text for paragraph in section.paragraphs)]
-        return lines
-
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(self._lines)
+        return "\n".join(lines)
 
     @cached_property
     def _lead_ins(self) -> set[tuple[str, ...]]:
-        cells = (cell.strip() for line in self._lines for cell in line.split("|"))
-        return {tuple(keys_of(found[1])) for cell in cells if (found := _LEAD_IN.match(cell))}
+        openings = (_LEAD_IN.match(cell.strip()) for cell in re.split("[|\n]", self.text))
+        return {tuple(keys_of(opening[1])) for opening in openings if opening}
 
     @cached_property
     def _mentioned(self) -> dict[object, set[tuple[str, ...]]]:
         found: defaultdict[object, set[tuple[str, ...]]] = defaultdict(set)
-        for label in labels(self._text):
+        for label in labels(self.text):
             found[_sort_of(label)].update(steps(number.text) for number in label.numbers)
         return found
 
     @cached_property
     def _loose_numbers(self) -> set[tuple[str, ...]]:
         found = {part.number for part in self.parts if not part.label}
-        for line in self._lines:
+        for line in self.text.split("\n"):
             cited = {number.start for label in labels(line) for number in label.numbers}
             for marker in _LIKE_A_MARKER.finditer(line):
                 path = steps(marker["before"] or marker["after"])

@@ -82,7 +82,7 @@ def _read(
     start, end = found.span("paren" if found["paren"] else "bracket")
     before = sentence[max(0, found.start() - 16) : found.start()]
     is_attached = before[-1:].isalnum() and found[0][0] != "【"  # tokens[i], f(x)
-    if MASK in found[0] or is_attached or before.endswith(("_", "![")) or before[-1:] == "!":
+    if MASK in found[0] or is_attached or before.endswith(("_", "![", "!")):
         return None
     cue = _CUE.match(sentence, start, end)
     start = cue.end() if cue else start
@@ -136,11 +136,12 @@ def _citing(
     for reference in references:
         if names.is_generic(reference.name):
             reference.name, reference.of_a_document = "", True
-    if any(_is_prose(reference.name, catalogue) for reference in references[:1]):
+    if references and _is_prose(references[0].name, catalogue):
         return []
     kept: list[Reference] = []
     for reference in references:
-        if _cites(reference, setting, catalogue) or (kept and _looks_named(reference.name)):
+        looks_named = names.is_identifier(reference.name) or names.is_title(reference.name)
+        if (kept and looks_named) or _cites(reference, setting, catalogue):
             kept.append(reference)
         elif _may_cite(reference, setting):
             reference.tentative = True
@@ -148,12 +149,8 @@ def _citing(
     return kept
 
 
-def _looks_named(name: str) -> bool:
-    return names.is_slug(name) or names.is_file(name) or names.is_title(name)
-
-
 def _is_prose(name: str, catalogue: Catalogue) -> bool:
-    if not name or catalogue.documents(name) or names.is_file(name) or names.is_slug(name):
+    if not name or catalogue.documents(name) or names.is_identifier(name):
         return False
     if name[0].islower():
         return not names.is_described(name) or name.count(" ") > 2
@@ -176,7 +173,7 @@ def _cites(reference: Reference, setting: _Setting, catalogue: Catalogue) -> boo
 
 def _is_unknown_document(reference: Reference, setting: _Setting, catalogue: Catalogue) -> bool:
     name = reference.name
-    is_identifier = names.is_slug(name) or names.is_file(name)
+    is_identifier = names.is_identifier(name)
     if setting is _Setting.SOURCE:
         is_one_word = " " not in name and not (is_identifier or name.isupper() or reference.located)
         return not (is_one_word or _NO_SOURCE.match(name))

@@ -38,10 +38,10 @@ class CitationGuard:
 
     @property
     def held_from(self) -> int | None:
-        held = [self._quoting.held_from]
-        held += [segment.start for segment, _ in self._undecided[:1]]
-        held += [self._unfinished.start] if self._unfinished else []
-        return min((start for start in held if start is not None), default=None)
+        held = self._quoting.block[:1] + [segment for segment, _ in self._undecided[:1]]
+        if self._unfinished:
+            held.append(self._unfinished)
+        return min((segment.start for segment in held), default=None)
 
     def feed(self, segment: Segment) -> Iterable[_Report]:
         if self._unfinished or not segment.whole:
@@ -81,7 +81,9 @@ class CitationGuard:
         listed = opens_line and self._sources.has_entry(segment.text)
         catalogue = self._judgement.catalogue
         sentence = without_code(segment.text, catalogue, listed=listed)
-        markers = self._markers(sentence)
+        markers = []
+        if MAY_HAVE_MARKER.search(sentence):  # Spares most answers the reading of the request.
+            markers = list(self._judgement.supplied.scheme.markers(sentence))
         for start, end, *_ in markers:
             sentence = masked(sentence, start, end)
         citations = find_citations(sentence, catalogue, listed=listed)
@@ -97,9 +99,7 @@ class CitationGuard:
             yield from self._decide()
         if "://" in sentence:
             yield from self._check_links(segment, sentence)
-        speaker = None
-        if citations or markers:
-            speaker = _speaker([found for row in resolutions for found in row], markers)
+        speaker = _speaker([found for row in resolutions for found in row], markers)
         yield from self._quoting.read(segment, sentence, citations, speaker)
 
     def _resolve(self, segment: Segment, citations: list[Citation]) -> list[list[Resolution]]:
@@ -145,11 +145,6 @@ class CitationGuard:
             strip = [self._remedies.strip_marker(segment, marker)]
             quote = segment.text[marker.start : marker.end]
             yield self._remedies.finding(_UNKNOWN_SOURCE, message, quote, strip, [segment])
-
-    def _markers(self, sentence: str) -> list[Marker]:
-        if not MAY_HAVE_MARKER.search(sentence):
-            return []  # Spares most answers the reading of the request.
-        return list(self._judgement.supplied.scheme.markers(sentence))
 
     def _check_links(self, segment: Segment, sentence: str) -> Iterator[Finding]:
         for link in false_links(sentence, self._judgement, listed=self._sources.is_open):

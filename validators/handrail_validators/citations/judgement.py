@@ -97,9 +97,8 @@ class Judgement:
             as_heading = resolve_bare(replace(reference, labels=[]), self.about, self.catalogue)
             if any(place.paragraphs for place in as_heading.places) and self._is_heading(reference):
                 is_paged = [label.family for label in reference.labels] == [Family.PAGE]
-                return self._bare(
-                    replace(reference, tentative=False) if is_paged else reference, form
-                )
+                tentative = reference.tentative and not is_paged
+                return self._bare(replace(reference, tentative=tentative), form)
         if reference.tentative:
             return self._perhaps_heading(reference, form)
         if self.is_allowed(reference.name, written) or self._is_mentioned(reference.name):
@@ -153,13 +152,15 @@ class Judgement:
 
     def _bare(self, reference: Reference, form: Form) -> Resolution:
         found = resolve_bare(reference, self.about, self.catalogue)
-        is_number = _is_only_a_number(reference)
         if not found.code:
             is_found = any(place.paragraphs for place in found.places)
             self._cites_by_number = self._cites_by_number or (is_found and _is_compound(reference))
             if len(found.places) == 1 and self.about and (is_found or not reference.tentative):
                 return found
             return replace(found, sources=(), unchecked=not reference.tentative and not is_found)
+        # With no word before it, (7.50) may be a clause or a price.
+        labels = reference.labels
+        is_number = labels and all(label.start == label.numbers[0].start for label in labels)
         if reference.tentative or (is_number and not self._cites_by_number):
             return Resolution()
         is_clear = self.knows_what_is_cited or reference.of_a_document
@@ -183,7 +184,7 @@ class Judgement:
             return not any(" article " in document.plain_text for document in self.about)
         # "Section 230" is a statute's, in a text about a policy that has nine.
         highest = max((self.catalogue.contents(d).highest_number for d in self.about), default=0)
-        parts = (label for label in reference.labels if label.family is Family.PART)
+        parts = reference.labels_of(Family.PART)
         counts = (re.match(r"\d*", label.numbers[0].text) for label in parts)
         return form is Form.PROSE and any(c and int(c[0] or 0) > 2 * highest + 20 for c in counts)
 
@@ -209,14 +210,7 @@ class Judgement:
         return any(self.catalogue.named(m.name) for m in mentions_in(question, self.catalogue))
 
 
-def _is_only_a_number(reference: Reference) -> bool:
-    """(7.50) may be a clause or a price."""
-    return bool(reference.labels) and all(
-        label.start == label.numbers[0].start for label in reference.labels
-    )
-
-
 def _is_compound(reference: Reference) -> bool:
     """Like 5.5.7, which few statutes have and few documents share."""
-    parts = (label for label in reference.labels if label.family is Family.PART)
+    parts = reference.labels_of(Family.PART)
     return any(len(steps(label.numbers[0].text.partition("(")[0])) > 1 for label in parts)

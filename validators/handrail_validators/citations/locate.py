@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from handrail_validators.citations.catalogue import Catalogue
+from handrail_validators.citations.contents import Contents
 from handrail_validators.citations.model import (
     Firmness,
     Heading,
     Place,
     Reference,
     Resolution,
-    Span,
     is_place,
 )
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.parts import Paragraph, Part
 from handrail_validators.documents.references import Address
+from handrail_validators.documents.words import plain
 from handrail_validators.findings import Source
 from handrail_validators.text.labels import Family, Label, Number, steps
 
@@ -28,10 +29,10 @@ _MOST_PAGES = 50
 
 
 def locate(reference: Reference, document: Document, catalogue: Catalogue) -> Resolution:
-    search = _Search(reference, document, catalogue)
+    search = _Search(reference, catalogue.contents(document), catalogue)
     search.run()
     parts = search.on_its_pages()
-    labels = dict.fromkeys(_cited_as(part) for part in parts) or {None: None}
+    labels = dict.fromkeys(part.cited_as for part in parts) or {None: None}
     sources = tuple(Source(document.id, document.version, label) for label in labels)
     paragraphs = dict.fromkeys(p for part in (*parts, *search.besides) for p in part.paragraphs)
     place = Place(document, tuple(paragraphs), frozenset(search.pages))
@@ -63,29 +64,24 @@ def _no_such_page(document: Document) -> Resolution:
     return Resolution(code="unknown_page", message=message)
 
 
-def _cited_as(part: Part) -> str | None:
-    return next((outer.label for outer in part.lineage if outer.label), None)
-
-
 @dataclass(slots=True)
 class _Search:
     reference: Reference
-    document: Document
+    contents: Contents
     catalogue: Catalogue
     parts: list[Part] = field(default_factory=list)
     besides: list[Part] = field(default_factory=list)
     """The parts inside a range, and those that print the same number."""
     pages: set[int] = field(default_factory=set)
-    false: list[Span] = field(default_factory=list)
+    false: list[tuple[int, int]] = field(default_factory=list)
     lacks_page: bool = False
     found_a_number: bool = False
     unchecked: bool = False
 
     def run(self) -> None:
         labels = [label for label in self.reference.labels if label.family is not Family.PAGE]
-        for label in self.reference.labels:
-            if label.family is Family.PAGE:
-                self._add_pages(label)
+        for label in self.reference.labels_of(Family.PAGE):
+            self._add_pages(label)
         is_numbered = any(map(is_place, labels))
         for heading in self.reference.headings:
             self._add_heading(heading, is_gloss=is_numbered)
@@ -98,7 +94,8 @@ class _Search:
             # "Section 2, paragraph 3" is one place, and "section 2, section 3" is two.
             is_inner = previous is None or previous.kind != label.kind
             found = self._find_all(label, outer if is_inner else [])
-            self.parts = [part for part in self.parts if not _holds_any(part, found)] + found
+            holders = {holder for part in found for holder in part.lineage}
+            self.parts = [part for part in self.parts if part not in holders] + found
             self.found_a_number = self.found_a_number or bool(found)
             outer, previous = found or outer, label
 
@@ -112,10 +109,12 @@ class _Search:
         pages = [int(number.text) for number in label.numbers if number.text.isdecimal()]
         if label.ranged and pages and max(pages) - min(pages) < _MOST_PAGES:
             pages = list(range(min(pages), max(pages) + 1))
-        contents, highest = self.catalogue.contents(self.document), max(pages, default=0)
-        is_beyond = highest > contents.last_page
+        highest = max(pages, default=0)
+        is_beyond = highest > self.contents.last_page
         # The numbers printed on its pages may run on beyond those of the file.
-        if not contents.last_page or (is_beyond and contents.mentions(label, str(highest))):
+        if not self.contents.last_page or (
+            is_beyond and self.contents.mentions(label, str(highest))
+        ):
             self.unchecked = True
         else:
             self.pages.update(pages)
@@ -123,8 +122,7 @@ class _Search:
 
     def _add_heading(self, heading: Heading, *, is_gloss: bool) -> None:
         """Beside a number, words only gloss it. A later heading is sought below an earlier."""
-        contents = self.catalogue.contents(self.document)
-        found = contents.headed(heading.text)
+        found = self.contents.headed(heading.text)
         inner = [part for part in found if set(self.parts) & set(part.lineage)]
         if found:
             self.parts = inner or self.parts + found
@@ -132,103 +130,106 @@ class _Search:
             self.unchecked = self.unchecked or not is_gloss
         else:
             self.parts = []
-            self.false.append(Span(self.reference.start, self.reference.end))
+            self.false.append((self.reference.start, self.reference.end))
 
     def _may_be_heading(self, heading: Heading) -> bool:
-        contents = self.catalogue.contents(self.document)
-        if contents.is_garbled or contents.has_lead_in(heading.text):
+        if self.contents.is_garbled or self.contents.has_lead_in(heading.text):
             return True
-        others = (d for d in self.catalogue.versions(self.document.id) if d is not self.document)
+        own = self.contents.document
+        others = (version for version in self.catalogue.versions(own.id) if version is not own)
         if any(self.catalogue.contents(other).has_heading(heading.text) for other in others):
             return False
-        if heading.firmness is not Firmness.STATED and contents.is_about(heading.text, self.pages):
+        if heading.firmness is not Firmness.STATED and self.contents.is_about(
+            heading.text, self.pages
+        ):
             return True
         pieces = re.split(r" (?:and|&) | ?/ ?|: | [-–—›>] ", heading.text)
-        if heading.firmness is Firmness.LOOSE or all(map(contents.headed, pieces)):
+        if heading.firmness is Firmness.LOOSE or all(map(self.contents.headed, pieces)):
             return True
-        return contents.has_words(heading.text, in_any_case=heading.firmness is not Firmness.STATED)
+        if heading.firmness is Firmness.STATED:
+            return heading.text in self.contents.text
+        return plain(heading.text) in own.plain_text
 
     def _find_all(self, label: Label, outer: list[Part]) -> list[Part]:
-        contents = self.catalogue.contents(self.document)
         if label.ranged and len(label.numbers) == 2:
             joined = "-".join(number.text for number in label.numbers)
-            if whole := contents.labelled(joined):
+            if whole := self.contents.labelled(joined):
                 return whole  # Section 2-101 is no range.
         found = [self._find(label, number, outer) for number in label.numbers]
         if label.ranged and found[0] and found[-1]:
-            first, last = (contents.parts.index(parts[0]) for parts in (found[0], found[-1]))
-            self.besides += contents.parts[first:last]
+            first, last = (self.contents.parts.index(parts[0]) for parts in (found[0], found[-1]))
+            self.besides += self.contents.parts[first:last]
         return [part for parts in found for part in parts]
 
     def _find(self, label: Label, number: Number, outer: list[Part]) -> list[Part]:
-        contents = self.catalogue.contents(self.document)
         if label.family is Family.THING:
             found = self._find_thing(label, number.text)
         else:
-            inner = contents.numbered_within(outer, number.text) if outer else []
+            inner = self.contents.numbered_within(outer, number.text) if outer else []
             is_part = label.family is Family.PART
-            found = (is_part and inner) or contents.numbered(label, number.text)
+            found = (is_part and inner) or self.contents.numbered(label, number.text)
         found = found or self._holder_of_item(label, number.text)
         if label.family is Family.PART and not outer:
-            alike = contents.printed_as(
-                number.text, headings_only=bool(found) or label.kind == "section"
-            )
+            headings_only = bool(found) or label.kind == "section"
+            alike = self.contents.printed_as(number.text, headings_only=headings_only)
             self.besides += alike
-            found = found or alike or contents.called(number.text)
+            found = found or alike or self.contents.called(number.text)
         if label.family is Family.ANNEX and not found:
             found = self._annex_by_letter(label, number.text)
         if not found and self._may_exist(label, number.text, outer):
             self.unchecked = self.unchecked or label.family is not Family.THING
         elif not found:
-            self.false.append(Span(number.start, number.end))
+            self.false.append((number.start, number.end))
         return found
 
     def _find_thing(self, label: Label, number: str) -> list[Part]:
         """Standard 3.1 is the clause 3.1, unless the document has a series of standards apart."""
-        contents = self.catalogue.contents(self.document)
-        found = contents.called(number, label.kind) or contents.headed(f"{label.kind} {number}")
-        is_apart = number.isalnum() and contents.mentioned(label)
+        found = self.contents.called(number, label.kind) or self.contents.headed(
+            f"{label.kind} {number}"
+        )
+        is_apart = number.isalnum() and self.contents.mentioned(label)
         if found or is_apart or not is_place(label):
             return found
-        return contents.numbered(replace(label, family=Family.PART), number)
+        return self.contents.numbered(replace(label, family=Family.PART), number)
 
     def _annex_by_letter(self, label: Label, letter: str) -> list[Part]:
         """A document that speaks of its Appendix B may head it only "B. Forms"."""
-        contents = self.catalogue.contents(self.document)
-        has_annexes = any(key[0] is Family.ANNEX for part in contents.parts for key in part.keys)
-        if has_annexes or not letter.isalpha() or not contents.mentioned(label):
+        has_annexes = any(
+            key[0] is Family.ANNEX for part in self.contents.parts for key in part.keys
+        )
+        if has_annexes or not letter.isalpha() or not self.contents.mentioned(label):
             return []
-        lettered = contents.numbered_within(contents.parts[:1], letter)
+        lettered = self.contents.numbered_within(self.contents.parts[:1], letter)
         return [part for part in lettered if part.is_section]
 
     def _holder_of_item(self, label: Label, number: str) -> list[Part]:
         """For 3(a)(iv), a clause whose text has the items, in a line or nested in another way."""
-        contents, items = self.catalogue.contents(self.document), list[str]()
+        items = []
         while "(" in number[1:]:
             number, _, item = number.rpartition("(")
             items.append(re.escape(item.rstrip(").")))
-            holders = contents.numbered(label, number)
+            holders = self.contents.numbered(label, number)
             if holders:
-                return [part for part in holders if _has_items(contents.reach(part), items)]
+                return [part for part in holders if _has_items(self.contents.reach(part), items)]
         return []
 
     def _may_exist(self, label: Label, number: str, outer: list[Part]) -> bool:
-        contents = self.catalogue.contents(self.document)
-        is_mentioned = contents.mentions(label, number)
+        is_mentioned = self.contents.mentions(label, number)
         if label.family is Family.THING:
-            is_a_series = label.kind not in _COUNTED_BY_EYE and len(contents.mentioned(label)) > 2
+            is_a_series = (
+                label.kind not in _COUNTED_BY_EYE and len(self.contents.mentioned(label)) > 2
+            )
             return is_mentioned or not is_a_series
         if label.family is Family.NOTE:
-            return not any(paragraph.note for paragraph in contents.parts[0].paragraphs)
+            return not any(paragraph.note for paragraph in self.contents.parts[0].paragraphs)
         if label.family is not Family.PART:
             return is_mentioned
         if number.startswith("(") or (outer and label.kind in _COUNTED_BY_EYE and number.isdigit()):
             return True
         if is_mentioned and (self.reference.headings or not self.reference.name):
             return True  # It may be a statute's, which a heading may name too.
-        return contents.may_have_missed(number.partition("(")[0]) or (
-            is_mentioned and len(steps(number)) > 1 and not contents.highest_number
-        )
+        is_unnumbered = is_mentioned and len(steps(number)) > 1 and not self.contents.highest_number
+        return is_unnumbered or self.contents.may_have_missed(number.partition("(")[0])
 
 
 def _breadth(label: Label) -> int:
@@ -237,10 +238,6 @@ def _breadth(label: Label) -> int:
         return 0
     order = ["part", "chapter", "article", "section"]
     return 1 + order.index(label.kind) if label.kind in order else 1 + len(order)
-
-
-def _holds_any(part: Part, others: Sequence[Part]) -> bool:
-    return any(part in other.lineage for other in others)
 
 
 def _has_items(paragraphs: Sequence[Paragraph], items: Sequence[str]) -> bool:

@@ -98,11 +98,8 @@ class Scheme:
 
 def _is_a_list(word: str, numbers: set[int]) -> bool:
     """A line that opens with [2019] or [ERR42] numbers no source."""
-    return (
-        word in _SOURCE_WORDS - {"id"}
-        or bool(numbers & {0, 1})
-        or (bool(word) and len(numbers) > 1)
-    )
+    counts_from_one = not numbers.isdisjoint((0, 1))
+    return word in _SOURCE_WORDS - {"id"} or counts_from_one or (bool(word) and len(numbers) > 1)
 
 
 def _stands_as_marker(sentence: str, found: re.Match[str]) -> bool:
@@ -113,9 +110,8 @@ def _stands_as_marker(sentence: str, found: re.Match[str]) -> bool:
         return before[-1:] in '.,;”"' or before[-4:].isalpha()  # Not m² or 10³.
     if " " not in before.strip() or re.search(r"\d{4}", found[0]):
         return False
-    is_attached_to_word = re.search(r"\b[a-z]{4,}(?:\[\d+\])*$", before[-40:]) and sentence[
-        found.end() :
-    ].strip() in (".", "")
-    if _INDEXES.search(before[-24:]) and not is_attached_to_word:
+    follows_word = re.search(r"\b[a-z]{4,}(?:\[\d+\])*$", before[-40:])
+    ends_sentence = sentence[found.end() :].strip() in (".", "")
+    if _INDEXES.search(before[-24:]) and not (follows_word and ends_sentence):
         return False
     return bool(_CLOSES_CLAIM.match(sentence, found.end()))

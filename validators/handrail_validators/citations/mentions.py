@@ -38,11 +38,9 @@ class Mention(NamedTuple):
 
 def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
     """In order. Where two readings overlap, a known name wins, and then the longer."""
-    found = [
-        m
-        for run in _RUN.finditer(sentence)
-        for m in _fitted(Mention(run[0], *run.span()), catalogue)
-    ]
+    found: list[Mention] = []
+    for run in _RUN.finditer(sentence):
+        found += _fitted(Mention(run[0], *run.span()), catalogue)
     found += _described(sentence)
     for word in _IDENTIFIER.finditer(sentence):
         if names.is_file(word[0]) or catalogue.by_id(word[0]):
@@ -95,9 +93,8 @@ def _fitted(run: Mention, catalogue: Catalogue) -> Iterator[Mention]:
                 yield from _fitted(_slice(run, 0, ends[starts.index(start) - 1]), catalogue)
             yield _slice(run, start, end)
             if end < len(run.name):
-                yield from _fitted(
-                    _slice(run, starts[ends.index(end) + 1], len(run.name)), catalogue
-                )
+                after = starts[ends.index(end) + 1]
+                yield from _fitted(_slice(run, after, len(run.name)), catalogue)
             return
     yield run
 

@@ -1,5 +1,6 @@
 """What the readers find in a sentence, and what it turns out to mean."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from handrail_validators.documents.parts import Paragraph
 from handrail_validators.documents.references import Address
 from handrail_validators.findings import Source
 from handrail_validators.text.labels import Family, Label
+from handrail_validators.text.segment import masked
 
 NAMED_PARTS = ("principle", "standard", "control", "requirement")
 
@@ -16,11 +18,6 @@ NAMED_PARTS = ("principle", "standard", "control", "requirement")
 def is_place(label: Label) -> bool:
     """Whether it is one that documents are cited by, unlike Stage 2 or row 6."""
     return label.family is not Family.THING or label.kind in NAMED_PARTS
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
 
 
 class Firmness(Enum):
@@ -64,6 +61,9 @@ class Reference:
     def located(self) -> bool:
         return bool(self.labels or self.headings or self.version)
 
+    def labels_of(self, family: Family) -> list[Label]:
+        return [label for label in self.labels if label.family is family]
+
 
 class Form(Enum):
     DELIMITED = auto()
@@ -81,6 +81,13 @@ class Citation:
     end: int
     references: list[Reference]
     form: Form
+
+
+def without(sentence: str, found: Iterable[Citation | Reference]) -> str:
+    """With what has been found hidden from later readers. Offsets hold."""
+    for each in found:
+        sentence = masked(sentence, each.start, each.end)
+    return sentence
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +109,7 @@ class Resolution:
     sources: tuple[Source, ...] = ()
     code: str = ""
     message: str = ""
-    false_parts: tuple[Span, ...] = ()
-    """Where some of a list's numbers are real, the others."""
+    false_parts: tuple[tuple[int, int], ...] = ()
+    """Where some of a list's numbers are real, where the others start and end."""
     unchecked: bool = False
     """Some of it could be neither found nor shown to be false."""

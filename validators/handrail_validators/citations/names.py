@@ -36,6 +36,10 @@ def is_file(name: str) -> bool:
     return bool(EXTENSION.search(name)) and name.count(" ") < 8
 
 
+def is_identifier(name: str) -> bool:
+    return is_slug(name) or is_file(name)
+
+
 def is_printed_file(name: str) -> bool:
     """One that is made to be read, whereas notes.md may be a file of the user's project."""
     return bool(_PRINTED_FILE.fullmatch(name))
@@ -48,11 +52,9 @@ def is_capitalised(name: str) -> bool:
 
 def is_title(name: str) -> bool:
     """Capitalised words that name a kind of document: Travel Policy, Regulation 2022/907."""
-    return " " in name and is_capitalised(name) and names_a_kind(name)
-
-
-def names_a_kind(name: str) -> bool:
-    first, *others = name.lower().split() or [""]
+    if " " not in name or not is_capitalised(name):
+        return False
+    first, *others = name.lower().split()
     if first in DOCUMENT_NOUNS and _SERIAL.search(name):
         return True
     return not DOCUMENT_NOUNS.isdisjoint(others) or bool(_KIND_FIRST.search(name))

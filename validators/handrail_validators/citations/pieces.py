@@ -7,7 +7,7 @@ from typing import NamedTuple
 from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.model import Firmness, Heading, Reference
-from handrail_validators.text.labels import Family, Label, Number, label_at, labels
+from handrail_validators.text.labels import NUMBER, Family, Label, Number, label_at, labels
 from handrail_validators.text.moments import MONTH
 
 URL = r"https?://[^\s<>\"\[\]()]*(?:\([^\s()]*\)[^\s<>\"\[\]()]*)*(?<![.,;:!?*'’”])"
@@ -15,7 +15,6 @@ VERSION = (
     r"(?<![\w-])(?i:version |rev(?:ision|\.)? |ver\. |v\.?(?=\d))"
     r"(?P<version>\d(?:[\w.-]*\w)?|[A-Z]+\d\w*)"
 )
-DOTTED = r"\d{1,3}[A-Z]?(?:\.\d{1,3}[A-Z]?)+(?:\(\w{1,4}\))*"
 
 _PIECE = re.compile(
     rf"(?P<url>{URL})"
@@ -32,7 +31,7 @@ _FILLER = re.compile(
 )
 DATE = rf"(?:\d\d? )?(?:{MONTH}\.? )?(?:19|20)\d\d(?:-\d\d){{0,2}}\b"
 _DATE = re.compile(rf"(?:[a-z]+ ){{0,2}}(?:{DATE}|{MONTH}\.? \d\d?)(?: [a-z]+)?")
-_NUMBERED_HEADING = re.compile(rf"(?P<number>{DOTTED})(?: (?=[A-Z])|$)")
+_NUMBERED_HEADING = re.compile(rf"(?P<number>(?=\d{{1,3}}[A-Z]?\.\d){NUMBER})(?: (?=[A-Z])|$)")
 _CALLED_A_SECTION = re.compile(r"(?i)^(?:section|heading):? | (?:section|chapter|clause|heading)$")
 
 
@@ -54,11 +53,9 @@ def bare_number(kind: str, family: Family, number: str, start: int) -> Label:
 
 def places_in(sentence: str, start: int, end: int) -> list[Label]:
     """The labels there, but for versions and for those that name a whole document."""
-    found = []
-    for label in labels(sentence[:end], start):
-        if label.kind not in ("version", "revision") and "/" not in label.numbers[0].text:
-            found.append(label)
-    return found
+    found = labels(sentence[:end], start)
+    places = [label for label in found if label.kind not in ("version", "revision")]
+    return [label for label in places if "/" not in label.numbers[0].text]
 
 
 def read_references(sentence: str, start: int, end: int, catalogue: Catalogue) -> list[Reference]:
@@ -106,8 +103,10 @@ def _piece_at(sentence: str, at: int, end: int, label: Label | None) -> Piece | 
         label = bare_number("page", Family.PAGE, found[kind], found.start(kind))
     elif kind == "question":
         label = bare_number("question", Family.THING, found[kind], found.start(kind))
-    elif kind == "named" and (inner := label_at(sentence[:end], found.start(kind))):
-        return Piece("label", found[0], at, inner.end, inner)  # §Appendix B
+    elif kind == "named":
+        label = label_at(sentence[:end], found.start(kind))  # §Appendix B
+        if label:
+            return Piece("label", found[0], at, label.end, label)
     return Piece("label" if label else kind, found[kind].strip(), *found.span(), label)
 
 
@@ -146,9 +145,8 @@ def _extends_name(reference: Reference, piece: Piece, sentence: str, catalogue: 
 def _starts_another(reference: Reference, piece: Piece, catalogue: Catalogue) -> bool:
     if piece.kind == "url":
         return bool(reference.url)
-    return (
-        piece.kind == "words" and bool(reference.name) and _is_document(piece, reference, catalogue)
-    )
+    follows_name = piece.kind == "words" and bool(reference.name)
+    return follows_name and _is_document(piece, reference, catalogue)
 
 
 def _is_document(piece: Piece, after: Reference, catalogue: Catalogue) -> bool:

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from handrail_validators.citations import names
-from handrail_validators.citations.attribution import (
-    add_version,
-    is_denied,
-    whole_document,
-    with_article,
-)
+from handrail_validators.citations import attribution, names
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.mentions import Mention, mentions_in
-from handrail_validators.citations.model import NAMED_PARTS, Firmness, Heading, Reference, is_place
+from handrail_validators.citations.model import (
+    NAMED_PARTS,
+    Firmness,
+    Heading,
+    Reference,
+    is_place,
+    without,
+)
 from handrail_validators.citations.pieces import places_in
 from handrail_validators.text.labels import Family, Label, spellings
-from handrail_validators.text.segment import MASK, masked
+from handrail_validators.text.segment import MASK
 
 _WORD = re.compile(r"(?<!['’])[^\W\d_]+|\d+|[§¶]")
 _SIGNS = frozenset(["heading", "code", "pdf", "docx", "md", "txt", "html"]).union(
@@ -54,10 +55,7 @@ def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
     if not _may_refer(sentence, catalogue):
         return
     located = [*_labelled(sentence), *_headed(sentence)]
-    rest = sentence
-    for reference in located:
-        rest = masked(rest, reference.start, reference.end)
-    mentions = mentions_in(rest, catalogue)
+    mentions = mentions_in(without(sentence, located), catalogue)
     unused = dict.fromkeys(mentions)
     for reference in located:
         owner = _owner_after(reference, sentence, mentions, catalogue)
@@ -65,12 +63,13 @@ def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
             owner = _owner_before(reference, sentence, mentions, catalogue)
         if owner:
             unused.pop(owner, None)
-            add_version(reference, sentence, owner)
-        if is_denied(reference, sentence) or (not owner and _is_the_answers(reference, sentence)):
+            attribution.add_version(reference, sentence, owner)
+        is_own = not owner and _is_the_answers(reference, sentence)
+        if is_own or attribution.is_denied(reference, sentence):
             reference.tentative = True
         yield reference
     for mention in unused:
-        if reference_to_whole := whole_document(sentence, mention, catalogue):
+        if reference_to_whole := attribution.whole_document(sentence, mention, catalogue):
             yield reference_to_whole
 
 
@@ -107,9 +106,8 @@ def _headed(sentence: str) -> Iterator[Reference]:
                 continue
             taken.add(found.start("heading"))
             is_quoted = '"' in found[0] or "“" in found[0]
-            heading = Heading(
-                found["heading"], Firmness.STATED if is_quoted else Firmness.CAPITALISED
-            )
+            firmness = Firmness.STATED if is_quoted else Firmness.CAPITALISED
+            heading = Heading(found["heading"], firmness)
             is_weak = "needs_owner" in found.groupdict() or not is_quoted
             yield Reference(*found.span(), headings=[heading], tentative=is_weak)
 
@@ -119,8 +117,7 @@ def _owner_after(
 ) -> Mention | None:
     """Give it the name that stands after it, and widen it to take that in."""
     link = _OWNER_FOLLOWS.match(sentence, reference.end)
-    is_annex = any(label.family is Family.ANNEX for label in reference.labels)
-    if link and (link["word"] != "to" or is_annex):
+    if link and (link["word"] != "to" or reference.labels_of(Family.ANNEX)):
         owner = next((m for m in mentions if m.start == link.end()), None)
         if owner and link["word"] == "of" and _must_be_a_document(reference, owner):
             reference.name = owner.name
@@ -136,9 +133,7 @@ def _owner_after(
 
 def _must_be_a_document(reference: Reference, owner: Mention) -> bool:
     """Whatever has a proper name and numbered clauses is one, though it says not of what kind."""
-    has_clauses = any(
-        label.family is Family.PART and label.kind != "part" for label in reference.labels
-    )
+    has_clauses = any(label.kind != "part" for label in reference.labels_of(Family.PART))
     is_proper = " " in owner.name and names.is_capitalised(owner.name)
     return has_clauses and is_proper and not (names.is_generic(owner.name) or "Form" in owner.name)
 
@@ -153,7 +148,10 @@ def _owner_before(
     if "," in link[0] and not (catalogue.named(owner.name) or names.is_title(owner.name)):
         return None  # "In London, section 4 applies."
     if _take_name(reference, owner, catalogue):
-        reference.start, reference.tentative = with_article(sentence, owner.start), False
+        reference.start, reference.tentative = (
+            attribution.with_article(sentence, owner.start),
+            False,
+        )
         return owner
     if owner.start > 0 or owner.name.isupper():  # IRS Section 179
         reference.name, reference.tentative = owner.name, True
@@ -166,11 +164,8 @@ def _is_the_answers(reference: Reference, sentence: str) -> bool:
     is_caption = opens_line and sentence[reference.end :].strip("*_ \n")[:1] in ("", ":", ".")
     is_heading = sentence.startswith("#") and opens_line
     is_filled_in = _FILLS_IN.search(sentence, max(0, reference.start - 20), reference.start)
-    return (
-        is_caption
-        or is_heading
-        or bool(is_filled_in or _OWN_STRUCTURE.match(sentence, reference.end))
-    )
+    is_pointed_at = _OWN_STRUCTURE.match(sentence, reference.end)
+    return bool(is_caption or is_heading or is_filled_in or is_pointed_at)
 
 
 def _take_name(reference: Reference, mention: Mention, catalogue: Catalogue) -> bool:

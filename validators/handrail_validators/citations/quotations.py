@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from handrail_validators.citations.model import Place
 from handrail_validators.citations.names import DOCUMENT_NOUNS
+from handrail_validators.documents.numbering import LABEL
 from handrail_validators.documents.words import words
 
 _FEWEST_WORDS = 5
@@ -28,7 +29,7 @@ _A_DOCUMENT_SPEAKS = re.compile(
     r"|\b(?:verbatim|to quote|(?:exact|own|its|the) word(?:s|ing))\b"
 )
 _OMISSION = re.compile(r"\.\.\.|…|\. \. \.|\[[^\]]{0,40}\]\w*")
-_ITEM_NUMBER = re.compile(r"(?<!\S)(?:\(?(?:\w|[ivx]+|\d+)\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)(?= )")
+_ITEM_NUMBER = re.compile(rf"(?<!\S)(?:{LABEL})(?= )")
 
 
 def quotations(sentence: str) -> Iterator[re.Match[str]]:
@@ -58,11 +59,9 @@ def texts_of(place: Place) -> Iterator[str]:
     runs_on = False
     for section in document.sections:
         # An item is quoted with the words that lead up to it, and a rule without its notes.
-        wanted = [
-            p for p in section.paragraphs if not cited or p in cited or p.clauses[:1] in clauses
-        ]
+        wanted = [p for p in section.paragraphs if p in cited or p.clauses[:1] in clauses]
         # What looks like an unnumbered heading may be a line of the clause before it.
-        if runs_on and not section.number:
+        if not cited or (runs_on and not section.number):
             wanted = section.paragraphs
         else:
             runs_on = bool(clauses and wanted) and wanted[-1] is section.paragraphs[-1]

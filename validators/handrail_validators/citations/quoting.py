@@ -9,9 +9,10 @@ from handrail_validators.citations.judgement import Judgement
 from handrail_validators.citations.model import Citation, Form, Place
 from handrail_validators.citations.remedies import Remedies
 from handrail_validators.citations.resolve import MOST_SEARCHED
-from handrail_validators.findings import Edit, Finding
+from handrail_validators.findings import Finding
 from handrail_validators.text.segment import Segment
 
+_CODE = "false_quotation"
 _MESSAGE = "A quotation is not in the text that it is attributed to."
 _ATTRIBUTION = re.compile(r"(?i)[\s>*_]*(?:[(\[—–]|--? |source\b)")
 _INLINE_CITATION = re.compile(r"\([^()]{0,200}\)\W*$|(?<=[.\"”] )[—–] ?.{0,100}$")
@@ -33,35 +34,31 @@ class Speaker:
 class Quoting:
     def __init__(self, judgement: Judgement, remedies: Remedies) -> None:
         self._judgement, self._remedies = judgement, remedies
-        self._block: list[Segment] = []
+        self.block: list[Segment] = []
         """A block quotation, which waits for the attribution that may follow it."""
         self._introduced: Speaker | None = None
 
     @property
-    def held_from(self) -> int | None:
-        return self._block[0].start if self._block else None
-
-    @property
     def is_waiting(self) -> bool:
-        return bool(self._block or self._introduced)
+        return bool(self.block or self._introduced)
 
     def read(
         self, segment: Segment, sentence: str, citations: list[Citation], speaker: Speaker | None
     ) -> Iterator[Finding]:
         text = segment.text
         is_attribution = speaker is not None and bool(_ATTRIBUTION.match(text))
-        runs_on = self._block and not self._block[-1].text.endswith("\n")
+        runs_on = self.block and not self.block[-1].text.endswith("\n")
         if not segment.code and (runs_on or text.lstrip().startswith(">")):
             if is_attribution:
                 yield from self._close_block(speaker)
             else:
-                self._block.append(segment)
+                self.block.append(segment)
                 # A draft letter may mention a section, but a quotation is labelled with one.
                 is_labelled = any(c.form is not Form.PROSE for c in citations)
                 if not citations or is_labelled or ":" in text or _QUOTE_MARK.search(sentence):
                     self._introduced = speaker or self._introduced
             return
-        follows_lead = self._introduced if not self._block else None
+        follows_lead = self._introduced if not self.block else None
         yield from self._close_block(speaker if is_attribution else self._introduced)
         has_quote, leads = _QUOTE_MARK.search(sentence), text.rstrip("*_ \n").endswith(":")
         if (has_quote or leads) and speaker is None and quotations.a_document_speaks(sentence):
@@ -91,10 +88,10 @@ class Quoting:
             is_heading = any(c.start <= found.start() + 1 < c.end for c in citations)
             if not is_heading and not self._is_quoted(segment.text[slice(*found.span())], speaker):
                 strip = [segment.edit(*found.span(), self._remedies.mark)]
-                yield self._finding(found[0], strip, [segment])
+                yield self._remedies.finding(_CODE, _MESSAGE, found[0], strip, [segment])
 
     def _close_block(self, speaker: Speaker | None) -> Iterator[Finding]:
-        block, self._block = self._block, []
+        block, self.block = self.block, []
         if not (speaker and block):
             return
         text = " ".join(segment.text.lstrip("> ").rstrip() for segment in block)
@@ -103,7 +100,8 @@ class Quoting:
         if _CALLOUT.match(quotation) or self._is_quoted(quotation, speaker):
             return
         if not (inner and all(self._is_quoted(words, speaker) for words in inner)):
-            yield self._finding(quotation, self._remedies.strip_block(block), [])
+            strip = self._remedies.strip_block(block)
+            yield self._remedies.finding(_CODE, _MESSAGE, quotation, strip, [])
 
     def _is_quoted(self, quotation: str, speaker: Speaker) -> bool:
         """The user's own words, quoted back, are nobody's false quotation."""
@@ -116,6 +114,3 @@ class Quoting:
         texts = (text for place in places for text in quotations.texts_of(place))
         in_request = quotations.stands_in(quotation, [self._judgement.supplied.words])
         return in_request or quotations.stands_in(quotation, texts)
-
-    def _finding(self, quote: str, strip: list[Edit], sentences: list[Segment]) -> Finding:
-        return self._remedies.finding("false_quotation", _MESSAGE, quote, strip, sentences)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from handrail_validators.citations.markers import Marker
-from handrail_validators.citations.model import Citation, Form, Reference, Resolution, Span
+from handrail_validators.citations.model import Citation, Form, Reference, Resolution
 from handrail_validators.findings import Edit, Finding
 from handrail_validators.text.segment import Segment
 
@@ -27,7 +27,7 @@ class Remedies:
 
     def strip_part(self, segment: Segment, reference: Reference, found: Resolution) -> list[Edit]:
         """Where the rest of the citation is real."""
-        spans = found.false_parts or [Span(reference.start, reference.end)]
+        spans = found.false_parts or [(reference.start, reference.end)]
         return [segment.edit(start, end, self.mark.strip("[]")) for start, end in spans]
 
     def strip_whole(self, segment: Segment, citation: Citation) -> Edit:

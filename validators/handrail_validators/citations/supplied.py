@@ -25,11 +25,6 @@ def page_of(url: str) -> str:
     return _SAME_PAGE.sub("", unquote(url).casefold()).rstrip("/")
 
 
-def pages_in(text: str) -> set[str]:
-    """A tool's result is often JSON, with its escapes."""
-    return {page_of(url) for url in _URL.findall(text.replace("\\/", "/").replace("\\", " "))}
-
-
 class Supplied:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -48,7 +43,9 @@ class Supplied:
 
     @cached_property
     def urls(self) -> set[str]:
-        return pages_in(self._context.evidence)
+        """A tool's result is often JSON, with its escapes."""
+        text = self._context.evidence.replace("\\/", "/").replace("\\", " ")
+        return {page_of(url) for url in _URL.findall(text)}
 
     def has(self, reference: Reference) -> bool:
         """Whether the request has its name, and each of its numbers."""
@@ -76,6 +73,7 @@ class Supplied:
         stem = re.escape(names.EXTENSION.sub("", reference.name))
         given = re.compile(rf"(?i)(?:(?<![\w-])|(?<=\\n)){stem}(?![\w-])(?:\.\w+#page=(\d+))?")
         pages = set(given.findall(self._context.evidence))
-        cited = (label for label in reference.labels if label.family is Family.PAGE)
-        wanted = {number.text for label in cited for number in label.numbers}
+        wanted = {
+            number.text for label in reference.labels_of(Family.PAGE) for number in label.numbers
+        }
         return bool(pages) and (pages == {""} or wanted <= pages)

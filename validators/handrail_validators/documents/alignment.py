@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from handrail_validators.documents.blocks import Sort
 from handrail_validators.documents.statements import Statement
@@ -33,9 +34,9 @@ class Pair:
 def align(old: list[Statement], new: list[Statement]) -> list[Pair]:
     """Every statement of each, once, in the order of the new version."""
     aligner = _Aligner(old, new)
-    gaps: list[Gap] = [(range(len(old)), range(len(new)))]
+    gaps = [aligner.whole]
     # Contracts repeat a sentence under many headings, so its section is tried first.
-    for key in (_with_path, _with_heading, _alone):
+    for key in (_with_path, attrgetter("section.heading", "body"), attrgetter("body")):
         gaps = [rest for gap in gaps for rest in aligner.match_in_order(gap, key)]
     aligner.match_moved(_with_path)
     for gap in gaps:
@@ -44,26 +45,14 @@ def align(old: list[Statement], new: list[Statement]) -> list[Pair]:
     return list(aligner.pairs())
 
 
-def _is_note(statement: Statement) -> bool:
-    """A rule that has become a note is no longer in force, so it counts as moved."""
-    return statement.sort is Sort.NOTE
-
-
-def _alone(statement: Statement) -> Hashable:
-    return statement.body
-
-
-def _with_heading(statement: Statement) -> Hashable:
-    return statement.section.heading, _alone(statement)
-
-
 def _with_path(statement: Statement) -> Hashable:
-    return *statement.section.parents, _with_heading(statement)
+    return *statement.section.parents, statement.section.heading, statement.body
 
 
 class _Aligner:
     def __init__(self, old: list[Statement], new: list[Statement]) -> None:
         self._old, self._new = old, new
+        self.whole: Gap = range(len(old)), range(len(new))
         self._became: dict[int, int] = {}
         self._was: dict[int, int] = {}
         self._moved: set[int] = set()
@@ -90,7 +79,7 @@ class _Aligner:
             old_at, new_at = old_stop + 1, new_stop + 1
 
     def match_moved(self, key: Key) -> None:
-        old, new = self._unmatched((range(len(self._old)), range(len(self._new))))
+        old, new = self._unmatched(self.whole)
         for i, j in _equals([key(self._old[at]) for at in old], [key(self._new[at]) for at in new]):
             self._match(old[i], new[j], moved=True)
 
@@ -105,7 +94,7 @@ class _Aligner:
 
     def match_elsewhere(self) -> None:
         """Only what each version says once: stock wording that goes here and comes there is new."""
-        old, new = self._unmatched((range(len(self._old)), range(len(self._new))))
+        old, new = self._unmatched(self.whole)
         gap = _said_once(self._old, old), _said_once(self._new, new)
         for match in self._alike(gap, _ALIKE_ELSEWHERE):
             self._match(*match, moved=True)
@@ -126,7 +115,8 @@ class _Aligner:
 
     def _match(self, old: int, new: int, *, moved: bool = False) -> None:
         self._became[old], self._was[new] = new, old
-        if moved or _is_note(self._old[old]) != _is_note(self._new[new]):
+        # A rule that has become a note is no longer in force, so it counts as moved.
+        if moved or (self._old[old].sort is Sort.NOTE) != (self._new[new].sort is Sort.NOTE):
             self._moved.add(new)
 
     def _unmatched(self, gap: Gap) -> Gap:

@@ -10,19 +10,22 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from handrail_validators.documents.html_tables import with_pipe_tables
-from handrail_validators.documents.markup import as_it_stands, unmarked
+from handrail_validators.documents.markup import PAGE_MARKER, as_it_stands, unmarked
+from handrail_validators.documents.numbering import (
+    CLAUSE_ENDS,
+    Marker,
+    decimal,
+    opens_item,
+    read_markers,
+)
 
 # Without the rule for link definitions, which would swallow a one-word note.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
-_PAGE = re.compile(r"<!-- page (\d{1,6}) -->")
 _BLOCK_TAGS = re.compile(
     r"<!--[^<>]*>|</?(?:table|t[rdh]|tbody|thead|div|p|img|br|[uo]l|li)\b[^<>]*>"
 )
 _NOTE = re.compile(r"\[\^([^\s\[\]]{1,40})\]: *")
 _LINK_DEFINITION = re.compile(r"\[[^\[\]^]+\]: *\S+(?: +[\"'(].*)?")
-_DOTTED_LINE = re.compile(r"[*_]*\d{1,3}[A-Z]?(?:\.\d{1,3})+[.*_]* [*_]*[A-Z]")
-_ITEM_LINE = re.compile(r"[*_]*\(?\w{1,4}(?:\.\d{1,3})*[.)][*_]* ")
-_CLAUSE_ENDS = (".", ":", ";", ",", " and", " or")
 
 
 class Sort(Enum):
@@ -50,6 +53,14 @@ class Block:
     counted: str = ""
     """The number of an item in a list whose author left the counting to Markdown."""
 
+    def markers(self) -> list[Marker]:
+        if self.sort in (Sort.CODE, Sort.NOTE, Sort.COLUMNS):
+            return []
+        text = _on_one_line(unmarked(self.counted + self.markup))
+        return read_markers(
+            text, is_heading=self.sort is Sort.HEADING, is_row=self.sort is Sort.ROW
+        )
+
 
 @dataclass(slots=True)
 class _List:
@@ -72,27 +83,24 @@ def read_blocks(markdown: str) -> list[Block]:
         for block in reader.read(token):
             if block.sort is Sort.COLUMNS or unmarked(block.markup).strip(" |"):
                 blocks.append(block)
-    return _without_running_headings(blocks)
+    _demote_running_headings(blocks)
+    return blocks
 
 
-def _without_running_headings(blocks: list[Block]) -> list[Block]:
+def _demote_running_headings(blocks: list[Block]) -> None:
     """A heading that most pages repeat is a header or a watermark, and must not end a section."""
     pages_of: defaultdict[str, set[int]] = defaultdict(set)
-    for block in blocks:
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for at, block in enumerate(blocks):
         if block.sort is Sort.HEADING and block.page:
-            pages_of[_without_page_number(block)].add(block.page)
+            text = re.sub(r"(?i)\bpage \d+", "page", block.markup)
+            pages_of[text].add(block.page)
+            places[text].append(at)
     fewest = max(3, len({block.page for block in blocks}) * 2 // 3)
-    running = {text for text, pages in pages_of.items() if len(pages) >= fewest}
-    return [
-        replace(block, sort=Sort.PARAGRAPH, depth=0)
-        if block.sort is Sort.HEADING and _without_page_number(block) in running
-        else block
-        for block in blocks
-    ]
-
-
-def _without_page_number(block: Block) -> str:
-    return re.sub(r"(?i)\bpage \d+", "page", block.markup)
+    for text, pages in pages_of.items():
+        if len(pages) >= fewest:
+            for at in places[text]:
+                blocks[at] = replace(blocks[at], sort=Sort.PARAGRAPH, depth=0)
 
 
 class _Reader:
@@ -139,7 +147,7 @@ class _Reader:
             case "fence" | "code_block":
                 yield Block(Sort.CODE, token.content.strip(), self._page)
             case "html_block":
-                if marker := _PAGE.match(token.content.lstrip()):
+                if marker := PAGE_MARKER.match(token.content.lstrip()):
                     self._page = int(marker[1])
                 yield from self._text(_BLOCK_TAGS.sub(" ", token.content))
 
@@ -172,10 +180,13 @@ def _clauses(markup: str) -> Iterator[str]:
 
 
 def _opens_block(line: str, previous: str) -> bool:
-    if _NOTE.match(line) or _DOTTED_LINE.match(line):
+    if _NOTE.match(line):
         return True
-    is_item = _ITEM_LINE.match(line) is not None
-    return is_item and (previous.endswith(_CLAUSE_ENDS) or _ITEM_LINE.match(previous) is not None)
+    line = unmarked(line)
+    if not opens_item(line):
+        return False
+    is_dotted = len(decimal(line)) > 1
+    return is_dotted or previous.endswith(CLAUSE_ENDS) or opens_item(unmarked(previous))
 
 
 def _on_one_line(text: str) -> str:

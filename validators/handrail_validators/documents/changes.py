@@ -1,6 +1,5 @@
 """Describes every change between two versions, the weightiest first."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from handrail_validators.documents.blocks import Sort
 from handrail_validators.documents.change_kinds import kinds_of
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.marking import Marked, differences
+from handrail_validators.documents.markup import PAGE_MARKER
 from handrail_validators.documents.parts import Section
 from handrail_validators.documents.statements import Statement, statements_of
 from handrail_validators.text.figures import figures
@@ -32,7 +32,6 @@ _WEIGHTS = {
     "renumbered": 0,
 }
 _ADDED_RULE = 6
-_PAGE_MARKER = re.compile(r"<!-- page \d+ -->")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +101,8 @@ def _described(kinds: tuple[str, ...], pairs: list[Pair]) -> Change:
     new = [pair.after for pair in pairs if pair.after]
     before, after = ("\n".join(statement.text for statement in side) for side in (old, new))
     weight = max(_WEIGHTS[kind] for kind in kinds)
-    if kinds in [("added",), ("removed",)] and _states_a_rule(before or after):
+    text = before or after
+    if kinds in [("added",), ("removed",)] and (forces(text) or is_negated(text) or figures(text)):
         weight = _ADDED_RULE
     first = (new or old)[0]
     place = _place_of(first)
@@ -113,20 +113,12 @@ def _described(kinds: tuple[str, ...], pairs: list[Pair]) -> Change:
     return Change(kind, section, before, after, *marked, weight, place, first.columns)
 
 
-def _states_a_rule(text: str) -> bool:
-    return bool(forces(text) or is_negated(text) or figures(text))
-
-
 def _place_of(statement: Statement) -> str:
+    section = statement.section
+    title = f"§{section.label} {section.heading}".strip() if section.number else section.label
     note = "note" if statement.sort is Sort.NOTE else ""
     page = f"p. {statement.page}" if statement.page else ""
-    return ", ".join(filter(None, [_title_of(statement.section), note, page]))
-
-
-def _title_of(section: Section) -> str:
-    if section.number:
-        return f"§{section.label} {section.heading}".strip()
-    return section.label or ""
+    return ", ".join(filter(None, [title, note, page]))
 
 
 def _changed_markup(old: Document, new: Document) -> list[Change]:
@@ -139,6 +131,6 @@ def _changed_markup(old: Document, new: Document) -> list[Change]:
 
 
 def _lines(document: Document) -> list[Statement]:
-    lines = (" ".join(line.split()) for line in _PAGE_MARKER.sub("", document.text).split("\n"))
+    lines = (" ".join(line.split()) for line in PAGE_MARKER.sub("", document.text).split("\n"))
     nowhere = Section("")
     return [Statement(line, line, Sort.CODE, nowhere, None) for line in lines if line]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from handrail_validators.documents.document import Document, Passage
@@ -42,8 +43,9 @@ class Library:
 
     def updated(self, documents: Iterable[Document]) -> "Library":
         """A library of `documents`, indexed, that reuses the work done on those unchanged."""
-        known = {_identity(document): document for document in self.documents}
-        library = Library(known.get(_identity(document), document) for document in documents)
+        identity = attrgetter(*Document.__dataclass_fields__)
+        known = {identity(document): document for document in self.documents}
+        library = Library(known.get(identity(document), document) for document in documents)
         _ = library.index, library.passages
         return library
 
@@ -63,15 +65,12 @@ class Library:
     ) -> "Scope":
         visible = {d: None for d in self.documents if limit is None or limit & {*d.collections}}
         latest = {d.id: d for d in self.documents if d.effective <= day}.values()
-        in_force = {
-            d.id: d for d in latest if d in visible and not (d.retired and d.retired <= day)
-        }
+        in_force = {d.id: d for d in latest if d in visible and day < (d.retired or date.max)}
         for name, version in sorted(pins):
             versions = {d.version: d for d in visible if d.id == name}
             if version not in versions:
-                known = (
-                    f"its versions are {', '.join(versions)}" if versions else "no such document"
-                )
+                listed = ", ".join(versions)
+                known = f"its versions are {listed}" if versions else "no such document"
                 raise UnknownVersion(f"{name}@{version} is not in the library: {known}")
             in_force[name] = versions[version]
         return Scope(self, in_force, [d for d in visible if in_force.get(d.id) is not d])
@@ -97,7 +96,3 @@ class Scope:
             self._derived[build] = build(self)
         made: T = self._derived[build]
         return made
-
-
-def _identity(document: Document) -> tuple[object, ...]:
-    return tuple(getattr(document, name) for name in Document.__dataclass_fields__)

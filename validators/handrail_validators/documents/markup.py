@@ -3,7 +3,9 @@
 import html
 import re
 
+PAGE_MARKER = re.compile(r"<!-- page (\d{1,6}) -->")
 NOTE_MARK = re.compile(r"(?<!\\)\[\^([^\s\[\]]{1,40})\]")
+SUPERSCRIPTS = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 
 _MARKUP = re.compile(
     r"\\(?P<escaped>[^\w\s]|_)"
@@ -18,7 +20,6 @@ _STRUCK = re.compile(
     r"|<(del|s|strike)>(?:[^<]|<(?!/?(?:del|s|strike)>))*+</\1> ?"
 )
 _RAISED = re.compile(r"<sup>(\d{1,4})</sup>")
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LINE_BREAK = re.compile(r"<br ?/?>")
 
 
@@ -34,7 +35,7 @@ def as_it_stands(markup: str) -> str:
     """Without what is struck out, and with no tag that could join two figures into one."""
     if "~~" not in markup and "<" not in markup:
         return markup
-    markup = _RAISED.sub(lambda found: found[1].translate(_SUPERSCRIPTS), markup)
+    markup = _RAISED.sub(lambda found: found[1].translate(SUPERSCRIPTS), markup)
     return _STRUCK.sub(_gap, markup)
 
 

@@ -1,23 +1,27 @@
-"""Reads the numbers that open headings and clauses."""
+"""Reads the numbers that open headings and clauses, in a file of any format."""
 
 import re
 from dataclasses import dataclass
 
-from handrail_validators.documents.blocks import Block, Sort
-from handrail_validators.documents.markup import unmarked
-from handrail_validators.text.labels import Family, label_at
+from handrail_validators.text.labels import Family, family_of, label_at
 from handrail_validators.text.number_words import roman
 
 ROMAN = {roman(number).lower(): number for number in range(1, 90)}
+CLAUSE_ENDS = (".", ":", ";", ",", " and", " or")
 
+_COUNTER = r"(?:\d{1,3}[A-Za-z]{0,2}|[A-Za-z]|([a-z])\1|[ivxl]{1,7}|[IVXL]{1,7})"
+LABEL = rf"\(?{_COUNTER}(?:\)\.?|\.\)?)|(?:\d{{1,3}}[A-Z]?|[A-Z])(?:\.\d{{1,3}}[A-Za-z]?)+\.?"
+"""The number of an item or a clause as it is printed, as a pattern: (a), iv., 2) or 4.1."""
+
+_LABEL = re.compile(LABEL)
 _DOTTED = re.compile(
     r"(?P<number>(?:\d{1,3}[A-Za-z]?|[A-Z]|[IVX]{1,5})(?:\.\d{1,3}[A-Za-z]?)+|[IVX]{1,5}\.[A-Z]"
     r"|(?:[A-Z]|\d{1,2}(?=-\d{3}\b))-\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)"
-    r"(?=[ (]|$|[A-Z][a-z])"
+    r"(?=[ (]|$|[A-Z][a-z]|(?<=\.)[A-Z]{2})"
 )
 _SIMPLE = re.compile(
     r"(?P<open>\(?)(?P<number>\d{1,4}[A-Za-z]?|[A-Za-z]{1,7})(?P<stop>\)\.?|[.:]|)"
-    r"(?=[ (]|$|(?<=\d\.)[A-Z] ?[a-z]|(?<=\))[A-Z])"
+    r"(?=[ (]|$|(?<=\d\.)(?:[A-Z] ?[a-z]|[A-Z]{3})|(?<=\))[A-Z])"
 )
 _DASH_IN_LABEL = re.compile(r"(?<=^[A-Za-z]{4})([A-Za-z]{0,6}) ?[-–—] ?(?=[\dIVX]+\b|[A-Z]\b)")
 _GAP = re.compile(r"[\s.:|–—-]*")
@@ -66,14 +70,12 @@ class Marker:
         return found
 
 
-def read_markers(block: Block) -> list[Marker]:
+def read_markers(text: str, *, is_heading: bool = False, is_row: bool = False) -> list[Marker]:
     """There are two in "23. (a) Staff must"."""
-    if block.sort in (Sort.CODE, Sort.NOTE, Sort.COLUMNS):
-        return []
-    is_heading = block.sort is Sort.HEADING
-    text = " ".join(unmarked(block.counted + block.markup).split())
-    first = _labelled(text, is_heading) or _dotted(text)
-    if first is None and block.sort is not Sort.ROW:
+    first = _labelled(text, is_heading)
+    if first is None or first.family not in _PLACES:
+        first = _dotted(text)
+    if first is None and not is_row:
         first = _simple(text, is_heading)
     markers = [first] if first else []
     while markers and len(markers) < _MOST_IN_A_ROW and not is_heading:
@@ -84,28 +86,47 @@ def read_markers(block: Block) -> list[Marker]:
     return markers
 
 
-def without_contents(blocks: list[Block], markers: list[list[Marker]]) -> list[list[Marker]]:
-    """A row such as "Annex 2 | Forms" lists a part that stands elsewhere, and does not open it."""
-    elsewhere = {
-        (found[0].family, found[0].number)
-        for block, found in zip(blocks, markers, strict=True)
-        if found and (block.sort is Sort.HEADING or (found[0].word and block.sort is not Sort.ROW))
-    }
+def division(heading: str) -> Marker | None:
+    """The marker of a heading that opens as "Chapter 2" or "Annex B" does."""
+    marker = _labelled(heading, is_heading=True)
+    if marker and (marker.family in (Family.PART, Family.ANNEX) or marker.word == "Title"):
+        return marker
+    return None
 
-    def only_lists(block: Block, marker: Marker) -> bool:
-        is_elsewhere = marker.family is Family.ANNEX or (marker.family, marker.number) in elsewhere
-        return block.sort is Sort.ROW and is_elsewhere
 
-    return [
-        [] if found and only_lists(block, found[0]) else found
-        for block, found in zip(blocks, markers, strict=True)
-    ]
+def decimal(heading: str) -> tuple[int, ...]:
+    """The steps of its Arabic number, if it has one: (4, 1) for "4.1 Fees"."""
+    marker = _dotted(heading) or _simple(heading, is_heading=True)
+    if marker is None or marker.is_item or not re.match(r"\d{1,3}(?!\d)", marker.number):
+        return ()
+    return tuple(map(int, re.findall(r"\d+", marker.number)))
+
+
+def is_caption(text: str) -> bool:
+    label = label_at(text)
+    return label is not None and label.family is Family.DISPLAY
+
+
+def is_annex(heading: str) -> bool:
+    """It opens with a word such as "Appendix" in full, with a number or without."""
+    word = re.match(r"[A-Za-z]{5,}(?<![Ss])\b", heading)
+    return word is not None and family_of(word[0]) is Family.ANNEX
+
+
+def is_label(word: str) -> bool:
+    return _LABEL.fullmatch(word) is not None
+
+
+def opens_item(line: str) -> bool:
+    """As "(a) staff" and "4.1 Staff" do, and "4.1 million" does not."""
+    first, _, rest = line.partition(" ")
+    return bool(rest) and is_label(first) and (first[-1] in ".)" or rest[0].isupper())
 
 
 def _labelled(text: str, is_heading: bool) -> Marker | None:
     text = _DASH_IN_LABEL.sub(r"\1 ", text, count=1)  # "CHAPTER - II"
     label = label_at(text)
-    if label is None or label.family not in _PLACES or text[0].islower():
+    if label is None or text[0].islower():
         return None
     number = label.numbers[0]
     rest = _after_gap(text, number.end)

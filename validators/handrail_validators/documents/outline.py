@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from handrail_validators.documents.blocks import Block, Sort, read_blocks
 from handrail_validators.documents.clauses import Clause, OpenClauses, numbered_part
 from handrail_validators.documents.markup import NOTE_MARK, unmarked
-from handrail_validators.documents.numbering import Marker, read_markers, without_contents
+from handrail_validators.documents.numbering import Marker
 from handrail_validators.documents.parts import Key, Paragraph, Part, Section
 from handrail_validators.documents.references import heading_as_label
 from handrail_validators.documents.series import Series, find_series
@@ -28,13 +28,13 @@ class Outline:
 
     def find(self, label: str) -> Part | None:
         """The first part with the label in a receipt, which may be spelt in an older way."""
-        exact = (part for part in self.parts if part.label == label)
-        alike = (
-            part
-            for part in self.parts
-            if part.heading == label or any(path == steps(label) for _, path in part.keys)
-        )
-        return next(exact, None) or next(alike, None)
+        for part in self.parts:
+            if part.label == label:
+                return part
+        for part in self.parts:
+            if part.heading == label or any(path == steps(label) for _, path in part.keys):
+                return part
+        return None
 
 
 def read_outline(markdown: str) -> Outline:
@@ -42,7 +42,7 @@ def read_outline(markdown: str) -> Outline:
     if front := _FRONT_MATTER.match(markdown):  # Left by a site generator.
         markdown, first = markdown[front.end() :], _FIRST_SECTION.search(front[1])
     blocks = read_blocks(markdown)
-    markers = without_contents(blocks, list(map(read_markers, blocks)))
+    markers = _markers(blocks)
     builder = _Builder(blocks, markers, int(first[1]) if first else None)
     openers, passed = [found[0] for found in markers if found], 0
     for at, block in enumerate(blocks):
@@ -58,20 +58,27 @@ def read_outline(markdown: str) -> Outline:
     return Outline(builder.sections, builder.parts)
 
 
+def _markers(blocks: list[Block]) -> list[list[Marker]]:
+    """A row such as "Annex 2 | Forms" lists a part that stands elsewhere, and does not open it."""
+    markers = [block.markers() for block in blocks]
+    rows, elsewhere = [], set()
+    for block, found in zip(blocks, markers, strict=True):
+        if found and block.sort is Sort.ROW:
+            rows.append(found)
+        elif found and (block.sort is Sort.HEADING or found[0].word):
+            elsewhere.add((found[0].family, found[0].number))
+    for found in rows:
+        if found[0].family is Family.ANNEX or (found[0].family, found[0].number) in elsewhere:
+            found.clear()
+    return markers
+
+
 @dataclass(slots=True)
 class _Level:
     depth: int
     part: Part
     series: Series | None = None
     children: int = 0
-
-
-@dataclass(slots=True)
-class _Place:
-    """Where a note's mark stands."""
-
-    section: Section
-    parts: list[Part] = field(default_factory=list)
 
 
 class _Builder:
@@ -91,14 +98,14 @@ class _Builder:
         self._used_labels: set[str] = set()
         self._last_dotted: tuple[str, ...] = ()
         self._rows = Rows()
-        self._marks: dict[str, _Place] = {}
+        self._marks: dict[str, tuple[Section, list[Part]]] = {}
+        """The section and the parts in which each note's mark stands."""
 
     def add_heading(self, block: Block, markers: list[Marker]) -> None:
         if markers and self._heads_an_item(block, markers[0]):
             self._open_clause(markers[0], block, [])
-            part = self._innermost
-            part.heading = markers[0].rest.strip(" .:")
-            self._add_section(part, markers[0])
+            self._innermost.heading = markers[0].rest.strip(" .:")
+            self._add_section(self._innermost, markers[0])
             return
         while self._levels[-1].depth >= block.depth:
             self._levels.pop()
@@ -125,7 +132,7 @@ class _Builder:
 
     def _add_section(self, part: Part, marker: Marker | None) -> None:
         parents = [level.part.heading for level in self._levels if level.part.heading]
-        label = next((outer.label for outer in part.lineage if outer.label), None)
+        label = part.cited_as
         number = label.split()[-1] if marker and label else None
         self.sections.append(Section(part.heading, number, parents, label=label))
         self._rows.end_table()
@@ -213,7 +220,7 @@ class _Builder:
         for part in holders:
             part.paragraphs.append(paragraph)
         for name in NOTE_MARK.findall(block.markup):
-            self._marks[name] = _Place(self.sections[-1], holders)
+            self._marks[name] = self.sections[-1], holders
 
     def _labels(self) -> tuple[str, ...]:
         """From the clause that is cited alone down to the one that the text belongs to."""
@@ -232,14 +239,14 @@ class _Builder:
 
     def add_note(self, block: Block) -> None:
         """It belongs where its mark is, though its text may be at the end of the document."""
-        place = self._marks.get(block.note) or _Place(self.sections[-1], self.parts[:1])
+        section, holders = self._marks.get(block.note, (self.sections[-1], self.parts[:1]))
         label = heading_as_label(f"footnote {block.note}")
         paragraph = Paragraph(block.markup, block.page, (label,), note=True)
         keys = frozenset([(Family.NOTE, steps(block.note))])
-        note = Part(label, number=steps(block.note), keys=keys, parent=place.parts[0])
+        note = Part(label, number=steps(block.note), keys=keys, parent=holders[0])
         self.parts.append(note)
-        place.section.paragraphs.append(paragraph)
-        for part in (note, *place.parts):
+        section.paragraphs.append(paragraph)
+        for part in (note, *holders):
             part.paragraphs.append(paragraph)
 
     @property

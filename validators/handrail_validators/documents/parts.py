@@ -76,6 +76,11 @@ class Part:
         return {page for page in pages if page is not None}
 
     @property
+    def cited_as(self) -> str | None:
+        """Its label, or else that of the nearest part around it."""
+        return next((outer.label for outer in self.lineage if outer.label), None)
+
+    @property
     def lineage(self) -> list["Part"]:
         """Itself, then those that it lies within."""
         found = [self]

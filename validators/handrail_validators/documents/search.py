@@ -26,8 +26,10 @@ def masks(scope: Scope) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 def search(scope: Scope, queries: Sequence[str], limit: int) -> list[Passage]:
     """A passage ranks by its best place under any of the queries, the first counting most."""
+    if not scope.in_force:
+        return []
     fused: defaultdict[int, float] = defaultdict(float)
-    for number, query in enumerate(queries if scope.in_force else ()):
+    for number, query in enumerate(queries):
         for place, passage in enumerate(_ranked(scope, query)):
             fused[passage] = max(fused[passage], 1 / (place + 1 + number / 2))
     return [scope.library.passages[n] for n in sorted(fused, key=lambda n: -fused[n])[:limit]]
@@ -37,13 +39,13 @@ def _ranked(scope: Scope, query: str) -> list[int]:
     library, in_force = scope.library, scope.derived(masks)[0]
     keywords = library.index.scores(dict.fromkeys(terms(query), 1))
     by_words = best(keywords, in_force, _CANDIDATES)
-    if (vectors := library.vectors) is None:
+    vectors = library.vectors
+    if vectors is None:
         return by_words
     vector = vectors.query(query)
     scores: Scores = vectors.scores(vector)
     if by_words:
         scores = scores + keywords * (_KEYWORDS / keywords[by_words[0]])
-    candidates = dict.fromkeys([*best(scores, in_force, _CANDIDATES), *by_words[:20]])
-    return sorted(
-        candidates, key=lambda n: -scores[n] - _SENTENCE * vectors.best_sentence(vector, n)
-    )
+    candidates = best(scores, in_force, _CANDIDATES) + by_words[:20]
+    fit = {n: scores[n] + _SENTENCE * vectors.best_sentence(vector, n) for n in candidates}
+    return sorted(fit, key=lambda n: -fit[n])

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from handrail_validators.documents.blocks import Block, Sort, read_blocks
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.markup import unmarked
-from handrail_validators.documents.numbering import read_markers
 from handrail_validators.documents.parts import Section
 from handrail_validators.text.sentences import sentences
 
@@ -29,7 +28,7 @@ class Statement:
 
 
 def statements_of(document: Document) -> list[Statement]:
-    blocks = _without_page_breaks(list(read_blocks(document.text)))
+    blocks = _without_page_breaks(read_blocks(document.text))
     found: list[Statement] = []
     columns: tuple[str, ...] = ()
     for block, section in zip(blocks, _sections_of(blocks, document.sections), strict=True):
@@ -64,7 +63,7 @@ def _runs_on(last: Block, block: Block) -> bool:
         return False
     if len(last.markup) > _LONGEST_JOINED:
         return False
-    return not last.markup.endswith((".", ":", ";", "?", "!")) and not read_markers(block)
+    return not last.markup.endswith((".", ":", ";", "?", "!")) and not block.markers()
 
 
 def _sections_of(blocks: list[Block], sections: list[Section]) -> Iterator[Section]:
@@ -83,7 +82,7 @@ def _texts(block: Block) -> list[tuple[str, str]]:
     text = _readable(block.markup)
     if block.sort in (Sort.COLUMNS, Sort.ROW):
         return [(text, text)] if text.strip(" |") else []
-    markers = read_markers(block)
+    markers = block.markers()
     body = text
     if markers and markers[-1].rest and text.endswith(markers[-1].rest):
         body = markers[-1].rest

@@ -48,11 +48,9 @@ class Rows:
             self._columns, self._group = cells, self._group if continues else ""
             return Paragraph(block.markup.strip(" |"), block.page, clauses, heads_rows=can_head)
         self._page = block.page
-        if can_head and len(cells) > 1 and not any(cells[1:]):
-            self._group = cells[0]
-            return Paragraph(
-                block.cells[0], block.page, clauses, cells=cells, columns=self._columns
-            )
+        markup, group = block.markup, self._group
+        if can_head and len(cells) > 1 and not any(cells[1:]):  # The title of a group of rows.
+            markup, group, self._group = block.cells[0], "", cells[0]
         return Paragraph(
-            block.markup, block.page, clauses, cells=cells, columns=self._columns, group=self._group
+            markup, block.page, clauses, cells=cells, columns=self._columns, group=group
         )

@@ -44,4 +44,7 @@ class VectorIndex:
 
     def best_sentence(self, query: Scores, passage: int) -> float:
         rows = self._vectors[passage]
-        return 0.0 if rows is None else float((rows[-max(1, len(rows) - 1) :] @ query).max())
+        if rows is None:
+            return 0.0
+        own_sentences = rows[1:] if len(rows) > 1 else rows
+        return float((own_sentences @ query).max())

@@ -193,7 +193,9 @@ def _is_an_amount(text: str, end: int) -> bool:
 
 def _read_list(text: str, first: Number, is_plural: bool) -> tuple[tuple[Number, ...], bool]:
     numbers, ranged = [first], False
-    while len(numbers) < _MOST_NUMBERS and (joint := _JOINT.match(text, numbers[-1].end)):
+    while joint := _JOINT.match(text, numbers[-1].end):
+        if len(numbers) == _MOST_NUMBERS:
+            break
         number = _number_at(text, joint.end())
         if number is None or not _continues(text, numbers[-1], number, joint[0], is_plural):
             break

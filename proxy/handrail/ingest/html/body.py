@@ -17,6 +17,7 @@ from handrail.ingest.html.looks import (
 )
 from handrail.ingest.html.notes import Footnote, find_notes, target_of
 from handrail.ingest.markdown.blocks import Block, Cell, Note, Row, Table, Verbatim
+from handrail.ingest.markdown.contents import letters
 from handrail.ingest.markdown.inline import Span, backticks_for, escape, paragraph_of
 from handrail.ingest.markdown.tables import on_one_line
 
@@ -67,19 +68,17 @@ class BodyReader:
 
     def _read_within(self, parent: LexborNode, look: Look, flow: _Flow) -> None:
         for node in parent.iter(include_text=True):
+            style = self._style_if_shown(node) if node.is_element_node else None
             if node.is_text_node:
                 flow.parts.append(Span(re.sub(r"\s+", " ", node.text()), look.kind, look.bold))
-            elif node.is_element_node and (style := self._style_if_shown(node)) is not None:
+            elif style is not None:
                 self._read(node, style, look_within(node, style, look), flow)
             elif node.tag == "li" and flow.items and not is_hidden(self._stylesheet.of(node)):
                 flow.items.label(node, {})  # An item that is struck out still takes a number.
 
     def _style_if_shown(self, element: LexborNode) -> Declarations | None:
-        if (
-            _is_furniture(element)
-            or element.mem_id in self._notes
-            or element.mem_id in self._labels
-        ):
+        is_read = element.mem_id in self._notes or element.mem_id in self._labels
+        if is_read or _is_furniture(element):
             return None
         style = self._stylesheet.of(element)
         if is_hidden(style):
@@ -200,8 +199,4 @@ def _is_furniture(element: LexborNode) -> bool:
 def _is_contents(listed: LexborNode) -> bool:
     """All its words are links within the page."""
     linked = "".join(link.text() for link in listed.css("a[href^='#']"))
-    return bool(linked) and _letters(linked) == _letters(listed.text())
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text))
+    return bool(linked) and letters(linked) == letters(listed.text())

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 BULLET = "-"
+BULLETS = tuple("•·▪●○◦■‣")
+"""The signs that people type for one."""
 
 
 @dataclass(slots=True)

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from handrail_validators.documents.words import plain
+
 _FEWEST_ENTRIES = 3
 _PAGE_NUMBER = re.compile(r"(?<=[\s.…])\d{1,4}$")
-_TITLE = re.compile(
-    r"(table of )?contents:?|(table|list) of (tables|figures).{0,12}", re.IGNORECASE
-)
+_TITLE = re.compile(r"(?i)contents:?|(table|list) ?of ?(contents?:?|(tables|figures).{0,12})")
+
+
+def letters(text: str) -> str:
+    """What is compared when two texts may be the same title."""
+    return "".join(filter(str.isalpha, text.casefold()))
 
 
 def is_contents_title(line: str) -> bool:
@@ -16,10 +21,10 @@ def is_contents_title(line: str) -> bool:
 
 def typed_contents(lines: Sequence[str]) -> set[int]:
     """The places of its entries. A price list looks the same, but is not repeated."""
-    last_place = {_words(line): at for at, line in enumerate(lines)}
+    last_place = {plain(line): at for at, line in enumerate(lines)}
 
     def comes_again(text: str, at: int) -> bool:
-        return bool(_words(text)) and last_place.get(_words(text), 0) > at
+        return bool(plain(text).strip()) and last_place.get(plain(text), 0) > at
 
     runs: list[list[int]] = [[]]
     is_under_title = False
@@ -31,7 +36,3 @@ def typed_contents(lines: Sequence[str]) -> set[int]:
             runs.append([])
             is_under_title = is_contents_title(line)
     return {at for run in runs if len(run) >= _FEWEST_ENTRIES for at in run}
-
-
-def _words(line: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", line.casefold()))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from handrail.errors import HandrailError
 from handrail.ingest.markdown.blocks import Cell, Table, paragraphs_in
+from handrail_validators.documents.grid import WIDEST_SPAN, placed
 
 Grid = list[list[Cell]]
 """Rows of one length. A merged cell stands in each place that it covers."""
 
-_WIDEST_SPAN = 64
 _MOST_PLACES_PER_CELL = 100
 _MOST_HEADING_ROWS = 4
 _LONGEST_HEADING = 120
@@ -19,16 +19,20 @@ _FIGURE = re.compile(r"[^\w(]{0,3}(?!(?:19|20)\d\d\b)\d")
 
 
 def grid_of(table: Table) -> Grid:
-    places = _places(table)
+    cells = [cell for row in table.rows for cell in row.cells]
+    sizes = [min(cell.columns, WIDEST_SPAN) * min(cell.rows, len(table.rows)) for cell in cells]
+    _check_size(sum(sizes), table)
+    places = placed([row.cells for row in table.rows])
     # Word's grids have columns that only serve to shift a border a little.
     starts = sorted({at for row in places for at in row if row[at] is not row.get(at - 1)})
     _check_size(len(starts) * len(places), table)
     grid = [[row.get(at) or Cell([]) for at in starts] for row in places]
-    for row, placed in zip(grid, places, strict=True):
-        if len({id(cell) for cell in placed.values()}) == 1 and len(placed) > 1:
-            row[:] = [next(iter(placed.values()))] * len(row)
+    for row, own in zip(grid, places, strict=True):
+        if len({id(cell) for cell in own.values()}) == 1 and len(own) > 1:
+            row[:] = [next(iter(own.values()))] * len(row)
     lengths = {len(distinct(row)) for row in grid} - {1}
-    if len(lengths) == 1 and (length := lengths.pop()) < len(starts):
+    length = min(lengths, default=0)
+    if len(lengths) == 1 and length < len(starts):
         return [(distinct(row) * length)[:length] for row in grid]
     return grid
 
@@ -54,24 +58,6 @@ def count_heading_rows(grid: Grid, declared: int) -> int:
     while count < most and _subdivides(grid[count - 1], grid[count]):
         count += 1
     return count
-
-
-def _places(table: Table) -> list[dict[int, Cell]]:
-    places: list[dict[int, Cell]] = [{} for _ in table.rows]
-    spans = [cell for row in table.rows for cell in row.cells]
-    _check_size(sum(_width(cell) * min(cell.rows, len(places)) for cell in spans), table)
-    for number, row in enumerate(table.rows):
-        at = 0
-        for cell in row.cells:
-            while at in places[number]:
-                at += 1
-            for covered in places[number : number + cell.rows]:
-                covered.update(dict.fromkeys(range(at, at + _width(cell)), cell))
-    return places
-
-
-def _width(cell: Cell) -> int:
-    return min(cell.columns, _WIDEST_SPAN)
 
 
 def _check_size(places: int, table: Table) -> None:

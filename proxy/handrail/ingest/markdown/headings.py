@@ -8,11 +8,10 @@ from statistics import mode
 from typing import NamedTuple
 
 from handrail.ingest.markdown.blocks import Block, Paragraph
+from handrail_validators.documents.numbering import CLAUSE_ENDS, decimal, is_annex, is_caption
 
 MOST_WORDS_IN_A_SECTION = 1500
 """On average. With more, some headings have probably been missed."""
-
-ATTACHMENTS = ("schedule", "annex", "annexure", "appendix", "attachment", "exhibit")
 
 _LONGEST_SENTENCE_AS_HEADING = 10
 _LONGEST_HEADING = 30
@@ -20,11 +19,7 @@ _LONGEST_UNMARKED_HEADING = 16
 _FEWEST_SECTIONS = 3
 _MOST_LINES = 3
 _LARGER = 1.15
-_NUMBER = re.compile(r"\d{1,3}[A-Z]?(\.\d{1,3})*(?=[.)]? )")
 _OPENING = re.compile(r"[(“\"]?[\w§]")
-_CAPTION = re.compile(r"(?i:table|figure) [A-Z]?[-.]?\d")
-_ATTACHMENT = re.compile(rf"(?i:{'|'.join(ATTACHMENTS)})\b")
-_SENTENCE_ENDS = (".", ";", ",", ":", " and", " or")
 
 
 class _Look(NamedTuple):
@@ -37,19 +32,19 @@ class _Look(NamedTuple):
 def reads_as_prose(text: str) -> bool:
     """Contracts set whole clauses in heading styles, for the sake of their numbers."""
     words = len(text.split())
-    if text.rstrip("”\"')").endswith(_SENTENCE_ENDS):
+    if text.rstrip("”\"')").endswith(CLAUSE_ENDS):
         return words > _LONGEST_SENTENCE_AS_HEADING
     return words > _LONGEST_HEADING
 
 
 def could_be_heading(paragraph: Paragraph) -> bool:
     line = paragraph.line
-    if not _OPENING.match(line) or _CAPTION.match(line) or not re.search(r"[^\W\d_]{2}", line):
+    if not _OPENING.match(line) or is_caption(line) or not re.search(r"[^\W\d_]{2}", line):
         return False
     if len(line.split()) > _LONGEST_UNMARKED_HEADING or reads_as_prose(line):
         return False
     if line.endswith("."):  # "4. Term and Termination."
-        return bool(paragraph.label or _NUMBER.match(line)) and is_title_case(line)
+        return bool(paragraph.label or decimal(line)) and is_title_case(line)
     return not line.endswith((";", ","))
 
 
@@ -136,25 +131,23 @@ def _is_bold_title(paragraph: Paragraph) -> bool:
     return paragraph.bold and could_be_heading(paragraph) and not paragraph.text.endswith(":")
 
 
-def nest_by_numbers(blocks: Sequence[Block]) -> None:
+def nest_by_numbers(headings: Sequence[Paragraph]) -> None:
     """1.3.1 is below 1.3, even where it was given the same style."""
-    depths: dict[str, int] = {}
-    for block in blocks:
-        if isinstance(block, Paragraph) and block.depth and (number := _NUMBER.match(block.line)):
-            parent = number[0].rpartition(".")[0]
-            block.depth = depths[number[0]] = max(block.depth, depths.get(parent, 0) + 1)
+    depths: dict[tuple[int, ...], int] = {}
+    for heading in headings:
+        if number := decimal(heading.line):
+            heading.depth = depths[number] = max(heading.depth, depths.get(number[:-1], 0) + 1)
 
 
-def nest_in_attachments(blocks: Sequence[Block]) -> None:
+def nest_in_attachments(headings: Sequence[Paragraph]) -> None:
     """An appendix may number its own sections from 1 again, in the style of the main ones."""
-    headings = [block for block in blocks if isinstance(block, Paragraph) and block.depth]
     attachment, shift = 0, 0  # The depth of the open one, and how far its sections move down.
     for last, heading in zip([None, *headings], headings, strict=False):
-        number = _NUMBER.match(heading.line)
-        if _ATTACHMENT.match(heading.line) and (not attachment or heading.depth <= attachment):
+        number = decimal(heading.line)
+        if is_annex(heading.line) and (not attachment or heading.depth <= attachment):
             attachment, shift = heading.depth, 0
             continue
-        if last and _ATTACHMENT.match(last.line) and number and number[0] == "1":
+        if last and is_annex(last.line) and number == (1,):
             shift = max(0, last.depth + 1 - heading.depth)
         elif heading.depth <= attachment and not number:
             attachment, shift = 0, 0
@@ -162,9 +155,7 @@ def nest_in_attachments(blocks: Sequence[Block]) -> None:
 
 
 def _look_of(paragraph: Paragraph) -> _Look:
-    number = _NUMBER.match(paragraph.line)
-    steps = number[0].count(".") + 1 if number else 0
-    return _Look(paragraph.size, steps, paragraph.text.isupper())
+    return _Look(paragraph.size, len(decimal(paragraph.line)), paragraph.text.isupper())
 
 
 def _open(open_looks: list[_Look], look: _Look) -> None:

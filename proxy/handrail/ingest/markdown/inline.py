@@ -8,8 +8,8 @@ from enum import Enum, auto
 from itertools import groupby
 
 from handrail.ingest.markdown.blocks import Note, Paragraph
+from handrail_validators.documents.markup import SUPERSCRIPTS
 
-_SUPERSCRIPTS = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 _SUPERSCRIPT_LETTERS = str.maketrans("abcdefghijklmnoprstuvwxyz", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _AS_SHOWN = str.maketrans(
@@ -87,7 +87,7 @@ def backticks_for(code: str, least: int) -> str:
 def _pieces(parts: Sequence[Span | Note]) -> Iterator[str]:
     """Editors cut text anywhere, so spans of one kind are joined before they are read."""
     previous = ""
-    for kind, group in groupby(parts, lambda part: part.kind if isinstance(part, Span) else None):
+    for kind, group in groupby(parts, lambda part: getattr(part, "kind", None)):
         if kind is None:
             piece = "".join(f"[^{note.name}]" for note in group if isinstance(note, Note))
         else:
@@ -116,7 +116,7 @@ def _raised(text: str, *, after_digit: bool) -> str:
         return f" {text}" if after_digit else text  # Words, which only happen to be raised.
     if after_digit and len(text.strip()) == 1:
         text = text.translate(_SUPERSCRIPT_LETTERS)
-    return text.translate(_SUPERSCRIPTS)
+    return text.translate(SUPERSCRIPTS)
 
 
 def _escape_entity(found: re.Match[str]) -> str:

@@ -1,16 +1,16 @@
 """Writes a table of data as a pipe table, and unpacks one that only lays out the page."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
 from handrail.errors import HandrailError
-from handrail.ingest.markdown.blocks import Block, Cell, Paragraph, Row, Table
+from handrail.ingest.markdown.blocks import BULLETS, Block, Cell, Paragraph, Row, Table
 from handrail.ingest.markdown.grid import count_heading_rows, distinct, grid_of, is_title
 from handrail.ingest.markdown.inline import escape_opening
+from handrail_validators.documents.grid import pipe_table
+from handrail_validators.documents.numbering import is_label
 
-_LABEL = re.compile(r"\(?(?:\d{1,3}[A-Z]?(?:\.\d{1,3})*|[A-Za-z]|[ivxIVX]{1,5})[.)]?|[•·▪–-]")
 _SHORTEST_CLAUSE = 6
 _MOST_REPETITION = 200
 
@@ -43,14 +43,6 @@ def table_markup(table: Table) -> Iterator[str]:
         yield pipe_table(data.headings, data.rows)
 
 
-def pipe_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = []
-    for row in [headings, ["---"] * len(headings), *rows]:
-        cells = [cell.replace("|", r"\|") for cell in row]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
-
-
 def on_one_line(blocks: Iterable[Block]) -> str:
     """For a cell or a note, which can hold neither paragraphs nor a table."""
     lines = []
@@ -73,8 +65,8 @@ def _is_layout(table: Table) -> bool:
     width = max(map(len, rows), default=0)
     if len(rows) == 1 or width == 1:
         return sum(map(len, rows)) == 1 or any(map(_has_structure, table.blocks))
-    below_first_row = [block for cells in rows[1:] for cell in cells for block in cell.blocks]
-    return width == 2 and any(map(_is_heading, below_first_row))
+    first_row_size = sum(len(cell.blocks) for cell in rows[0]) if rows else 0
+    return width == 2 and any(map(_is_heading, table.blocks[first_row_size:]))
 
 
 def _has_structure(block: Block) -> bool:
@@ -98,14 +90,16 @@ def _holds_clauses(table: Table) -> bool:
 
 def _is_label(cell: Cell) -> bool:
     first, *others = cell.blocks
-    return not others and isinstance(first, Paragraph) and bool(_LABEL.fullmatch(first.line))
+    if others or not isinstance(first, Paragraph):
+        return False
+    return is_label(first.line) or is_label(f"{first.line}.") or first.line in (*BULLETS, "-", "–")
 
 
 def _clause(row: Row) -> list[Block]:
     cells = _filled(row)
-    blocks = [block for cell in cells for block in cell.blocks]
-    if len(cells) < 2 or not isinstance(opening := cells[-1].blocks[0], Paragraph):
-        return blocks
+    opening = cells[-1].blocks[0] if len(cells) > 1 else None
+    if not isinstance(opening, Paragraph):
+        return Table([row]).blocks
     labels = [on_one_line(cell.blocks) for cell in cells[:-1]]
     opening.label = " ".join([*labels, opening.label]).strip()
     return cells[-1].blocks

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from handrail.ingest.converted import Converted
-from handrail.ingest.markdown.blocks import BULLET, Block, Paragraph, Table, paragraphs_in
+from handrail.ingest.markdown.blocks import BULLET, BULLETS, Block, Paragraph, Table, paragraphs_in
 from handrail.ingest.markdown.contents import is_contents_title, typed_contents
 from handrail.ingest.markdown.headings import (
     MOST_WORDS_IN_A_SECTION,
@@ -16,7 +16,6 @@ from handrail.ingest.markdown.inline import escape_opening, is_rule
 from handrail.ingest.markdown.tables import table_markup, without_layout
 from handrail.terminal import counted
 
-_TYPED_BULLETS = tuple("•·▪●○◦■‣")
 _FEWEST_WORDS_PER_HEADING = 8
 _MANY_HEADINGS = 30
 _LONGEST_SAMPLE = 60
@@ -25,8 +24,9 @@ _LONGEST_SAMPLE = 60
 def write(found: Iterable[Block], warnings: Iterable[str] = ()) -> Converted:
     blocks = _without_contents([block for block in without_layout(found) if not _is_rule(block)])
     guessed = find_headings(blocks)
-    nest_by_numbers(blocks)
-    nest_in_attachments(blocks)
+    headings = [block for block in blocks if isinstance(block, Paragraph) and block.depth]
+    nest_by_numbers(headings)
+    nest_in_attachments(headings)
     blocks = _without_bare_titles(blocks)
     text = "\n\n".join(_markup(blocks))
     return Converted(text, (*warnings, *_doubts(blocks, text, guessed)))
@@ -92,7 +92,7 @@ def _paragraph_markup(paragraph: Paragraph) -> Iterator[str]:
 
 
 def _line_markup(line: str) -> str:
-    if line.startswith(_TYPED_BULLETS):
+    if line.startswith(BULLETS):
         return f"{BULLET} {escape_opening(line[1:].strip())}"
     return escape_opening(line)
 

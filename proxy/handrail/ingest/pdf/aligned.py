@@ -5,9 +5,9 @@ from itertools import pairwise
 from statistics import median
 
 from handrail.ingest.pdf.blocks import Cell, Column, Table
-from handrail.ingest.pdf.lines import Line, is_figure, is_label, lines_of, words_of
-from handrail.ingest.pdf.nesting import DIVISION
+from handrail.ingest.pdf.lines import Line, is_figure, lines_of, words_of
 from handrail.ingest.pdf.page import Box, around
+from handrail_validators.documents.numbering import division, is_label
 
 
 def find_aligned_tables(column: Column, rules: list[Box]) -> None:
@@ -21,8 +21,8 @@ def find_aligned_tables(column: Column, rules: list[Box]) -> None:
             at += 1
             continue
         at += len(lines)
-        while items and isinstance(above := items[-1], Line) and _heads(above, lines[0], strips):
-            lines.insert(0, above)
+        while items and isinstance(items[-1], Line) and _heads(items[-1], lines[0], strips):
+            lines.insert(0, items[-1])
             items.pop()
         box = around(line.box for line in lines)
         rows = [_cells(row, strips) for row in _rows(lines, strips, rules)]
@@ -56,7 +56,7 @@ def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], lis
         parts = _parts(line)
         if not lines and len(parts) < 2:
             break
-        if lines and DIVISION.match(lines[0].text) and line.style.size < lines[0].style.size:
+        if lines and line.style.size < lines[0].style.size and division(lines[0].text):
             break  # It is a heading, with a tab after its number.
         gap = line.baseline - lines[-1].baseline if lines else 0
         wider = _overlay(strips, parts)
@@ -66,13 +66,9 @@ def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], lis
         lines.append(line)
         strips = wider
         wrapped = kept == len(lines) - 1 and gap < 1.35 * line.style.size
-        if len(parts) > 1 or (wrapped and (line.box.left > strips[0].right or _carries_on(line))):
+        if len(parts) > 1 or (wrapped and (line.box.left > strips[0].right or line.carries_on)):
             kept, kept_strips = len(lines), strips
     return lines[:kept], kept_strips
-
-
-def _carries_on(line: Line) -> bool:
-    return line.text[0].islower() and not line.label
 
 
 def _under(piece: Line, strips: list[Box]) -> list[int]:
@@ -91,7 +87,7 @@ def _overlay(strips: list[Box], pieces: list[Line]) -> list[Box]:
 
 def _is_table(lines: list[Line], strips: list[Box]) -> bool:
     """The wide spaces of justified text may fall under each other, but do not line up."""
-    split = [parts for line in lines if len(parts := _parts(line)) > 1]
+    split = [parts for parts in map(_parts, lines) if len(parts) > 1]
     if len(strips) < 2 or len(split) < 2:
         return False
     figures = any(is_figure(part.text) for part in split[-1][1:])
@@ -147,8 +143,8 @@ def _wraps(line: Line, row: list[Line], strips: list[Box], tight: bool) -> bool:
     if figures & _filled(above, strips):
         return False
     if len(filled) == len(strips):
-        return tight and _carries_on(line)
-    return 0 not in filled or _carries_on(line) or (tight and not figures)
+        return tight and line.carries_on
+    return 0 not in filled or line.carries_on or (tight and not figures)
 
 
 def _filled(pieces: list[Line], strips: list[Box]) -> set[int]:

@@ -20,7 +20,8 @@ from handrail.ingest.pdf.page import Box, Page, Style, Tag, Word, around
 
 _SPELLINGS = str.maketrans(
     # PDFium writes a hyphen at the end of a line as a control character.
-    {"\x02": "-", "\ufffe": "-", "\u2010": "-", "\u2011": "-", "\u200b": "", "\ufeff": ""}
+    {"\x02": "-", "\ufffe": "-", "\u200b": "", "\ufeff": ""}
+    | dict.fromkeys("\xad\u2010\u2011", "-")  # A soft hyphen that was drawn is a hyphen.
     | {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
     # Symbol and Wingdings have private codes. These are the ones that carry meaning.
     | dict(zip("\uf0a3\uf0b3\uf0b1\uf0b4\uf0b0\uf0fc\uf0fb\uf0fe\uf0fd", "≤≥±×°✓✗☑☒", strict=True))

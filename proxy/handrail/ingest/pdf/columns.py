@@ -86,7 +86,8 @@ def _splits(items: list[_Item], x: float) -> Iterator[_Split]:
 
 def _after_title(items: list[_Item], start: int, end: int, x: float) -> int:
     """A line that is set to the right, above both columns, is read before them."""
-    if end - start < 3 or not isinstance(title := items[start], Line):
+    title = items[start] if end - start >= 3 else None
+    if not isinstance(title, Line):
         return start
     indented = title.box.left > x + 5 * title.style.size
     return start + 1 if indented and title.box.y < items[start + 1].box.top else start
@@ -105,9 +106,8 @@ def _are_columns(on_left: list[_Item], on_right: list[_Item]) -> bool:
     """The sides of a table are not: they are drawn row by row, and their rows are level."""
     left, right = _lines(on_left), _lines(on_right)
     tabled = [len(left) < len(on_left), len(right) < len(on_right)]
-    if not (tabled[0] or (len(left) > 2 and _is_prose(left))) or not (
-        tabled[1] or _is_prose(right)
-    ):
+    left_is_column = tabled[0] or (len(left) > 2 and _is_prose(left))
+    if not (left_is_column and (tabled[1] or _is_prose(right))):
         return False
     a, b = around(item.box for item in on_left), around(item.box for item in on_right)
     if min(a.bottom, b.bottom) - max(a.top, b.top) < 10:
@@ -124,13 +124,10 @@ def _are_columns(on_left: list[_Item], on_right: list[_Item]) -> bool:
 def _is_prose(lines: list[Line]) -> bool:
     """Or a list, whose items may be short."""
     items = sum(bool(line.label or line.bulleted) for line in lines)
-    if 2 <= items >= len(lines) / 3 and len(words_of(lines)) >= 2 * items:
+    if items >= max(2, len(lines) / 3) and len(words_of(lines)) >= 2 * items:
         return True
-    long = [
-        line
-        for line in lines
-        if line.box.width > _NARROWEST * line.style.size and len(line.words) >= 3
-    ]
+    wide = [line for line in lines if line.box.width > _NARROWEST * line.style.size]
+    long = [line for line in wide if len(line.words) >= 3]
     return 2 * len(words_of(long)) > len(words_of(lines)) and len(long) >= 2
 
 

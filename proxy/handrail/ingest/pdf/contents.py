@@ -5,10 +5,10 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from handrail.ingest.pdf.lines import Line, letters, lines_of, words_of
+from handrail.ingest.markdown.contents import is_contents_title, letters
+from handrail.ingest.pdf.lines import Line, lines_of, words_of
 from handrail.ingest.pdf.page import Page
 
-_TITLE = re.compile(r"(?:table ?of)?contents?|index")
 _LEADER = re.compile(r"(?:[.·_] ?){4}|…{2}")
 _TARGET = re.compile(r"(?:[ …_]|\.\.)([1-9]\d{0,3})(?: ?[-–] ?\d{1,4})?$")
 _OPENING = 24
@@ -50,9 +50,8 @@ def remove_contents(pages: list[Page]) -> list[Line]:
 def _declared(lines: list[Line]) -> list[int]:
     """Text that is typed after a table of contents often keeps its tag, but has no page number."""
     tagged = [line for line in lines if line.tag.role == "TOC"]
-    entries = {
-        line.tag.block for line in tagged if _TARGET.search(line.text) or _LEADER.search(line.text)
-    }
+    paged = [line for line in tagged if _TARGET.search(line.text) or _LEADER.search(line.text)]
+    entries = {line.tag.block for line in paged}
     return [at for at, line in enumerate(lines) if line.tag.block in entries]
 
 
@@ -70,9 +69,8 @@ def _runs(lines: list[Line], number: int, openings: dict[str, list[int]]) -> lis
         longest = max(line.pieces, key=lambda piece: len(letters(piece.text)))
         before = " ".join(piece.text for piece in line.pieces[:-1])
         titles = {_opening(text) for text in (line.text, longest.text, before)} - {""}
-        later = [
-            page for title in titles for page in openings.get(title, [])[-20:] if page > number
-        ]
+        places = [page for title in titles for page in openings.get(title, [])[-20:]]
+        later = [page for page in places if page > number]
         if not runs or at - runs[-1][-1].at > 3:
             runs.append([])
         runs[-1].append(_Entry(at, int(target[1]), later))
@@ -98,14 +96,11 @@ def _without_page_numbers(
 ) -> list[Line]:
     """A title such as "Contents", and the lines under it that recur on later pages."""
     for start, title in enumerate(lines):
-        if _TITLE.fullmatch(letters(title.text)):
+        if _is_title(title):
             recurring = [start]
             for at in range(start + 1, len(lines)):
-                if (
-                    at - recurring[-1] > 6
-                    or len(lines[at].words) > 14
-                    or lines[at].text.endswith(".")
-                ):
+                is_prose = len(lines[at].words) > 14 or lines[at].text.endswith(".")
+                if is_prose or at - recurring[-1] > 6:
                     break
                 titles = {_opening(part.text) for part in (lines[at], *lines[at].pieces)} - {""}
                 if any(page > number for text in titles for page in openings.get(text, [])[-1:]):
@@ -117,4 +112,8 @@ def _without_page_numbers(
 
 def _titles(lines: list[Line], start: int) -> list[Line]:
     above = lines[max(0, start - 3) : start]
-    return [line for line in above if _TITLE.fullmatch(letters(line.text))]
+    return [line for line in above if _is_title(line)]
+
+
+def _is_title(line: Line) -> bool:
+    return is_contents_title(letters(line.text)) or letters(line.text) in ("content", "index")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from handrail.errors import HandrailError
 from handrail.ingest.pdf.blocks import Block, Paragraph
-from handrail.ingest.pdf.page import Page
+from handrail.ingest.pdf.page import UNNAMED, Page
 
 _MOST_NAMED = 8
 
@@ -15,7 +15,8 @@ def refuse_scans(pages: list[Page]) -> None:
         raise HandrailError("it has no text, so it may be scanned. Run OCR on it first.")
     pictures = _pictures(pages)
     inside = [number for number in pictures if number != 1]
-    if len(inside) > max(len(pages) / 5, len(pages) > 2):
+    allowed = max(1, len(pages) / 5) if len(pages) > 2 else 0
+    if len(inside) > allowed:
         raise HandrailError(f"page {inside[0]} is scanned, and has no text. Run OCR on it first.")
 
 
@@ -44,22 +45,18 @@ def doubts(pages: list[Page], blocks: list[Block], counted: bool, restored: bool
 
 
 def _pictures(pages: list[Page]) -> list[int]:
-    return [page.number for page in pages if not page.words and _is_pictured(page)]
-
-
-def _is_pictured(page: Page) -> bool:
-    covered = sum(picture.width * picture.height for picture in page.pictures)
-    return covered > page.box.width * page.box.height / 2
+    """The pages that have no text, and are mostly covered by pictures."""
+    found = []
+    for page in pages:
+        covered = sum(picture.width * picture.height for picture in page.pictures)
+        if not page.words and covered > page.box.width * page.box.height / 2:
+            found.append(page.number)
+    return found
 
 
 def _is_unreadable(page: Page) -> bool:
     """One unknown character alone is usually a bullet."""
-    return any(
-        len(word.text) > 1
-        and any(c == "\ufffd" or "\ue000" <= c <= "\uf8ff" for c in word.text[1:])
-        for word in page.words
-        if not word.text.isascii()
-    )
+    return any(UNNAMED.search(word.text, 1) for word in page.words)
 
 
 def _is_scattered(paragraph: Paragraph) -> bool:

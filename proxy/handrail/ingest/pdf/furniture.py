@@ -21,17 +21,12 @@ _Key = tuple[object, ...]
 
 
 def remove_watermarks(pages: list[Page], body: Style) -> None:
-    pages_with = Counter(text for page in pages for text in _suspects(page))
+    pages_with: Counter[str] = Counter()
     for page in pages:
-        page.remove(
-            word
-            for word in page.words
-            if _is_watermark(word, page, body, pages_with[word.text] > max(1, len(pages) / 2))
-        )
-
-
-def _suspects(page: Page) -> set[str]:
-    return {word.text for word in page.words if word.slanted or word.faint}
+        pages_with.update({word.text for word in page.words if word.slanted or word.faint})
+    repeated = {text for text, count in pages_with.items() if count > max(1, len(pages) / 2)}
+    for page in pages:
+        page.remove(w for w in page.words if _is_watermark(w, page, body, w.text in repeated))
 
 
 def _is_watermark(word: Word, page: Page, body: Style, repeated: bool) -> bool:

@@ -45,6 +45,8 @@ def _ruled(page: Page) -> Iterator[Table]:
         sides += [Box(left, y, right, y) for y in (top, bottom)]
         crossings = edges_to_intersections(_edges(_merged(rules + sides)), _NEAR, _NEAR)
         boxes = [Box(*cell) for cell in intersections_to_cells(crossings)]
+        if not boxes:
+            continue
         rows = _fill(boxes, [word for word in page.words if frame.holds(word.box)])
         filled = {cell for row in rows for cell in row if cell.lines}
         if sum(map(_joins_tagged_cells, filled)) <= len(filled) / 5:
@@ -111,7 +113,7 @@ def _fill(boxes: list[Box], words: list[Word]) -> list[list[Cell]]:
             for column in range(bisect_left(xs, box.left), bisect_left(xs, box.right)):
                 rows[row][column] = cell
     held: dict[Cell, list[Word]] = defaultdict(list)
-    for word in words if boxes else []:
+    for word in words:
         row, column = bisect_right(ys, word.box.y), bisect_right(xs, word.box.x)
         held[rows[max(row - 1, 0)][max(column - 1, 0)]].append(word)
     for cell, own in held.items():

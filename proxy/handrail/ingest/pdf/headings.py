@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 
+from handrail.ingest.markdown.contents import letters
 from handrail.ingest.pdf.blocks import Block, Paragraph, Table
-from handrail.ingest.pdf.lines import Line, letters
-from handrail.ingest.pdf.nesting import DECIMAL, DIVISION, set_depths
+from handrail.ingest.pdf.lines import Line
+from handrail.ingest.pdf.nesting import set_depths
 from handrail.ingest.pdf.page import Bookmark, Style
+from handrail_validators.documents.numbering import decimal, division, is_caption
 
-_CAPTION = re.compile(r"(?i:table|figure|fig\.|chart) (?:\d|(?:[A-Z]|[IVX]+)\b)")
 _CODE = re.compile(r"[=_{}]|<\w")
 _MOST_WORDS = 20
 
@@ -42,22 +43,21 @@ def mark_headings(
 
 def _label_from_contents(headings: list[Paragraph], contents: list[Line]) -> None:
     """People cite "Annex 4" though only the table of contents calls it that."""
-    printed = {_division(heading.text) for heading in headings}
+    markers = (division(heading.text) for heading in headings)
+    printed = {(marker.word, marker.number) for marker in markers if marker}
     for line in contents:
-        label = _division(line.text)
-        title = letters(DIVISION.sub("", line.text, count=1))
-        if not label or not title or label in printed:
+        entry = division(line.text)
+        if entry is None or not letters(entry.rest) or (entry.word, entry.number) in printed:
             continue
-        named = [heading for heading in headings if letters(heading.text).endswith(title)]
+        named = [each for each in headings if letters(each.text).endswith(letters(entry.rest))]
         if len(named) == 1 and not _is_numbered(named[0]):
-            named[0].number = label
+            named[0].number = f"{entry.word} {entry.number}"
 
 
-def _division(text: str) -> str:
-    found = DIVISION.match(text)
-    if not found:
-        return ""
-    return f"{found[1].title()} {found[0].removeprefix(found[1]).strip(' .:–—-')}"
+def _is_untitled(text: str) -> bool:
+    """It is "Chapter 2" or the like, and no more."""
+    marker = division(text)
+    return marker is not None and not marker.rest
 
 
 def _lesser_cover_lines(blocks: list[Block], levels: dict[int, int]) -> list[int]:
@@ -82,7 +82,7 @@ def _is_text(paragraph: Paragraph) -> bool:
 
 def _is_numbered(paragraph: Paragraph) -> bool:
     text = paragraph.text
-    return bool(paragraph.lines[0].label or DECIMAL.match(text) or DIVISION.match(text))
+    return bool(paragraph.lines[0].label or decimal(text) or division(text))
 
 
 def _declared_level(paragraph: Paragraph, bookmarked: dict[str, int]) -> int:
@@ -104,12 +104,7 @@ def _is_heading(paragraph: Paragraph, following: Block | None, level: int, body:
     title = text.removeprefix(first.label).lstrip()
     if sentence or words > _MOST_WORDS or len(paragraph.lines) > 3 or following is None:
         return False
-    if (
-        title[:1].islower()
-        or text.endswith((",", ";"))
-        or _CAPTION.match(text)
-        or _CODE.search(text)
-    ):
+    if title[:1].islower() or text.endswith((",", ";")) or is_caption(text) or _CODE.search(text):
         return False
     if first.style.size >= 1.15 * body.size:
         return True
@@ -120,7 +115,7 @@ def _is_heading(paragraph: Paragraph, following: Block | None, level: int, body:
         return numbered or not text.endswith(".")
     if paragraph.lines[-1].stops or len(paragraph.lines) > 1:
         return False
-    if DIVISION.fullmatch(text) or (numbered and first.style.size > body.size + 0.5):
+    if _is_untitled(text) or (numbered and first.style.size > body.size + 0.5):
         return True
     alone = len(first.pieces) <= 1 + numbered
     return alone and isinstance(following, Paragraph) and _heads(paragraph, following, body)
@@ -130,7 +125,7 @@ def _heads(paragraph: Paragraph, following: Paragraph, body: Style) -> bool:
     """Whether a line that is neither large nor bold is still the title of what follows."""
     line, text = paragraph.lines[0], paragraph.text
     label = following.lines[0].label
-    if DECIMAL.match(text) or DIVISION.match(text):
+    if decimal(text) or division(text):
         own = text.split()[0].removesuffix(".")
         introduces = label.startswith(f"{own}.") or (not label and _is_text(following))
         capitalised = all(word[0].isupper() for word in text.split()[1:] if len(word) > 4)
@@ -146,7 +141,7 @@ def _completes(paragraph: Paragraph, last: Paragraph) -> bool:
     """Whether it is the rest of the heading before it, which was typed as two paragraphs."""
     if _is_numbered(paragraph) or last.page != paragraph.page:
         return False
-    if DIVISION.fullmatch(last.text):
+    if _is_untitled(last.text):
         return True
     a, b = last.lines[-1], paragraph.lines[0]
     centred = paragraph.page == 1 and abs(a.box.x - b.box.x) < 3 < abs(a.box.left - b.box.left)

@@ -6,12 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from handrail.ingest.pdf.page import Tag, Word, around, usual_style
+from handrail_validators.documents.numbering import is_label
 
 _WIDE_GAP = 0.8
 """In ems: wider than a space, and no wider than the gap between columns."""
-_COUNTER = r"(?:\d{1,3}[A-Za-z]{0,2}|[A-Za-z]|([a-z])\1|[ivxl]{1,7}|[IVXL]{1,7})"
-_DOTTED = r"(?:\d{1,3}|[A-Z])(?:\.\d{1,3}[A-Za-z]?)+\.?"
-_LABEL = re.compile(rf"\(?{_COUNTER}(?:\)\.?|\.\)?)|{_DOTTED}")
 _FIRST_WORD = r"“?(?:[A-Z][a-z]|[A-Z]{2}[A-Za-z]|(?<=[.)])A [a-z])"
 _GLUED_LABEL = re.compile(rf"(?:\d{{1,3}}\.[\d.]*|\(?\w{{1,4}}\)|[ivx]{{1,4}}\.)(?={_FIRST_WORD})")
 """A label that is wider than its tab stop touches the text."""
@@ -67,7 +65,7 @@ class Line:
         if first.text in ("o", "*", "✓", "§") and len(self.words) > 1:
             # These are also ordinary characters, so only a tab after them makes a bullet.
             return self.words[1].box.left - first.box.right > 0.6 * self.style.size
-        return is_bullet(first.text) or first.text[0] in "•●▪■"
+        return bool(_BULLET.fullmatch(first.text)) or first.text[0] in "•●▪■"
 
     @cached_property
     def bold(self) -> bool:
@@ -81,18 +79,15 @@ class Line:
         """Whether it ends as a sentence or a clause does."""
         return bool(_STOP.search(self.text))
 
+    @property
+    def carries_on(self) -> bool:
+        """Whether it starts in the middle of a sentence."""
+        return self.text[0].islower() and not self.label
+
     def raises(self, word: Word) -> bool:
         """Whether the word is a superscript."""
         size = self.style.size
         return word.style.size < 0.9 * size and self.baseline - word.baseline > 0.15 * size
-
-
-def is_label(text: str) -> bool:
-    return bool(_LABEL.fullmatch(text))
-
-
-def is_bullet(text: str) -> bool:
-    return bool(_BULLET.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
@@ -130,11 +125,6 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
 
 def words_of(lines: Iterable[Line]) -> list[Word]:
     return [word for line in lines for word in line.words]
-
-
-def letters(text: str) -> str:
-    """What is compared when two texts may be the same title."""
-    return "".join(filter(str.isalpha, text.casefold()))
 
 
 def _adjoins(last: Word, word: Word) -> bool:

@@ -25,20 +25,19 @@ class _Candidate(NamedTuple):
 def take_margin_numbers(pages: list[Page]) -> dict[Word, str]:
     """Removes them from the pages, and gives each by the first word of the line beside it."""
     lines = [lines_of(page.words) for page in pages]
-    numbers: dict[Word, str] = {}
-    for side in (-1, 0):
+    for side in (-1, 0):  # A line's last piece is in the right margin, and its first in the left.
         found: list[_Candidate] = []
         for page, own in zip(pages, lines, strict=True):
             found += _candidates(page, own, side)
-        if _numbers_lines(found):
+        if not _count_prose(found):
+            continue
+        of_lines = _numbers_lines(found)
+        if of_lines or len({each.first for each in found}) > len(found) / 2:
             for each in found:
                 each.page.remove(each.number.words)
-        elif _numbers_paragraphs(found):
-            for each in found:
-                each.page.remove(each.number.words)
-                numbers[each.beside.words[0]] = each.number.text
-            break
-    return numbers
+            if not of_lines:
+                return {each.beside.words[0]: each.number.text for each in found}
+    return {}
 
 
 def _candidates(page: Page, lines: list[Line], side: int) -> list[_Candidate]:
@@ -78,11 +77,7 @@ def _numbers_lines(found: list[_Candidate]) -> bool:
         for before, after in pairwise(found)
     )
     stopped = sum(each.beside.stops for each in found)
-    return _count_prose(found) and broken > max(10, len(found) / 3) and stopped > 0
-
-
-def _numbers_paragraphs(found: list[_Candidate]) -> bool:
-    return _count_prose(found) and len({each.first for each in found}) > len(found) / 2
+    return broken > max(10, len(found) / 3) and stopped > 0
 
 
 def _count_prose(found: list[_Candidate]) -> bool:
@@ -90,11 +85,8 @@ def _count_prose(found: list[_Candidate]) -> bool:
     if len(found) < 3:
         return False
     counting = sum(0 <= after.first - before.last <= 1 for before, after in pairwise(found))
-    prose = [
-        each.beside
-        for each in found
-        if len(each.beside.pieces) <= 1 + each.beside.bulleted + bool(each.beside.label)
-    ]
+    beside = [each.beside for each in found]
+    prose = [line for line in beside if len(line.pieces) <= 1 + line.bulleted + bool(line.label)]
     if len(prose) < len(found) / 2:
         return False
     return counting >= 0.7 * (len(found) - 1) and median(len(line.words) for line in prose) >= 6

@@ -4,15 +4,11 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from handrail.ingest.markdown.headings import ATTACHMENTS
+from handrail.ingest.markdown.contents import letters
 from handrail.ingest.pdf.blocks import Paragraph
 from handrail.ingest.pdf.page import Style
+from handrail_validators.documents.numbering import ROMAN, decimal, division, is_annex
 
-_DIVISIONS = "|".join(("part", "title", "chapter", "section", "article", *ATTACHMENTS))
-DIVISION = re.compile(rf"(?i:({_DIVISIONS}))[ –—-]+(?:\d+[A-Z]?|[IVXL]+|[A-Z])\b[ .:–—-]*")
-_ATTACHMENT = re.compile(rf"(?i:({'|'.join(ATTACHMENTS)}))\b")
-"""At the top of a page, it needs no number."""
-DECIMAL = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)[A-Z]?\.?(?= |[A-Z][a-z]|(?<=\.)[A-Z])")
 _DEEPEST = 6
 
 
@@ -32,8 +28,8 @@ class _Heading:
 def set_depths(headings: list[tuple[Paragraph, int]]) -> None:
     """Given each heading in order, with the level that the file declares for it, or 0."""
     paragraphs = [paragraph for paragraph, _ in headings]
-    first = next((p for p in paragraphs if DECIMAL.match(p.text) or DIVISION.match(p.text)), None)
-    last_page = max((p.page for p in paragraphs if DECIMAL.match(p.text)), default=0)
+    first = next((p for p in paragraphs if decimal(p.text) or division(p.text)), None)
+    last_page = max((p.page for p in paragraphs if decimal(p.text)), default=0)
     above: list[_Heading] = []
     for paragraph, level in headings:
         heading = _describe(paragraph, level, above)
@@ -49,13 +45,12 @@ def set_depths(headings: list[tuple[Paragraph, int]]) -> None:
 
 def _describe(paragraph: Paragraph, level: int, above: list[_Heading]) -> _Heading:
     first, text = paragraph.lines[0], f"{paragraph.number} {paragraph.text}".lstrip()
-    number: tuple[int, ...] = ()
-    if division := DIVISION.match(text):
-        scheme = division[1].lower()
-    elif paragraph.after_page_break and (attachment := _ATTACHMENT.match(text)):
-        scheme = attachment[1].lower()
-    elif decimal := DECIMAL.match(text):
-        number = tuple(map(int, decimal[1].removesuffix(".0").split(".")))
+    number = decimal(text)
+    if number[1:] == (0,):
+        number = number[:1]  # 4.0 is the section that holds 4.1.
+    if division(text) or (paragraph.after_page_break and is_annex(text)):
+        scheme = letters(re.split("[ –—-]", text)[0]) or "section"
+    elif number:
         scheme = ".".join("1" * len(number))
     else:
         scheme = _scheme(first.label, above)
@@ -67,7 +62,7 @@ def _scheme(label: str, above: list[_Heading]) -> str:
     counter = label.strip("().")
     if not counter.isalpha():
         return re.sub(r"\d+", "1", re.sub("[A-Z]", "A", label))
-    roman = set(counter.lower()) <= set("ivx")
+    roman = counter.lower() in ROMAN
     if roman and len(counter) == 1:
         before = label.replace(counter, chr(ord(counter) - 1))
         roman = all(heading.label != before for heading in above)
@@ -113,9 +108,8 @@ def _are_siblings(heading: _Heading, other: _Heading) -> bool:
         return heading.level == other.level
     if heading.number == (1,) or (heading.label and heading.label == heading.scheme):
         return heading.label == other.label  # Otherwise a new series, inside the other.
-    return heading.style == other.style and (
-        bool(heading.scheme) or heading.capitals == other.capitals
-    )
+    same_case = heading.capitals == other.capitals
+    return heading.style == other.style and (bool(heading.scheme) or same_case)
 
 
 def _closes(heading: _Heading, other: _Heading) -> bool:
@@ -123,7 +117,7 @@ def _closes(heading: _Heading, other: _Heading) -> bool:
         return heading.level < other.level
     if heading.level and heading.level == other.level and heading.scheme and not other.scheme:
         return True
-    if heading.scheme in ATTACHMENTS:
+    if is_annex(heading.scheme):
         return bool(other.scheme) or other.style.size <= heading.style.size
     if heading.number and other.number:
         return len(heading.number) < len(other.number) or len(heading.number) > 1

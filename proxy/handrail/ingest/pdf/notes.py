@@ -88,9 +88,8 @@ def _start(column: Column, page: Page, body: Style, marks: set[str], open_note: 
         if separated:
             opens = any(_open(each, page, marks) for _, each in foot)
             small = all(_is_small(each, body) for _, each in foot)
-            if _open(line, page, marks) or (
-                small and open_note and (opens or line.text[0].islower())
-            ):
+            goes_on = small and open_note and (opens or line.text[0].islower())
+            if goes_on or _open(line, page, marks):
                 return at
     start = len(items)
     for at, line in foot:

@@ -1,9 +1,13 @@
 """What is drawn on a page. Distances are in points, from the top left as the page is read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+UNNAMED = re.compile("[\ue000-\uf8ff\ufffd]")
+"""A character that its font gives a private code, or none."""
 
 
 class Box(NamedTuple):

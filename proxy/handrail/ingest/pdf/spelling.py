@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from handrail.ingest.pdf.lines import Line, letters, words_of
+from handrail.ingest.markdown.contents import letters
+from handrail.ingest.pdf.lines import Line, words_of
 from handrail.ingest.pdf.page import Word
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-$")
-_SOFT_HYPHEN = "\xad"
 
 
 class Spelling:
@@ -21,7 +21,8 @@ class Spelling:
         breaks = []
         for last, line in pairwise(["", *(line.text for line in lines)]):
             words = _WORD.findall(line.lower())
-            if words and (broken := _BROKEN.search(last)):
+            broken = _BROKEN.search(last)
+            if words and broken:
                 breaks.append((broken[1].lower(), words.pop(0)))
             self._words.update(words[:-1] if line.endswith("-") else words)
         joined = sum(head + tail in self._words for head, tail in breaks)
@@ -47,12 +48,10 @@ class Spelling:
             if parts:
                 parts[-1] = self._ending(parts[-1], line)
             parts.append(line)
-        # Within a line, a soft hyphen that was drawn is a hyphen.
-        return "".join(parts).replace(_SOFT_HYPHEN, "-")
+        return "".join(parts)
 
     def _ending(self, last: str, line: str) -> str:
         """The last line as it ends when this one follows."""
-        last = re.sub(f"{_SOFT_HYPHEN}$", "-", last)
         if not last.endswith("-") or last.endswith(" -") or last == "-":
             return f"{last} "
         broken, rest = _BROKEN.search(last), _WORD.match(line)

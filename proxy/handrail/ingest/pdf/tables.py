@@ -2,8 +2,9 @@
 
 from itertools import takewhile
 
+from handrail.ingest.markdown.contents import letters
 from handrail.ingest.pdf.blocks import Block, Cell, Table
-from handrail.ingest.pdf.lines import Line, is_figure, letters, words_of
+from handrail.ingest.pdf.lines import Line, is_figure, words_of
 from handrail.ingest.pdf.page import Box, usual_style
 
 _MOST_HEADING_ROWS = 5
@@ -94,15 +95,8 @@ def _cell_over(column: Box, row: list[Cell]) -> Cell:
 
 def _repeated(last: Table, table: Table) -> int:
     """How many of the heading rows are printed again."""
-    known = [_texts(row) for row in last.headings]
-    count = 0
-    while count < len(table.rows) and _texts(table.rows[count]) in known:
-        count += 1
-    return count
-
-
-def _texts(row: list[Cell]) -> list[str]:
-    return [cell.text for cell in row]
+    known = [[cell.text for cell in row] for row in last.headings]
+    return len(list(takewhile(lambda row: [cell.text for cell in row] in known, table.rows)))
 
 
 def _carry_on(last: Table, table: Table) -> None:

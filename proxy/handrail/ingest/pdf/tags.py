@@ -1,7 +1,6 @@
 """Reads a page's structure tree, in which a tagged PDF says what each piece of text is."""
 
 import ctypes
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -50,10 +49,12 @@ class _Walk:
             tag = tag._replace(role=_ROLES[kind])
         elif kind in _HEADINGS:
             tag = tag._replace(role=kind)
-        for at in range(raw.FPDF_StructElement_CountChildren(element)):
-            if child := raw.FPDF_StructElement_GetChildAtIndex(element, at):
+        for at, child in enumerate(_children(element)):
+            if child:
                 self.visit(child, tag, depth + 1)
-            elif (content := raw.FPDF_StructElement_GetChildMarkedContentID(element, at)) >= 0:
+                continue
+            content = raw.FPDF_StructElement_GetChildMarkedContentID(element, at)
+            if content >= 0:
                 self.tags[content] = tag
 
     def _visit_table(self, element: Any, tag: Tag, depth: int) -> None:
@@ -74,21 +75,21 @@ class _Walk:
                 column += columns
 
 
-def _rows(table: Any) -> Iterator[list[Any]]:
+def _rows(table: Any) -> list[list[Any]]:
     """A cell that has nothing on this page is null, and still takes its column."""
-    for child in _children(table):
-        grouped = _kind(child) in ("THead", "TBody", "TFoot")
-        for row in _children(child) if grouped else [child]:
-            if _kind(row) == "TR":
-                count = raw.FPDF_StructElement_CountChildren(row)
-                yield [raw.FPDF_StructElement_GetChildAtIndex(row, at) for at in range(count)]
+    rows = []
+    for child in filter(None, _children(table)):
+        if _kind(child) in ("THead", "TBody", "TFoot"):
+            rows += _children(child)
+        else:
+            rows.append(child)
+    return [_children(row) for row in rows if row and _kind(row) == "TR"]
 
 
-def _children(element: Any) -> Iterator[Any]:
-    """Those on this page."""
-    for at in range(raw.FPDF_StructElement_CountChildren(element)):
-        if child := raw.FPDF_StructElement_GetChildAtIndex(element, at):
-            yield child
+def _children(element: Any) -> list[Any]:
+    """One that is no element, or has nothing on this page, is null."""
+    size = raw.FPDF_StructElement_CountChildren(element)
+    return [raw.FPDF_StructElement_GetChildAtIndex(element, at) for at in range(size)]
 
 
 def _kind(element: Any) -> str:

@@ -6,17 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from handrail.ingest.pdf.blocks import Block, Cell, Paragraph, Table
-from handrail.ingest.pdf.lines import Line, apart, is_label
+from handrail.ingest.markdown.inline import escape_opening
+from handrail.ingest.pdf.blocks import Block, Paragraph, Table
+from handrail.ingest.pdf.lines import Line, apart
 from handrail.ingest.pdf.notes import MARK, Notes
-from handrail.ingest.pdf.page import Word
+from handrail.ingest.pdf.page import UNNAMED, Word
 from handrail.ingest.pdf.spelling import Spelling
 from handrail.ingest.pdf.tables import is_group_title
+from handrail_validators.documents.grid import pipe_table
+from handrail_validators.documents.markup import SUPERSCRIPTS
+from handrail_validators.documents.numbering import is_label
 from handrail_validators.text.sentences import sentence_starts
 
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _MARKUP = re.compile(r"[\\`*]|\b_|_\b|<(?=[A-Za-z/!?])|\[(?=\^)|\](?=[(:])|&(?=#?\w+;)")
-_BLOCK_MARKUP = re.compile(r"^(?=[#>]|[-+](?: |$)|---|~~~|===)")
 _LEADING_MARKS = re.compile(r"((?:\[\^[^\]]+\] ?)+)(\S+) ")
 _LEADER = re.compile(r"(?:[.·] ?){5,}|…{3,}")
 
@@ -67,20 +69,15 @@ class Writer:
     def _table(self, table: Table) -> str:
         titles = [row for row in table.headings if is_group_title(row)]
         headings = [row for row in table.headings if not is_group_title(row)]
-        width = table.width
-        names = []
-        for at in range(width):
+        names, rows = [], []
+        for at in range(table.width):
             cells = dict.fromkeys(row[at] for row in headings)
-            names.append(" ".join(self._cell(cell) for cell in cells if cell.lines))
-        rows = [names, ["---"] * width]
-        for row in titles + table.rows:
+            names.append(" ".join(self._text(cell.lines) for cell in cells if cell.lines))
+        for first, *others in titles + table.rows:
             # A row's heading is written once, however many columns it spans.
-            values = ["" if cell is row[0] else self._cell(cell) for cell in row[1:]]
-            rows.append([self._cell(row[0]), *values])
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-    def _cell(self, cell: Cell) -> str:
-        return self._text(cell.lines).replace("|", "\\|")
+            values = ["" if cell is first else self._text(cell.lines) for cell in others]
+            rows.append([self._text(first.lines), *values])
+        return pipe_table(names, rows)
 
     def _text(self, lines: list[Line]) -> str:
         return self._spelling.join(self._line(line) for line in lines)
@@ -92,7 +89,7 @@ class Writer:
                 parts.append(" ")
             if line.raises(word):
                 parts.append(self._superscript(word))
-            elif last is None and line.bulleted and _is_private(word.text):
+            elif last is None and line.bulleted and UNNAMED.match(word.text):
                 parts.append("•")
             else:
                 parts.append(_escaped(self._spelling.spaced(word)))
@@ -101,11 +98,7 @@ class Writer:
     def _superscript(self, word: Word) -> str:
         if word in self._notes.references:
             return "".join(f"[^{mark}]" for mark in MARK.findall(word.text))
-        return _escaped(word.text.translate(_SUPERSCRIPTS))
-
-
-def _is_private(text: str) -> bool:
-    return "\ue000" <= text <= "\uf8ff" or text == "\ufffd"
+        return _escaped(word.text.translate(SUPERSCRIPTS))
 
 
 def _escaped(text: str) -> str:
@@ -117,7 +110,7 @@ def _opening(paragraph: Paragraph, text: str) -> str:
     bulleted = paragraph.lines[0].bulleted
     if bulleted:
         text = text.removeprefix("\\")[1:].lstrip()
-    text = _BLOCK_MARKUP.sub(r"\\", _label_first(text))
+    text = escape_opening(_label_first(text))
     if paragraph.number:
         number = paragraph.number.removesuffix("*")
         stop = "" if "." in number else "."

@@ -13,17 +13,7 @@ from handrail.ingest.word.fields import form_value
 from handrail.ingest.word.notes import Notes
 from handrail.ingest.word.numbering import Numbering
 from handrail.ingest.word.outline import Styled
-from handrail.ingest.word.package import (
-    RELATION,
-    Element,
-    Package,
-    W,
-    child,
-    is_on,
-    name_of,
-    value,
-    whole,
-)
+from handrail.ingest.word.package import Element, Package, W, child, is_on, name_of, value, whole
 from handrail.ingest.word.revisions import joins_the_next
 from handrail.ingest.word.styles import Properties, Style, Styles
 from handrail.ingest.word.symbols import as_drawn, symbol
@@ -92,7 +82,7 @@ class BodyReader:
     def _read(self, parent: Element, formatting: Properties, content: _Content) -> None:
         """Links, content controls, smart tags, insertions and the like only wrap their runs."""
         for element in parent:
-            name = name_of(element)
+            name, text = name_of(element), _text_of(element, formatting)
             if element.tag == f"{W}r":
                 self._read(element, self._styles.of_run(element, content.style), content)
             elif name in ("footnoteReference", "endnoteReference"):
@@ -101,7 +91,7 @@ class BodyReader:
                 content.floating += self.blocks(element)
             elif name == "relIds":
                 content.floating += self._diagram(element)
-            elif (text := _text_of(element, formatting)) is not None:
+            elif text is not None:
                 _add_text(text, formatting, content)
             elif name not in _NOT_SHOWN:
                 self._read(element, formatting, content)
@@ -114,7 +104,7 @@ class BodyReader:
 
     def _diagram(self, reference: Element) -> Iterator[Paragraph]:
         """SmartArt keeps its words in a part of its own."""
-        for shape in self._package.take(reference.get(f"{RELATION}dm", "")).iter("{*}p"):
+        for shape in self._package.diagram(reference).iter("{*}p"):
             if text := "".join(run.text or "" for run in shape.iter("{*}t")).strip():
                 yield Paragraph(escape(" ".join(text.split())))
 

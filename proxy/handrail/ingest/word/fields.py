@@ -47,9 +47,10 @@ def kind_of(code: str) -> str:
 
 def form_value(opening: Element) -> str:
     """A form's box or list keeps its state in the field, and has no result."""
-    if (box := child(opening, "ffData", "checkBox")) is not None:
+    box, choices = child(opening, "ffData", "checkBox"), child(opening, "ffData", "ddList")
+    if box is not None:
         return "☒" if is_on(value(box, "checked") or value(box, "default")) else "☐"
-    if (choices := child(opening, "ffData", "ddList")) is not None:
+    if choices is not None:
         entries = [entry.get(f"{W}val", "") for entry in choices.iter(f"{W}listEntry")]
         chosen = whole(value(choices, "result") or value(choices, "default"), 0)
         return entries[chosen] if chosen < len(entries) else ""

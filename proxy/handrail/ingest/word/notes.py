@@ -44,6 +44,7 @@ def _take_own_sign(mark: Element, note: Element) -> str:
     if typed is None:
         return ""
     sign, typed.text = (typed.text or "").strip(), ""
-    if (opening := note.find(f".//{W}t")) is not None:
+    opening = note.find(f".//{W}t")
+    if opening is not None:
         opening.text = (opening.text or "").removeprefix(sign)
     return sign

@@ -87,11 +87,10 @@ class Numbering:
             abstract_id = value(linked, "abstractNumId")
         opened = _List({}, self._counts.setdefault(abstract_id, {}))
         if abstract_id in self._abstract:
-            opened.levels = {
-                _place(lvl): lvl for lvl in self._abstract[abstract_id].iter(f"{W}lvl")
-            }
+            for definition in self._abstract[abstract_id].iter(f"{W}lvl"):
+                opened.levels[_place(definition)] = definition
         for override in instance.iter(f"{W}lvlOverride"):
-            if (definition := child(override, "lvl")) is not None:
+            for definition in override.iterchildren(f"{W}lvl"):
                 opened.levels[_place(override)] = definition
             if start := value(override, "startOverride"):
                 opened.starts[_place(override)] = whole(start, 0)

@@ -2,8 +2,8 @@
 
 import io
 import posixpath
-import zipfile
 import zlib
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
@@ -22,22 +22,14 @@ _STRICT = {
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": RELATION,
 }
 _MOST_EXPANSION = 512 * 2**20
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    RuntimeError,
-    SyntaxError,
-)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
 _UNREADABLE = "it is encrypted, damaged, or not a DOCX file."
 
 
 class Package:
     def __init__(self, data: bytes) -> None:
         try:
-            self._archive = zipfile.ZipFile(io.BytesIO(data))
+            self._archive = ZipFile(io.BytesIO(data))
         except _DAMAGE:
             raise HandrailError(_UNREADABLE) from None
         if sum(entry.file_size for entry in self._archive.infolist()) > _MOST_EXPANSION:
@@ -53,6 +45,9 @@ class Package:
     def take(self, relation: str) -> Element:
         """A part, by the kind or id of its relation. It is empty if absent, or taken before."""
         return self._parse(self._related.get(relation, ""))
+
+    def diagram(self, reference: Element) -> Element:
+        return self.take(reference.get(f"{RELATION}dm", ""))
 
     def _relations(self, source: str) -> dict[str, str]:
         folder, name = posixpath.split(source)
@@ -99,5 +94,4 @@ def is_on(switch: str | None) -> bool:
 
 
 def whole(text: str | None, default: int) -> int:
-    is_number = text is not None and text.isdecimal() and len(text) < 10
-    return int(text) if text and is_number else default
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default

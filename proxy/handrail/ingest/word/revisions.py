@@ -30,5 +30,6 @@ def joins_the_next(paragraph: Element) -> bool:
 
 
 def _remove(element: Element | None) -> None:
-    if element is not None and (parent := element.getparent()) is not None:
+    parent = None if element is None else element.getparent()
+    if element is not None and parent is not None:
         parent.remove(element)

@@ -60,7 +60,9 @@ class Styles:
 def properties(holder: Element | None) -> Properties:
     """The values in a `pPr` or `rPr`, by name."""
     found: Properties = {}
-    for setting in () if holder is None else holder:
+    if holder is None:
+        return found
+    for setting in holder:
         name = name_of(setting)
         if name == "numPr":
             found |= properties(setting)
