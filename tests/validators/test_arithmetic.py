@@ -235,7 +235,7 @@ def plain_sums(draw):
 @given(plain_sums(), st.sampled_from([1, 1000, 10**6]))
 def test_the_short_cut_passes_nothing_that_the_full_reading_would_correct(expression, scale):
     try:
-        value = plain._Estimate(plain._tokens(expression), plain._value).value()
+        value = plain._estimate(expression)
     except (Unreadable, ZeroDivisionError):
         value = 0
     result = f"{abs(value) / scale:,.2f}{ {1: '', 1000: 'k', 10**6: 'M'}[scale] }"

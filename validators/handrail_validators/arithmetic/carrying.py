@@ -116,6 +116,8 @@ class Carrier:
         if not self._slips or self.in_doubt or "=" in sentence:
             return
         values = [value for value, _ in islice(values_in(sentence), _MOST_FOLLOWED)]
+        if not values:
+            return
         news = {value for value in values if value > _SMALL and value not in self._origins}
         news.difference_update(wrong for wrong, _ in self._slips)
         for (wrong, _), slipped in islice(reversed(self._slips.items()), _MOST_FOLLOWED):
