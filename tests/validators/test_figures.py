@@ -117,7 +117,9 @@ def test_both_ends_of_a_range_get_its_unit_and_scale(text, ends):
     [("£5", "GBP"), ("$5", ""), ("A$5", "AUD"), ("TRY 1,500", "TRY"), ("9 Swiss francs", "CHF")],
 )
 def test_a_currency_is_named_where_it_is_certain(text, currency):
-    assert (only(text).dimension, only(text).currency) == ("money", currency)
+    figure = only(text)
+    sole_code = min(figure.currencies) if len(figure.currencies) == 1 else ""
+    assert (figure.dimension, sole_code) == ("money", currency)
 
 
 @pytest.mark.parametrize("text", ["TOP 10 tips", "ALL 12 staff", "TRY 3 times", "1 CUP", "5 KM"])

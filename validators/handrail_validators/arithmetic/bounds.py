@@ -25,15 +25,16 @@ _LEADS = VERBS | {"was", "were", "are", "be", "has", "had", "have", "because", "
 """After such a word an expression starts afresh, whatever came before."""
 _TAKING = ("of", "by", "the", "that")
 _JOINING = frozenset(["from", "with", "than", "into", "each", "every", "above", "below", "under"])
+_DEPTH = {OPEN: 1, CLOSE: -1}
 _NEAR = 3
 _IDEOGRAPHS = "\u3040"
-"""From here on, scripts put no space between a figure and the next word."""
+"""Scripts from this code point up put no space between a figure and the next word."""
 
 
 def expression_before(tokens: Sequence[Token], end: int) -> Sequence[Token]:
     start, depth = end, 0
     while start and tokens[start - 1].kind in MATHS:
-        depth += (tokens[start - 1].kind is CLOSE) - (tokens[start - 1].kind is OPEN)
+        depth -= _DEPTH.get(tokens[start - 1].kind, 0)
         if depth < 0:  # The equation stands inside brackets.
             return tokens[start:end] if tokens[start - 1].text == "(" else ()
         start -= 1
@@ -79,8 +80,7 @@ def _starts_clean(tokens: Sequence[Token], start: int) -> bool:
 
 
 def _stand_apart(sign: Token, following: Token) -> bool:
-    start = following.currency.start if following.currency else following.start
-    return following.kind is FIGURE and sign.end < start
+    return following.kind is FIGURE and sign.end < (following.currency or following).start
 
 
 def _is_a_verb_or_a_name(token: Token) -> bool:
@@ -94,8 +94,7 @@ def _is_a_verb_or_a_name(token: Token) -> bool:
 def result_from(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     end, depth = start, 0
     while end < len(tokens) and tokens[end].kind in MATHS:
-        token = tokens[end]
-        depth += (token.kind is OPEN) - (token.kind is CLOSE)
+        depth += _DEPTH.get(tokens[end].kind, 0)
         if depth < 0 or (end > start and _opens_an_aside(tokens, end)):
             break
         end += 1
@@ -147,8 +146,6 @@ def ends_clean(last: Token, following: Sequence[Token]) -> bool:
             return False
         if "than" in words and not _names_a_thing(following[words.index("than") + 1 :]):
             return False
-        if last.per and "/" in words[:2]:  # km/L
-            return not counted
         if words[1:] in (["^", "2"], ["^", "3"]):
             return last.measure is not None
         if counted and (last.measure or words[0] in ("and", "with", "to", "in", "out")):
@@ -164,7 +161,6 @@ def _is_unit_letter(figure: Token, following: Sequence[Token]) -> bool:
 
 def _names_a_thing(tokens: Sequence[Token]) -> bool:
     """10 more than Ann has is 10; 10 more than twice x is not."""
-    first = tokens[0] if tokens else None
-    return bool(first and first.kind is WORD and len(first.text) > 1) and not any(
-        token.text.lower() in OPERATIONS or token.kind is FIGURE for token in tokens
-    )
+    if not tokens or tokens[0].kind is not WORD or len(tokens[0].text) == 1:
+        return False
+    return not any(token.text.lower() in OPERATIONS or token.kind is FIGURE for token in tokens)

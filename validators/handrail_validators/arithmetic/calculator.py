@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from handrail_validators.arithmetic.exact import HALF, CannotCalculate, Exact, Malformed, Unreadable
 from handrail_validators.arithmetic.functions import FUNCTIONS, Call, call
@@ -14,7 +15,6 @@ from handrail_validators.text.numerals import MAX_DIGITS, Numeral, read_numeral
 
 _LONGEST = 4000
 _MOST_TOKENS = 20_000
-"""That one calculation reads, counting a formula each time that it is called."""
 _DECIMALS = 10
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d{1,3}))?(\s*%)?")
 _LEXEME = re.compile(rf"(?P<number>{_NUMBER.pattern})|(?P<name>[^\W\d²³][^\W²³]*)|\S")
@@ -24,7 +24,7 @@ _EQUALS = re.compile(r"==?(?![^()]*\))")  # Inside a call, the sign names an arg
 _KINDS = {"number": FIGURE, "name": WORD, "(": OPEN, ")": CLOSE}
 _SPELLINGS = str.maketrans("×÷−", "*/-", "$€£'\"")
 
-Formulas = Mapping[str, tuple[list[str], list[Token]]]
+Formulas = dict[str, tuple[list[str], list[Token]]]
 """Each one's parameters and body, by its name."""
 
 
@@ -32,13 +32,14 @@ class Calculator:
     def __init__(self, formulas: Mapping[str, str] | None = None) -> None:
         """A formula's key is its signature: `exposure(notional, ccf)`. Raises CannotCalculate."""
         self._signatures = list(formulas or ())
-        self._formulas: dict[str, tuple[list[str], list[Token]]] = {}
+        self._formulas: Formulas = {}
         for signature, body in (formulas or {}).items():
             if not re.fullmatch(r"[A-Za-z_]\w*\( *[A-Za-z_]\w*(?:, *[A-Za-z_]\w*)* *\)", signature):
                 raise CannotCalculate(f"`{signature}` should look like `exposure(notional, ccf)`")
             name, *parameters = re.findall(r"\w+", signature)
             tokens = _tokens(body)
-            if stray := min(self._unknowns(tokens) - {*parameters}, default=""):
+            stray = min(self._unknowns(tokens) - {*parameters}, default="")
+            if stray:
                 raise CannotCalculate(f"`{stray}` in `{name}` is not a parameter or a function")
             if not self._is_well_formed(tokens, parameters):
                 raise CannotCalculate(f"`{name}` is not a well-formed expression")
@@ -109,7 +110,7 @@ class Calculator:
 
     def _unknowns(self, tokens: list[Token]) -> set[str]:
         """The names that are not a function's or an argument's."""
-        pairs = zip(tokens, [*(token.text for token in tokens[1:]), ""], strict=False)
+        pairs = zip_longest(tokens, [token.text for token in tokens[1:]])
         names = {token.text for token, after in pairs if token.kind is WORD and after != "="}
         return names - {*FUNCTIONS, *self._formulas}
 

@@ -6,12 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from handrail_validators.arithmetic.exact import Exact
+from handrail_validators.arithmetic.rounding import Origins
 from handrail_validators.arithmetic.slips import Slip
 from handrail_validators.arithmetic.style import write_decimal
 from handrail_validators.arithmetic.token import Token
 from handrail_validators.arithmetic.values import is_label, step_of, value_of, values_in
 from handrail_validators.arithmetic.vocabulary import measure_named
-from handrail_validators.guards import Context
 from handrail_validators.text.currencies import codes_named
 from handrail_validators.text.identifiers import is_a_year
 from handrail_validators.text.numerals import likeliest_numeral
@@ -38,16 +38,17 @@ class _Slipped(NamedTuple):
 
 
 class Carrier:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, given: Origins) -> None:
         self.in_doubt = False
         """Whether a later figure may be affected, and was left as it is."""
         self.note = NOTE
-        self._context = context
+        self._given = given
         self._separator = ""
         self._earlier: list[str] = []
         self._digits: set[str] = set()
         self._origins: set[Exact] = set()
         self._slips: dict[tuple[Exact, bool], _Slipped] = {}
+        """By the wrong value, and whether it is a percentage."""
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
@@ -65,10 +66,8 @@ class Carrier:
     ) -> None:
         """A correction that changes a sign, or is a fraction, is not `usable` elsewhere."""
         old, self._separator = value_of(wrong), separator
-        if old is None:
-            return
         if not self._slips:
-            self._origins.update(value for value, _ in values_in(self._context.evidence))
+            self._origins.update(self._given.quoted)
             if old not in self._origins and old > _SMALL and self._opens_with(old):
                 self.in_doubt, self.note = True, NOTE_ON_OPENING
         self._origins.update(value for text in self._earlier for value, _ in values_in(text))
@@ -80,22 +79,23 @@ class Carrier:
         if any(value == old for value, _ in islice(values_in(sentence[wrong.end :]), 1)):
             spellings |= {(1, True), (1, False)}  # It is restated: "0.096, or 9.6%".
         for unit, is_a_share in spellings:  # A later step may leave out the "billion".
-            key, mended = (old / unit, is_a_share), new and new / unit
+            key, mended = (old / unit, is_a_share), new / unit if new else new
             elsewhere = not self._origins.isdisjoint([old, old / unit])
             ambiguous = elsewhere or (key in self._slips and self._slips[key].right != mended)
             self._slips[key] = _Slipped(None if ambiguous else mended, kind, topic)
 
     def confirmed(self, result: Token) -> None:
         """A right result that equals a wrong figure gives that figure another origin."""
-        value = value_of(result) if self._slips else None
-        if value and (slipped := self._slips.get((value, result.parts > 1))):
-            self._slips[value, result.parts > 1] = slipped._replace(right=None)
+        key = (value_of(result), result.parts > 1)
+        if key in self._slips:
+            self._slips[key] = self._slips[key]._replace(right=None)
 
     def replacement(self, figure: Token, sentence: str) -> str | None:
         if not self._slips or not sentence.startswith(figure.text, figure.start):
             return None
         numeral, value = likeliest_numeral(figure.text), value_of(figure)
-        if not (numeral and value and (slipped := self._slips.get((value, figure.parts > 1)))):
+        slipped = self._slips.get((value, figure.parts > 1))
+        if not (numeral and value and slipped):
             return None
         kind = _kind_of(figure, sentence)
         unlike = kind and slipped.kind and kind != slipped.kind

@@ -36,6 +36,7 @@ _DEDUCTED = re.compile(
 )
 _COUNT = re.compile(r"(?<![\d.,])\d{1,3}(?![\d%]|[.,]\d)")
 _ASIDE = re.compile(r"\([^\d()]+\)")  # Such as (optional), (waived) or (included).
+_LETTERS = {FIGURE: "n", WORD: "w"}
 _LONE_FIGURE = re.compile(r"(-?n|\(n\))w{0,2}")
 
 
@@ -51,7 +52,7 @@ class Entry(NamedTuple):
 
 def entry(label: str, cell: Sequence[Token]) -> Entry:
     own = [token for token in cell if token.kind is not PAUSE]
-    shape = "".join(map(_letter_for, own))
+    shape = "".join(_LETTERS.get(token.kind, token.text) for token in own)
     if lone := _LONE_FIGURE.fullmatch(shape):
         return Entry(label, own[: len(lone[1])])
     return Entry(label, [] if shape in ("", "-") else None)
@@ -83,10 +84,6 @@ def sum_of(entries: Sequence[Entry], total: Entry, *, loose: bool = False) -> It
         yield Equation(
             ways[0], total.tokens, False, ways[1:], plausible=3, total=True, optional=optional
         )
-
-
-def _letter_for(token: Token) -> str:
-    return {FIGURE: "n", WORD: "w"}.get(token.kind, token.text)
 
 
 def _are_alike(item: Token, total: Token) -> bool:

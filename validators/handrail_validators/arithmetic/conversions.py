@@ -1,7 +1,7 @@
 """The changes of unit that an equation may make without showing them."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 from handrail_validators.arithmetic.exact import Exact
 from handrail_validators.arithmetic.token import Token
@@ -56,14 +56,14 @@ def _units_of(figure: Token) -> set[Unit]:
     return {figure.measure, *figure.per} if figure.measure else set(figure.per)
 
 
-@cache
+@lru_cache(maxsize=256)
 def _factors_of(unit: Unit) -> set[int]:
     if unit.dimension in ("", "money"):
         return {12, 16, 100, 1000, 10**6} if unit.name != "pair" else {2}
-    worths = {other.worth for other in UNITS.values() if other.dimension == unit.dimension}
-    ratios = {round(max(worth / unit.worth, unit.worth / worth)) for worth in worths}
     if unit.dimension == "bytes":
         return {1000, 1024, 10**6}
     if unit.name in ("foot", "yard"):
         return {3, 12, 36, 5280}
+    worths = {other.worth for other in UNITS.values() if other.dimension == unit.dimension}
+    ratios = {round(max(worth / unit.worth, unit.worth / worth)) for worth in worths}
     return ratios & _SILENT_FACTORS

@@ -28,14 +28,14 @@ def find_equations(
 ) -> Iterator[Equation]:
     """Whatever leaves doubt about where an expression starts or a result ends is passed over."""
     for at, sign in enumerate(tokens):
-        if sign.text not in _SIGNS or only_at not in (None, at):
-            continue
-        if tokens[at - 1].kind not in MATHS:
+        is_a_sign = sign.text in _SIGNS and only_at in (None, at)
+        if not is_a_sign or tokens[at - 1].kind not in MATHS:
             continue
         after = at + 1
         hedged = after < len(tokens) and tokens[after].text in APPROXIMATE
         expression = expression_before(tokens, at)
-        after += hedged
+        if hedged:
+            after += 1
         named = _length_of_loss(tokens[after : after + 4])
         result = result_from(tokens, after + named) if expression else ()
         if not result:
@@ -121,7 +121,7 @@ def _is_a_name(sentence: str, written: str, equation: Equation) -> bool:
     pair, result = re.fullmatch(r"(\d{1,3})/(\d{1,3})", written), equation.result
     if pair is None or len(result) > 1 or result[0].parts > 1:
         return False
-    top, bottom, stated = int(pair[1]), int(pair[2]), value_of(result[0]) or 0
+    top, bottom, stated = int(pair[1]), int(pair[2]), value_of(result[0])
     if bottom < 7 and _in_running_text(sentence, equation.expression):
         return top < 10 and stated == top + bottom  # A 4/1 split.
     return bool(stated >= top)
@@ -134,7 +134,7 @@ def _in_running_text(sentence: str, expression: Sequence[Token]) -> bool:
 
 def _is_no_range(sentence: str, equation: Equation) -> bool:
     """The 50-30 of "she has 50-30 = 20": it falls, in running text that is not about a score."""
-    values = [value_of(figure) or 0 for figure in equation.figures]
+    values = [value_of(figure) for figure in equation.figures]
     if len(equation.expression) != 3 or len(values) != 3:
         return False
     first, second, stated = values

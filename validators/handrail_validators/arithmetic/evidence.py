@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from handrail_validators.arithmetic.exact import HALF, Exact
 from handrail_validators.arithmetic.known import figures_in_force, figures_in_messages
 from handrail_validators.arithmetic.token import Token
-from handrail_validators.arithmetic.values import step_of, values_in
+from handrail_validators.arithmetic.values import step_of, value_of, values_in
 from handrail_validators.conversation import Conversation, only_computes
 from handrail_validators.guards import Context
 from handrail_validators.text.numerals import likeliest_numeral
@@ -62,12 +62,12 @@ class Evidence:
 
     def allows(self, figure: Token) -> bool:
         """Whether it is given, or is a constant such as 12 or 100%."""
-        value, _ = value_and_slack(figure)
+        value = value_of(figure)
         is_a_constant = value in _CONSTANTS and (figure.parts == 1 or value in (0, 1))
         return is_a_constant or self.gives(figure)
 
-    def add(self, figure: Token) -> None:
-        self._own.add(value_and_slack(figure)[0], figure.text)
+    def add(self, figure: Token, scale: int = 0) -> None:
+        self._own.add(value_of(figure) * 10**scale, figure.text)
 
     def worked_out(self, result: Token, operands: Iterable[Token]) -> None:
         """A result is sourced only if its operands are."""
@@ -77,13 +77,13 @@ class Evidence:
         self.add(result)
         if result.parts == 1:
             for scale in filter(None, scales):
-                self._own.add(value_and_slack(result)[0] * 10**scale, result.text)
+                self.add(result, scale)
 
     def _scale_left_out(self, operand: Token) -> int | None:
         """Working often has 4.2 for $4.2 million. None if it has no source at all."""
         if not operand.scale and operand.parts == 1:
             for scale in (3, 6, 9):
-                written = self.find(value_and_slack(operand)[0] * 10**scale, _EXACTLY)
+                written = self.find(value_of(operand) * 10**scale, _EXACTLY)
                 if written and written[-1].isalpha():
                     return scale
         return 0 if self.allows(operand) else None

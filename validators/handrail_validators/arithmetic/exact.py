@@ -20,9 +20,9 @@ else:
 
 HALF = Exact(1, 2)
 TOO_HARD = "only linear and quadratic equations are solved"
+OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
 _MAX_BITS = MAX_DIGITS * 10 // 3
 _ROOT_DIGITS = 50
-OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
 
 
 class Unreadable(Exception):
@@ -67,7 +67,7 @@ def power(base: Exact, exponent: Exact) -> Exact:
     return Exact(near.p, near.q)
 
 
-def root(value: Exact, degree: int = 2) -> Exact:
+def root(value: Exact, degree: int) -> Exact:
     """Exact if it is a simple fraction, and otherwise to 50 digits."""
     near = power(value, Exact(1, degree)) if value else value
     simple = Fraction(near.numerator, near.denominator).limit_denominator(10**15)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
+from statistics import median
 
 from handrail_validators.arithmetic.exact import HALF, CannotCalculate, Exact, apply, power, root
 
@@ -23,11 +24,6 @@ def _round(value: Exact, places: Exact | int = 0) -> Exact:
     unit = power(Exact(10), Exact(-int(places)))
     size = int(abs(value) / unit + HALF) * unit
     return -size if value < 0 else size
-
-
-def _median(*values: Exact) -> Exact:
-    ordered = sorted(values)
-    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
 
 
 def _compound(
@@ -66,12 +62,12 @@ FUNCTIONS: dict[str, Callable[..., Exact]] = {
     "floor": lambda value: Exact(value.numerator // value.denominator),
     "ceil": lambda value: Exact(-(-value.numerator // value.denominator)),
     "abs": abs,
-    "sqrt": lambda value: root(value),
+    "sqrt": lambda value: root(value, 2),
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "sum": _sum,
     "mean": lambda *values: _sum(*values) / len(values),
-    "median": _median,
+    "median": lambda *values: median(values),
     "compound": _compound,
     "npv": _npv,
     "irr": _irr,

@@ -32,8 +32,8 @@ class ArithmeticGuard:
     """Offers `correct`, which replaces a figure, and `annotate`, which shows the change."""
 
     def __init__(self, context: Context, sourced: bool = False) -> None:
-        self._statements, self._carrier = Statements(), Carrier(context)
-        self._origins = Origins(context)
+        self._statements, self._origins = Statements(), Origins(context)
+        self._carrier = Carrier(self._origins)
         self._sources = Sources(context) if sourced else None
         self._last: Segment | None = None
         """Once a note is due: the latest segment, which it would follow."""
@@ -59,9 +59,9 @@ class ArithmeticGuard:
             yield from self._sources.findings()
         if last := self._last:
             end, note = len(last.text.rstrip()), self._carrier.note
-            edit = [last.edit(end - 1, end, f"{last.text[end - 1]}\n\n{note}")]
-            if last.text[end - 1].isdigit():  # That character may be part of another edit.
-                edit = [last.edit(end, end, f"\n\n{note}")]
+            # The edit takes in the last character, unless that digit may be part of another edit.
+            start = end if last.text[end - 1].isdigit() else end - 1
+            edit = [last.edit(start, end, f"{last.text[start:end]}\n\n{note}")]
             remedies = {"correct": edit, "annotate": edit}
             yield Finding("later_figures", "Other figures may be affected.", remedies)
 

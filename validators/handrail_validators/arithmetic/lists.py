@@ -34,7 +34,8 @@ class ListReader:
         if line.isspace() or _RULE.fullmatch(line):
             return
         bullet = _BULLET.match(line)
-        item = _item(line, bullet.end() if bullet else 0, tokens) if tokens else None
+        start = bullet.end() if bullet else 0
+        item = _item(line, start, tokens) if tokens else None
         if item and _is_a_total(item.label):
             is_an_item = bullet is not None and self._has_its_own_subject(item)
             shows_working = line.count("=") > item.label.count("=")
@@ -79,8 +80,10 @@ class ListReader:
         return not has_a_rate or bool(_FOR_EACH.search(total.label))
 
 
-def may_be_an_item(line: str) -> bool:
-    return len(line) <= _LONGEST_BARE_LINE or bool(_BULLET.match(line)) or "total" in line.lower()
+def may_count_in_a_total(line: str) -> bool:
+    """Whether it may be a table's row, a list's item or a total."""
+    is_marked = "|" in line or "total" in line.lower() or _BULLET.match(line)
+    return len(line) <= _LONGEST_BARE_LINE or bool(is_marked)
 
 
 def _is_a_total(label: str) -> bool:
@@ -111,7 +114,7 @@ def _item(line: str, start: int, tokens: Sequence[Token]) -> Entry | None:
     figure, before, after = tokens[at], tokens[:at], tokens[at + 1 :]
     if any(token.kind not in (WORD, PAUSE, EQUALS) for token in (*before, *after)):
         return None
-    label = line[start : figure.currency.start if figure.currency else figure.start]
+    label = line[start : (figure.currency or figure).start]
     if not before and figure.currency and figure.unit in ("for", "on", "in"):
         figure.unit = ""
         return Entry(line[figure.end :], [figure])

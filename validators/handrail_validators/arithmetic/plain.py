@@ -48,7 +48,7 @@ def is_plainly_right(sentence: str) -> bool:
     except (Unreadable, ZeroDivisionError):
         return False
     unit = _WORTH[found["suffix"]]
-    step = unit / 10 ** len(found["decimals"] or "")
+    step: float = unit / 10 ** len(found["decimals"] or "")
     stated = float(found["result"].replace(",", "")) * unit
     return abs(value) < step * _PRECISE_STEPS and abs(value - stated) <= step / 2
 

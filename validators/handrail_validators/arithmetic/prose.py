@@ -16,11 +16,11 @@ from handrail_validators.arithmetic.vocabulary import DIRECTIONS
 # A sentence is matched by its shape, in which figure number 3 is `n3`, or `p3` for a percentage.
 _N, _P = r"[np]\d+", r"p\d+"
 _IS = r"(?:, )?(?:is|equals|=|≈|gives|yields|makes|leaves|(?:we|you) get|results in)(?: us)?"
-_RESULT = rf"{_IS} (?P<about>about |approximately |roughly )?(?P<result>(?:- )?{_N})"
+_HEDGE = rf"(?:(?P<about>{'|'.join(sorted(APPROXIMATE))}) )?"
+_RESULT = rf"{_IS} {_HEDGE}(?P<result>(?:- )?{_N})"
 _UNIT = r"(?: [a-z]{2,}s)?"
 _WHEN = r"(?: (?!to |and |or |per )[a-z]+){0,3}(?: (?:in|for) (?:[a-z]+ )?n\d+)?"
 _DIRECTION = "|".join(sorted(DIRECTIONS))
-_HEDGE = r"(?P<about>about |approximately |roughly |around |nearly )?"
 _MOVE = rf"from (?P<a>{_N}){_WHEN} to (?P<b>{_N}){_WHEN}"
 _LIST = rf"(?P<all>(?:{_N}{_UNIT} , )*{_N}{_UNIT}(?: ,)? and {_N}){_UNIT}"
 _AMOUNT = r"n\d+(?: (?:for|in|on)(?: (?!and |each |every |per |a )[a-z]+){1,2})?"

@@ -82,7 +82,8 @@ class Reading:
 
     def fits(self, value: Exact, factor: Exact | int = 1) -> bool:
         """Whether the stated result is `value`, rounded or cut off at the digits that it shows."""
-        result, meant = self.equation.result, value if factor == 1 else value * factor
+        result = self.equation.result
+        meant = value if factor == 1 else value * factor
         if len(result) == 1:
             stated = self.worth(result[0])
         else:
@@ -96,7 +97,7 @@ class Reading:
         if error * _FLOAT_PRECISION < abs(meant) and self.numerals[id(figures[0])].decimals > 9:
             return True
         if factor != 1 and error * 10 > abs(meant) and not self.equation.approximate:
-            return False  # Among so many factors, one would bring any small figure near enough.
+            return False  # With so many factors, rounding alone would let any small figure fit.
         error -= self._precision(figures[0], meant)
         return error < 0 or error < self._operand_slack(value, meant - stated) * factor
 
@@ -144,7 +145,7 @@ class Reading:
         has_decimals = any(numeral.decimals for numeral in self.numerals.values())
         if self.origins is None or not (has_decimals or self.equation.rounded):
             return 0
-        # Who works with longer numbers than those shown gets other last digits.
+        # A writer who used longer numbers than those shown would get another last digit.
         steps = abs(error) / self.step(self.equation.figures[-1])
         same_ending = steps > 5 and int(steps + HALF) % 10 == 0
         rounded = rounded_operands(self.equation, self.numerals, self.origins, same_ending)
@@ -163,7 +164,7 @@ class Reading:
 
 def _is_the_base_of_a_rate(slash: Token, figure: Token) -> bool:
     """The 100 km of 7 L/100 km may be part of the unit, and divide nothing."""
-    start = figure.currency.start if figure.currency else figure.start
+    start = (figure.currency or figure).start
     if slash.text != "/" or slash.end != start or not (figure.unit or figure.currency):
         return False
     return figure.text in ("100", *_THOUSANDS)

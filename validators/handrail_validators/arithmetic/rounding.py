@@ -31,13 +31,11 @@ class Origins:
     def note(self, sentence: str) -> None:
         self._unread.append(sentence)
 
-    def is_quoted(self, figure: Token) -> bool:
-        return value_of(figure) in self._given
-
     def is_given(self, figure: Token) -> bool:
         """Whether a message has it, or the answer stated it before its first working."""
         self._catch_up()
-        return self.is_quoted(figure) or value_of(figure) in self._premises
+        value = value_of(figure)
+        return value in self.quoted or value in self._premises
 
     def is_derived(self, figure: Token) -> bool:
         """Whether it first stood after a division, a power or a word such as "about"."""
@@ -53,7 +51,8 @@ class Origins:
         self._unread.clear()
 
     @cached_property
-    def _given(self) -> frozenset[Exact]:
+    def quoted(self) -> frozenset[Exact]:
+        """The values that messages and tools give."""
         return frozenset(value for value, _ in values_in(self._context.evidence))
 
 
@@ -61,7 +60,8 @@ def _derived_in(sentence: str) -> set[str]:
     starts = []
     if hedge := _HEDGE.search(sentence):
         starts.append(hedge.start())
-    if (division := _DIVIDES.search(sentence)) and "=" in sentence[division.end() :]:
+    division = _DIVIDES.search(sentence)
+    if division and "=" in sentence[division.end() :]:
         starts.append(sentence.index("=", division.end()))
     if not starts:
         return set()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from handrail_validators.arithmetic.token import FIGURE, Token
 from handrail_validators.arithmetic.tokenizer import symbols
 
-_SCIENTIFIC = re.compile(r"-?n\*n\^(?:-?n|\{-?n\}|\(-?n\))")
+_SCIENTIFIC = re.compile(r"-?(?P<figure>n\*n\^(?:-?n|\{-?n\}|\(-?n\)))")
 
 
 def shape_of(tokens: Sequence[Token]) -> str:
@@ -23,9 +23,11 @@ def power_of_ten(tokens: Sequence[Token]) -> Sequence[Token]:
 
 def with_notation_grouped(tokens: Sequence[Token]) -> list[Token]:
     """In 6 / 2 × 10^3 the divisor is 2,000."""
-    grouped, (opening, closing) = list(tokens), symbols("()")
-    for found in reversed([*_SCIENTIFIC.finditer("".join(shape_of([t])[0] for t in tokens))]):
-        start, end = found.start() + (found[0][0] == "-"), found.end()
+    grouped = list(tokens)
+    opening, closing = symbols("()")
+    one_letter_each = "".join(shape_of([token])[0] for token in tokens)
+    for found in reversed(list(_SCIENTIFIC.finditer(one_letter_each))):
+        start, end = found.span("figure")
         if tokens[start + 2].text == "10" and not (start and tokens[start - 1].text == "^"):
             grouped[start:end] = [opening, *tokens[start:end], closing]
     return grouped

@@ -10,6 +10,7 @@ from handrail_validators.arithmetic.plausibility import may_be_a_slip
 from handrail_validators.arithmetic.readings import Reading
 from handrail_validators.arithmetic.rounding import Origins
 from handrail_validators.arithmetic.token import FIGURE
+from handrail_validators.arithmetic.values import value_of
 from handrail_validators.text.numerals import Numeral, read_numeral
 
 
@@ -25,14 +26,16 @@ class Slip:
 
 def find_slip(equation: Equation, origins: Origins) -> Slip | None:
     """None if any reading makes the equation true, or if none can be evaluated."""
-    if equation.total and origins.is_quoted(equation.figures[-1]):
+    if equation.total and value_of(equation.figures[-1]) in origins.quoted:
         return None  # The source's total may cover items that the answer leaves out.
     for way in equation.others:
         other = replace(equation, expression=way, others=(), plausible=0, total=False)
         if find_slip(other, origins) is None:
             return None
     slip = None
-    for point in _decimal_marks(equation):
+    is_whole = all(figure.text.isdecimal() for figure in equation.figures)
+    decimal_marks = "." if is_whole else ".,"
+    for point in decimal_marks:
         numerals = _read_numerals(equation, point)
         if numerals is None:
             continue
@@ -59,11 +62,6 @@ def is_right_as_written(equation: Equation) -> bool:
         return reading.fits(reading.value())
     except Unreadable:
         return False
-
-
-def _decimal_marks(equation: Equation) -> str:
-    """Those that give different readings."""
-    return "." if all(figure.text.isdecimal() for figure in equation.figures) else ".,"
 
 
 def _read_numerals(equation: Equation, point: str) -> dict[int, Numeral] | None:

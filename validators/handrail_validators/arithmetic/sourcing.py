@@ -35,7 +35,7 @@ class _Mention:
     is_sourced: bool
     finding: Finding | None = None
     is_an_operand: bool = False
-    """Then what follows it was made from it, and cannot explain it."""
+    """Later figures may have been worked out from an operand, so they cannot be its source."""
 
 
 class Sources:
@@ -109,9 +109,9 @@ class Sources:
         """With the scale of its column, or the scale or percent sign at the end of its range."""
         if figure.scale or figure.parts > 1:
             return figure
-        column = sentence.count("|", 0, figure.start) if self._columns else 0
-        if scale := sum(self._columns[column : column + 1]):
-            return replace(figure, scale=scale)
+        column = sentence.count("|", 0, figure.start)
+        if column < len(self._columns) and self._columns[column]:
+            return replace(figure, scale=self._columns[column])
         value = value_of(figure)
         if read is None or not value:
             return figure
@@ -123,7 +123,7 @@ class Sources:
         return figure
 
     def _trace(self, figure: Token, quote: str, *, priced: bool, is_a_base: bool) -> None:
-        value, _ = value_and_slack(figure)
+        value = value_of(figure)
         kind = COUNT
         if priced or figure.scale:
             kind = AMOUNT

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from handrail_validators.arithmetic.equation import Equation
 from handrail_validators.arithmetic.equations import find_equations
+from handrail_validators.arithmetic.lists import may_count_in_a_total
 from handrail_validators.arithmetic.plain import is_plainly_right
 from handrail_validators.arithmetic.prose import find_in_prose
 from handrail_validators.arithmetic.suffixes import take_unit
 from handrail_validators.arithmetic.token import EQUALS, FIGURE, OPERATOR, PAUSE, UNKNOWN, Token
 from handrail_validators.arithmetic.tokenizer import tokenize
-from handrail_validators.arithmetic.totals import Totals, has_a_place
+from handrail_validators.arithmetic.totals import Totals
 from handrail_validators.text.numerals import MAX_DIGITS
 from handrail_validators.text.segment import Segment
 
@@ -69,9 +70,9 @@ class Statements:
         tokens: list[Token] = []
         equations: list[Equation] = []
         if has_digits:
-            wanted = every_figure or (opens_line and (has_a_place(sentence) or self._awaits_result))
+            joins_others = opens_line and (may_count_in_a_total(sentence) or self._awaits_result)
             states = sign or (_TWO_FIGURES.search(sentence) and _MAY_STATE.search(sentence))
-            if wanted or (states and not is_plainly_right(sentence)):
+            if every_figure or joins_others or (states and not is_plainly_right(sentence)):
                 tokens = tokenize(sentence, opens_line=opens_line)
             if states and tokens:
                 bounded = _bounded(tokens, segment, previous)

@@ -39,9 +39,9 @@ def _take_scale(figure: Token, lexemes: list[Token], at: int) -> int:
     elif words[0] in SCALES:
         figure.scale = SCALES[words[0]]
         abbreviated = words[0] in ("mio", "mrd", "tsd") and words[1:] == [","]
-        return at + 1 + abbreviated  # The full stop of "Mio." is a pause.
-    elif (name := " ".join(words).removesuffix("s")) in ("basis point", "per cent"):
-        figure.parts = PARTS[name]
+        return at + 2 if abbreviated else at + 1  # The full stop of "Mio." was read as a pause.
+    elif " ".join(words) in ("basis points", "basis point", "per cent"):
+        figure.parts = PARTS[" ".join(words).removesuffix("s")]
         return at + 2
     elif words[0] in PARTS:
         figure.parts = PARTS[words[0]]
@@ -81,7 +81,7 @@ def take_unit(figure: Token, lexemes: list[Token], at: int) -> int:
     if figure.unit and _restates(ahead):
         return at + 1
     labelled = first.text == "(" and first.start > figure.end
-    length = int(labelled or lettered)
+    length = 1 if labelled or lettered else 0
     while length < len(ahead) and _is_unit_word(ahead, length):
         length += 1
     _note_rates(figure, ahead[:length])

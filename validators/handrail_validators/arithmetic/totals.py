@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from handrail_validators.arithmetic.columns import TOTAL, Entry, entry, sum_of
 from handrail_validators.arithmetic.equation import Equation
-from handrail_validators.arithmetic.lists import LABEL, ListReader, may_be_an_item
+from handrail_validators.arithmetic.lists import LABEL, ListReader
 from handrail_validators.arithmetic.rows import RowRule
 from handrail_validators.arithmetic.slips import is_right_as_written
 from handrail_validators.arithmetic.token import Token
@@ -37,11 +37,6 @@ class Totals:
             self._table = _Table([line[start:end] for start, end in _cell_spans(line)])
         elif not _DIVIDER.fullmatch(line):
             yield from self._table.read(line, tokens)
-
-
-def has_a_place(line: str) -> bool:
-    """Whether the line's figures may be wanted for a total."""
-    return "|" in line or may_be_an_item(line)
 
 
 class _Table:

@@ -32,9 +32,10 @@ def step_of(figure: Token, numeral: Numeral) -> Exact:
     return Exact(10**figure.scale, 10**numeral.decimals * figure.parts)
 
 
-def value_of(figure: Token) -> Exact | None:
+def value_of(figure: Token) -> Exact:
+    """Zero if no notation can read it."""
     numeral = likeliest_numeral(figure.text)
-    return numeral.digits * step_of(figure, numeral) if numeral else None
+    return numeral.digits * step_of(figure, numeral) if numeral else Exact(0)
 
 
 def values_in(text: str) -> Iterator[tuple[Exact, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product
+from operator import sub
 
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
@@ -28,10 +29,8 @@ def pure_equilibria(a: Payoffs, b: Payoffs) -> list[tuple[int, int]]:
 def dominated(own: Payoffs) -> Iterator[tuple[int, int, bool]]:
     """A strategy, a pure one that dominates it, and whether it does so strictly."""
     for worse, row in enumerate(own):
-        gaps = {
-            n: min(x - y for x, y in zip(other, row, strict=True)) for n, other in enumerate(own)
-        }
-        better = [n for n, gap in gaps.items() if gap >= 0 and own[n] != row]
+        gaps = [min(map(sub, other, row)) for other in own]
+        better = [n for n, gap in enumerate(gaps) if gap >= 0 and own[n] != row]
         if better:
             best = max(better, key=gaps.__getitem__)
             yield worse, best, gaps[best] > 0
@@ -60,11 +59,10 @@ def pareto_optimal(outcomes: Sequence[tuple[Exact, Exact]]) -> list[int]:
 
 def equilibria(a: Payoffs, b: Payoffs) -> list[tuple[Mix, Mix]]:
     """All extreme equilibria, also of a degenerate game: pairs of vertices with every label."""
-    theirs = _vertices(a)
+    pairs = product(_vertices(b).items(), _vertices(a).items())
     return [
         (x, y)
-        for x, best_columns in _vertices(b).items()
-        for y, best_rows in theirs.items()
+        for (x, best_columns), (y, best_rows) in pairs
         if _support(x) <= best_rows and _support(y) <= best_columns
     ]
 

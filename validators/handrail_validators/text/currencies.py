@@ -37,8 +37,7 @@ class Mark(NamedTuple):
 
 def codes_of(mark: str) -> Codes:
     """Of a code or a sign: USD, €, A$, RM, zł. Empty for anything else."""
-    known = _marks().get(mark)
-    if known:
+    if known := _marks().get(mark):
         return known
     if len(mark) > 1 and not mark[-1].isalpha():
         # A country's letters before a shared sign: US$, AU$, S$.
@@ -69,11 +68,8 @@ def currency_before(text: str, start: int, numeral: str) -> Mark | None:
             return Mark(found.start(), found.end("mark"), codes)
         return Mark(found.end("mark") - 1, found.end("mark"), codes_of(mark[-1]))
     codes = codes_of(mark)
-    if (
-        not codes
-        or not _is_meant(mark, numeral)
-        or text[found.start() - 1 : found.start()].isdigit()
-    ):
+    ends_a_code = text[found.start() - 1 : found.start()].isdigit()
+    if not codes or ends_a_code or not _is_meant(mark, numeral):
         return None
     if found["stop"] and mark.isupper():
         return None  # The full stop ends a sentence, where that of "Rs." does not.

@@ -28,11 +28,6 @@ class Figure:
     qualifier: str = ""
     """Of a time: business, calendar, or empty."""
 
-    @property
-    def currency(self) -> str:
-        """The ISO code, or empty where it is unknown or the sign is shared, as $ is."""
-        return next(iter(self.currencies)) if len(self.currencies) == 1 else ""
-
     def same_as(self, other: "Figure") -> bool:
         """A bare count repeats any figure with its number, as "within 30" does "30 days"."""
         if not (self.dimension and other.dimension):

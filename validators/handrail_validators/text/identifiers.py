@@ -24,6 +24,7 @@ _JOINED_BEFORE = re.compile(r"(?:\w[-‑/]|[^\W_]|\w_|[\d][.,]|[#@^§]|=\")\Z")
 _JOINED_AFTER = re.compile(r"[^\W_²³¹⁰-⁹]|_\w|[-‑/]\d|\(\w{1,4}\)|\.[A-Za-z]\b")
 _NAME_BEFORE = re.compile(r"(?:[\w,;] [A-Z][\w&]*|\b[A-Z]{2,})[ \xa0]\Z")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d\d)*,\d{3}\b")  # No name has a thousands separator.
+_PADDED = re.compile(r"0\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -45,9 +46,7 @@ def is_a_name(text: str, start: int, end: int) -> bool:
         return False
     if is_a_year(text[start:end]) or _JOINED_AFTER.match(text, end):
         return True
-    if text[start] == "0" and text[start + 1 : start + 2].isdigit():
-        return True
-    if _is_a_list_number(text, start, end):
+    if _PADDED.match(text, start) or _is_a_list_number(text, start, end):
         return True
     # ISO 27001, TLS 1.2, "in Windows 10".
     return bool(_NAME_BEFORE.search(text, max(0, start - 24), start))

@@ -68,7 +68,8 @@ class JsonSplitter:
         return True
 
     def _read_mark(self) -> None:
-        match mark := self._buffer[:1]:
+        mark = self._buffer[:1]
+        match mark:
             case "":
                 return
             case '"':

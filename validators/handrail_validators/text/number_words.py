@@ -9,9 +9,7 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve 
     fourteen fifteen sixteen seventeen eighteen nineteen""".split()
 _TENS = """twenty thirty forty fifty sixty seventy eighty ninety""".split()
 
-NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
-}
+NUMBER_WORDS = dict(zip([*_SMALL, *_TENS], [*range(20), *range(20, 100, 10)], strict=True))
 UNDER_100 = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[::-1])}"
 
 _MULTIPLIER = "(?:hundred|thousand|lakh|lac|million|crore|billion|trillion)s?"

@@ -63,7 +63,7 @@ def read_numeral(text: str, point: str = ".") -> Numeral | None:
     if point == "." and _USUAL.fullmatch(text):
         whole, _, fraction = text.partition(".")
         digits = int(whole.replace(",", "") + fraction)
-        return Numeral(digits, len(fraction), point, "," * ("," in whole))
+        return Numeral(digits, len(fraction), point, "," if "," in whole else "")
     parts = _SEPARATORS.split(text)
     groups, separators = parts[::2], parts[1::2]
     fraction = ""

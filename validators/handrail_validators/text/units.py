@@ -98,7 +98,7 @@ def unit_after(text: str, end: int) -> Measured | None:
     found = _UNIT.match(text, at)
     if found is None:
         return None
-    if found["second"] and (unit := unit_named(f"{found['first']} {found['second']}")):
+    if unit := unit_named(f"{found['first']} {found['second']}"):  # Such as "basis points".
         return Measured(unit, found.end())
     unit = unit_named(found["first"])
     if unit is None or (at > end and unit.dimension != "time"):
