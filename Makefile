@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test test-extras test-clients test-install test-deploy test-faults bench lint format schema
+.PHONY: run test test-extras test-clients test-install test-lowest test-deploy test-faults bench lint format schema
 
 run: | $(UV)
 	$(RUN) --no-dev handrail demo $(ARGS)
@@ -21,6 +21,9 @@ test-clients: | $(UV)
 
 test-install: | $(UV)
 	.ci/test-install $(UV)
+
+test-lowest: | $(UV)
+	.ci/test-lowest $(UV)
 
 test-faults: | $(UV)
 	$(RUN) pytest --numprocesses 2 --dist loadfile tests/faults $(ARGS)
