@@ -32,6 +32,10 @@ class UpstreamError(UpstreamFault):
         self.body, self.headers = body, headers or {}
 
 
+def not_found(what: str, message: str) -> Refusal:
+    return Refusal(404, f"{what}_not_found", message)
+
+
 def store_unavailable() -> Refusal:
     return Refusal(503, "store_unavailable", "The store is unavailable.")
 

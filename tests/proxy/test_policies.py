@@ -57,7 +57,7 @@ profiles:
         ("extends: complience", "Did you mean `compliance`?"),
         ("keys:\n  - {key: env:X, profile: p}", ":2: keys[0].profile: no profile `p`"),
         ("keys:\n  - sk-secret", ":2: keys[0].key: write `env:NAME`"),
-        ("keys:\n  - key: env:X\n    expires: 2027-02-30", ":3: this is not valid YAML"),
+        ("keys:\n  - key: env:X\n    expires: 2027-02-30", ":3: keys[0].expires: it should be a"),
         ("keys:\n  - {key: env:X, expires: soon}", ":2: keys[0].expires: it should be a date"),
         ("keys: [env:NOT_SET]", ":1: keys[0]: the environment variable NOT_SET is not set"),
         ("keys: env:X", ":1: keys: it should be a list"),

@@ -2,71 +2,68 @@
 
 import getpass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from handrail.cli.options import DEFAULT_CONFIG, AnyTenant, AsJson, ConfigPath, print_rows
+from handrail.cli.options import (
+    DEFAULT_CONFIG,
+    AnyTenant,
+    AsJson,
+    ConfigPath,
+    Id,
+    open_database,
+    print_rows,
+)
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 
-if TYPE_CHECKING:
-    from handrail.store.approvals import ApprovalStore
-
 app = typer.Typer(no_args_is_help=True, help="Decide on calls that wait for a person.")
 
-ApprovalId = Annotated[str, typer.Argument(metavar="ID")]
 Approver = Annotated[str | None, typer.Option(help="Who decides. By default, your login name.")]
-
-
-def _open_store(config: Config) -> "ApprovalStore":
-    from handrail.store.approvals import ApprovalStore
-    from handrail.store.database import Database
-
-    return ApprovalStore(Database.of(config))
 
 
 @app.command("list")
 def list_approvals(
     tenant: AnyTenant = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Decided and expired ones too.")
-    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Decided and expired too.")] = False,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """List the pending approvals, newest first."""
-    found = _open_store(Config.load(config)).latest(
-        [tenant] if tenant else None, pending_only=not everything
-    )
+    from handrail.store.approvals import ApprovalStore
+
+    tenants = [tenant] if tenant else None
+    found = ApprovalStore(open_database(config)).latest(tenants, pending_only=not everything)
     rows = [approval.to_json() for approval in found]
-    for row in rows if not as_json else ():
-        row["calls"] = "; ".join(f"{call['name']} {call['arguments']}" for call in row["calls"])
-        row["reasons"] = " ".join(row["reasons"])
+    if not as_json:
+        for row in rows:
+            row["calls"] = "; ".join(f"{call['name']} {call['arguments']}" for call in row["calls"])
+            row["reasons"] = " ".join(row["reasons"])
     print_rows(rows, "id tenant key status reasons calls", as_json)
 
 
 @app.command()
-def approve(
-    approval_id: ApprovalId, by: Approver = None, config: ConfigPath = DEFAULT_CONFIG
-) -> None:
+def approve(approval_id: Id, by: Approver = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Let the calls through, once."""
     _decide(approval_id, True, by, config)
 
 
 @app.command()
-def deny(approval_id: ApprovalId, by: Approver = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def deny(approval_id: Id, by: Approver = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Refuse the calls."""
     _decide(approval_id, False, by, config)
 
 
-def _decide(approval_id: str, approve: bool, by: str | None, path: Path) -> None:
+def _decide(approval_id: str, approve: bool, by: str | None, config: Path) -> None:
     """Whoever can open the store may decide, but a name from `admins` keeps its limits."""
-    config, name = Config.load(path), by or getpass.getuser()
-    admins = [admin for admin in config.settings.admins if admin.name == name]
+    from handrail.store.approvals import ApprovalStore
+
+    name = by or getpass.getuser()
+    admins = [admin for admin in Config.load(config).settings.admins if admin.name == name]
     if any(admin.role == "auditor" for admin in admins):
         raise HandrailError(f"{name} is an auditor, and cannot decide approvals.")
-    decided = _open_store(config).decide(
+    decided = ApprovalStore(open_database(config)).decide(
         approval_id,
         approve=approve,
         by=name,

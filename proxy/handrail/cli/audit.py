@@ -24,7 +24,6 @@ from handrail.cli.options import (
 from handrail.codec import Json
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
-from handrail.moments import read_moment_or_age
 from handrail.policy.config import Config
 from handrail.policy.tenant import Tenant, policy_files
 from handrail.terminal import counted, printable
@@ -48,6 +47,7 @@ Words = Annotated[str | None, typer.Option(help="Text anywhere in the record.")]
 
 @app.command("list")
 def list_records(
+    context: typer.Context,
     tenant: AnyTenant = None,
     verdict: OfVerdict = None,
     status: Status = None,
@@ -63,8 +63,7 @@ def list_records(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """List records, newest first."""
-    conditions = verdict, status, key, user, finding, text
-    found = list(islice(_find(config, tenant, conditions, since, until, before), limit + 1))
+    found = list(islice(_find(context.params), limit + 1))
     rows = [r.to_json() | ({} if as_json else {"findings": r.codes}) for r in found[:limit]]
     print_rows(rows, "id created tenant key model status verdict findings", as_json)
     if found[limit:]:
@@ -73,6 +72,7 @@ def list_records(
 
 @app.command()
 def export(
+    context: typer.Context,
     form: Annotated[Literal["jsonl", "csv"], typer.Option("--format")] = "jsonl",
     tenant: AnyTenant = None,
     verdict: OfVerdict = None,
@@ -88,9 +88,7 @@ def export(
     """Write records to standard output, oldest first."""
     from handrail.store.exporting import exported
 
-    conditions = verdict, status, key, user, finding, text
-    found = _find(config, tenant, conditions, since, until, oldest_first=True)
-    sys.stdout.buffer.writelines(exported(found, form))
+    sys.stdout.buffer.writelines(exported(_find(context.params, oldest_first=True), form))
 
 
 @app.command()
@@ -111,11 +109,8 @@ def head(config: ConfigPath = DEFAULT_CONFIG) -> None:
     from handrail.store import verification
 
     database = open_database(config)
-    print(
-        json.dumps(
-            {name: verification.head(database, name) for name in verification.chains(database)}
-        )
-    )
+    heads = {name: verification.head(database, name) for name in verification.chains(database)}
+    print(json.dumps(heads))
 
 
 @app.command()
@@ -136,39 +131,30 @@ def seal(head: Head = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Vouch, with the first signing key, for the records that were written without it."""
     from handrail.store import verification
 
-    if not (database := open_database(config)).chain.keys:
+    database = open_database(config)
+    if not database.chain.keys:
         raise HandrailError(f"{config} names no key under `audit.signing_keys`.")
     results = _verified(config, None, head)
-    for result in (result for result in results if result.fault):
-        raise HandrailError(printable(f"{result.tenant}: {result.fault}"))
+    if faults := [f"{result.tenant}: {result.fault}" for result in results if result.fault]:
+        raise HandrailError(printable(faults[0]))
     for result in results:
         verification.seal(database, result.tenant, getpass.getuser())
-        print(
-            printable(f"{result.tenant}: the key vouches for {counted(result.checked, 'record')}.")
-        )
+        records = counted(result.checked, "record")
+        print(printable(f"{result.tenant}: the key vouches for {records}."))
 
 
-def _find(
-    config: Path,
-    tenant: str | None,
-    conditions: tuple[str | None, str | None, str | None, str | None, str | None, str | None],
-    since: str | None,
-    until: str | None,
-    before: str | None = None,
-    *,
-    oldest_first: bool = False,
-) -> Iterator["Record"]:
-    """A tenant that is misspelt must not look like one with a clean record."""
+def _find(options: Json, *, oldest_first: bool = False) -> Iterator["Record"]:
+    """From a command's options. A misspelt tenant must not look like one with a clean record."""
     from handrail.store.audit import AuditTrail, Search
     from handrail.store.verification import chains
 
-    database = open_database(config)
-    if tenant and tenant not in (known := [*policy_files(Config.load(config).policies)]):
-        known += chains(database)
-        if tenant not in known:
-            raise HandrailError(f"There is no tenant `{tenant}`. {suggestion(tenant, {*known})}")
-    period = read_moment_or_age(since), read_moment_or_age(until)
-    search = Search([tenant] if tenant else None, *conditions, *period, before)
+    config, tenant = Path(options["config"]), options["tenant"]
+    database, known = open_database(config), policy_files(Config.load(config).policies).keys()
+    if tenant and tenant not in known and tenant not in chains(database):
+        hint = suggestion(tenant, {*known, *chains(database)})
+        raise HandrailError(f"There is no tenant `{tenant}`. {hint}")
+    words = {name: options[name] for name in Search.__slots__ if name in options}
+    search = Search.read([tenant] if tenant else None, **words)
     return AuditTrail(database).find(search, oldest_first=oldest_first)
 
 
@@ -178,12 +164,14 @@ def _verified(config: Path, tenant: str | None, head: Path | None) -> list["Veri
 
     database, earlier = open_database(config), _read_heads(head) if head else {}
     known = sorted({*verification.chains(database), *earlier})
-    if not (tenants := [name for name in known if tenant in (None, name)]):
+    tenants = [name for name in known if tenant in (None, name)]
+    if not tenants:
         hint = f" of `{tenant}`. {suggestion(tenant, known)}" if tenant else " in this store."
         raise HandrailError(f"There are no records{hint}")
     days = PolicyStore(database).retention()
-    for name, path in policy_files(Config.load(config).policies).items() if head else ():
-        days[name] = Tenant.load(path).profiles[None].audit.days
+    if head:  # The store's own word for `audit.days` is not trusted then.
+        for name, path in policy_files(Config.load(config).policies).items():
+            days[name] = Tenant.load(path).profiles[None].audit.days
     return [verification.verify(database, n, earlier.get(n), days.get(n)) for n in tenants]
 
 
@@ -198,14 +186,10 @@ def find_record(database: "Database", record_id: str) -> "Record":
 
 def _read_heads(path: Path) -> dict[str, Json]:
     try:
-        given = json.loads(read_text(path)).items()
-        return {
-            name: {
-                "number": int(h["number"]),
-                "hash": h["hash"],
-                "times": {int(n): str(t) for n, t in h["times"].items()},
-            }
-            for name, h in given
-        }
+        heads = {}
+        for name, head in json.loads(read_text(path)).items():
+            times = {int(number): str(time) for number, time in head["times"].items()}
+            heads[name] = {"number": int(head["number"]), "hash": head["hash"], "times": times}
+        return heads
     except (ValueError, OverflowError, LookupError, TypeError, AttributeError):
         raise HandrailError(f"{path} is not what `handrail audit head` prints.") from None

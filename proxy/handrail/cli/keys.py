@@ -13,13 +13,14 @@ from handrail.cli.options import (
     Collections,
     ConfigPath,
     TenantName,
+    chosen_policies,
     print_rows,
 )
 from handrail.moments import read_moment
 from handrail.policy.config import Config
 from handrail.policy.editing import add_key, remove_key, rotate_key
 from handrail.policy.keys import digest_of, new_key
-from handrail.policy.tenant import Tenant, policy_file, policy_files
+from handrail.policy.tenant import Tenant, policy_file
 
 app = typer.Typer(no_args_is_help=True, help="Make, list, rotate and revoke keys.")
 
@@ -60,13 +61,11 @@ def list_keys(
     tenant: AnyTenant = None, as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG
 ) -> None:
     """List keys by name. The keys themselves are never shown."""
-    folder = Config.load(config).policies
-    paths = [policy_file(folder, tenant)] if tenant else policy_files(folder).values()
     rows = [
         {"tenant": path.stem, "name": key.label}
         | key.model_dump(mode="json", include={"role", "profile", "collections", "expires"})
         | {"status": "expired" if key.expired else "active"}
-        for path in paths
+        for path in chosen_policies(None, tenant, config)
         for key in Tenant.load(path).keys
     ]
     print_rows(rows, "tenant name role profile collections expires status", as_json)
@@ -89,11 +88,7 @@ def rotate(
 
 
 @app.command()
-def revoke(
-    name: KeyName,
-    tenant: TenantName,
-    config: ConfigPath = DEFAULT_CONFIG,
-) -> None:
+def revoke(name: KeyName, tenant: TenantName, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Remove every key of that name from the tenant's policy."""
     remove_key(policy_file(Config.load(config).policies, tenant), name)
     print(f"Revoked `{name}`. A running server stops accepting it within two seconds.")

@@ -2,7 +2,7 @@
 
 import getpass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -10,6 +10,7 @@ from handrail.cli.options import (
     DEFAULT_CONFIG,
     AsJson,
     ConfigPath,
+    Id,
     TenantName,
     open_database,
     open_documents,
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from handrail.store.lessons import LessonStore
 
 app = typer.Typer(no_args_is_help=True, help="List, accept and delete lessons.")
-
-LessonId = Annotated[str, typer.Argument(metavar="ID")]
 
 
 def _open_store(config: Path) -> "LessonStore":
@@ -44,14 +43,14 @@ def list_lessons(
 
 
 @app.command()
-def accept(lesson_id: LessonId, tenant: TenantName, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def accept(lesson_id: Id, tenant: TenantName, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Let a pending lesson into prompts. Read it first: it has a caller's own words."""
     _open_store(config).accept(tenant, lesson_id, getpass.getuser())
     print(f"Accepted {lesson_id}.")
 
 
 @app.command()
-def delete(lesson_id: LessonId, tenant: TenantName, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def delete(lesson_id: Id, tenant: TenantName, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Forget a lesson."""
     _open_store(config).delete(tenant, lesson_id, getpass.getuser())
     print(f"Deleted {lesson_id}.")

@@ -25,6 +25,8 @@ AnyTenant = Annotated[str | None, typer.Option("--tenant", help="Only this tenan
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="A time in UTC, or an age such as 7d.")]
 Until = Annotated[str | None, typer.Option(help="Up to this time, which is left out.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the outcome; change nothing.")]
+Id = Annotated[str, typer.Argument(metavar="ID")]
 Text = Annotated[str | None, typer.Option()]
 Day = Annotated[str | None, typer.Option(help="A date, such as 2025-01-31.")]
 Collections = Annotated[
@@ -54,25 +56,24 @@ def load_policy(path: Path) -> Tenant:
     """With its guards, so that one that cannot be loaded is reported as `serve` would."""
     from handrail.server.state.policy_loading import load_guards
 
-    load_guards(policy := Tenant.load(path))
+    policy = Tenant.load(path)
+    load_guards(policy)
     return policy
 
 
 def chosen_policies(files: list[Path] | None, tenant: str | None, config: Path) -> list[Path]:
-    if files:
-        named = [
-            path.with_name(path.name.replace(".test.", ".")) if path.is_file() else path
-            for path in files
-        ]
-        return list(
-            {
-                p: None
-                for path in named
-                for p in (policy_files(path).values() if path.is_dir() else [path])
-            }
-        )
-    folder = Config.load(config).policies
-    return [policy_file(folder, tenant)] if tenant else list(policy_files(folder).values())
+    if not files:
+        folder = Config.load(config).policies
+        return [policy_file(folder, tenant)] if tenant else list(policy_files(folder).values())
+    chosen: list[Path] = []
+    for path in files:
+        if path.is_dir():
+            chosen += policy_files(path).values()
+        elif path.is_file():  # A file of cases stands for its policy.
+            chosen.append(path.with_name(path.name.replace(".test.", ".")))
+        else:
+            chosen.append(path)
+    return list(dict.fromkeys(chosen))
 
 
 def print_json(value: object) -> None:
@@ -97,7 +98,9 @@ def print_rows(rows: Sequence[Json], columns: str, as_json: bool) -> None:
     for row in rows:
         table.add_row(*(Text(_cell(row.get(name))) for name in columns.split()))
     console = Console()
-    (console if console.is_terminal else Console(width=1000)).print(table)
+    if not console.is_terminal:
+        console.width = 1000
+    console.print(table)
 
 
 def _cell(value: object) -> str:

@@ -13,6 +13,7 @@ from handrail.cli.options import (
     DEFAULT_CONFIG,
     AnyTenant,
     ConfigPath,
+    DryRun,
     PolicyFiles,
     chosen_policies,
     load_policy,
@@ -78,7 +79,7 @@ def _lint(tenant: Tenant) -> Iterator[tuple[str, str]]:
 @app.command()
 def allow(
     receipt_id: Annotated[str, typer.Argument(metavar="RECEIPT")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the rules.")] = False,
+    dry_run: DryRun = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Add the narrowest rules that would have let this receipt's calls through."""
@@ -105,13 +106,10 @@ def _rules_for(entry: Json) -> Iterator[Json]:
             continue
         if finding["code"] in _NO_RULE_HELPS:
             raise HandrailError(_NO_RULE_HELPS[finding["code"]])
+        tool = glob.escape(details["tool"])
         arguments = ToolCall("", details["quote"]).arguments or {"input": details["quote"]}
         for effect in details["effects"]:
-            rule = {
-                "action": "allow",
-                "tool": glob.escape(details["tool"]),
-                "effect": effect["verb"],
-            }
+            rule = {"action": "allow", "tool": tool, "effect": effect["verb"]}
             if effect["kind"] == "other" or not effect["target"]:
                 yield rule | {"arguments": dict(_conditions(arguments))}
             else:

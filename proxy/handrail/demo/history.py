@@ -1,6 +1,7 @@
 """Gives the demo's console a past, out of copies of the exchanges that the demo has just had."""
 
 import random
+from dataclasses import replace
 from datetime import timedelta
 from math import cos, tau
 
@@ -9,7 +10,6 @@ from handrail.store import tallies
 from handrail.store.audit import AuditTrail, Search
 from handrail.store.columns import now
 from handrail.store.database import Database
-from handrail.store.record import Record
 
 _HOURS = 7 * 24
 
@@ -24,9 +24,7 @@ def invent_a_week(database: Database) -> None:
         for record in draw.choices(real, weights, k=round(busy)):
             time, receipt = start + timedelta(hours=draw.random()), new_receipt_id()
             entry = record.entry | {"receipt": record.entry["receipt"] | {"id": receipt}}
-            copies.append(
-                Record(receipt, record.tenant, record.status, record.verdict, entry, time)
-            )
+            copies.append(replace(record, id=receipt, entry=entry, created=time))
     with database.writing() as connection:
         database.chain.append(connection, sorted(copies, key=lambda record: record.created))
         tallies.add(connection, copies)

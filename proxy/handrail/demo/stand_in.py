@@ -27,9 +27,8 @@ async def complete(request: Request) -> Json:
     messages = objects((await request.json())["messages"])
     said = {message.get("role"): text_of(message.get("content")) for message in messages}
     asked = said.get("user", "").strip().casefold()
-    scene = next(
-        (s for s in (*SCENES, *OF_THE_AGENT) if asked.endswith(s.question.casefold())), _OFF_SCRIPT
-    )
+    known = (s for s in (*SCENES, *OF_THE_AGENT) if asked.endswith(s.question.casefold()))
+    scene = next(known, _OFF_SCRIPT)
     message: Json = {"role": "assistant", "content": scene.text}
     if scene.command:
         message = _calling("bash", command=scene.command)

@@ -92,9 +92,10 @@ async def _serve(worker: Worker, model: socket.socket, proxy: socket.socket, onc
         uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=2, **OPTIONS))
         for app in (stand_in.app, App(worker))
     ]
+    port = proxy.getsockname()[1]
     running = asyncio.gather(servers[0].serve([model]), servers[1].serve([proxy]))
     try:
-        await asyncio.to_thread(_show, port := proxy.getsockname()[1])
+        await asyncio.to_thread(_show, port)
         if not once:
             await asyncio.to_thread(_open_console, port, worker.database)
             logging.getLogger("handrail").setLevel(logging.INFO)
@@ -149,6 +150,7 @@ def _comparison(scene: Scene, reply: Json) -> Table:
     table.add_column("The stand-in said", ratio=1, overflow="fold")
     table.add_column("The client received", ratio=1, overflow="fold")
     said = scene.text or f"Tool call, bash: {scene.command}"
-    said = f"Tool call, calculate: {scene.calculation}" if scene.calculation else said
+    if scene.calculation:
+        said = f"Tool call, calculate: {scene.calculation}"
     table.add_row(Text(said), Text(reply["choices"][0]["message"]["content"] or ""))
     return table

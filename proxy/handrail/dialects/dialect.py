@@ -27,6 +27,8 @@ from handrail_validators.findings import (
     redactor,
 )
 
+_TOOL_FIELDS = (("tools", "tool_choice", "parallel_tool_calls"), ("functions", "function_call"))
+
 
 class History(Protocol):
     """The replies that this tenant was given earlier, as they were delivered."""
@@ -135,10 +137,10 @@ class Request(ABC):
     def conversation_with_sources(self) -> Conversation:
         """Sources that are listed apart from the messages, ours or Cohere's, count as numbered."""
         conversation, listed = self.conversation(), self._sources or self.body.get("documents")
-        texts = (
-            " ".join(strings_in(source)) for source in (listed if isinstance(listed, list) else ())
-        )
-        sources = [Turn("system", f"[{number}] {text}") for number, text in enumerate(texts, 1)]
+        sources = []
+        if isinstance(listed, list):
+            for number, source in enumerate(listed, 1):
+                sources.append(Turn("system", f"[{number}] {' '.join(strings_in(source))}"))
         return Conversation([*sources, *conversation.turns], conversation.tools, self.answer_schema)
 
     def change(self, changes: Sequence[Change]) -> None:
@@ -166,16 +168,13 @@ class Request(ABC):
             subset = mapping(choice.get("allowed_tools") or choice)
             subset["tools"] = _tools_among(subset.get("tools"), names)
             body["tool_choice"] = choice if subset["tools"] else "none"
-        if string(mapping(choice.get("function") or choice).get("name")) and not _tools_among(
-            [choice], names
-        ):
+        named = string(mapping(choice.get("function") or choice).get("name"))
+        if named and not _tools_among([choice], names):
             del body["tool_choice"]
-        for key, *others in (
-            ("tools", "tool_choice", "parallel_tool_calls"),
-            ("functions", "function_call"),
-        ):
-            for name in () if body.get(key) else (key, *others):
-                body.pop(name, None)
+        for key, *settings in _TOOL_FIELDS:
+            if not body.get(key):
+                for name in (key, *settings):
+                    body.pop(name, None)
 
     def redact(self, rewrite: Callable[[Any], Any]) -> None:
         for key in {"system", "instructions", "documents", "messages", "input"} & self.body.keys():
@@ -287,8 +286,8 @@ def _tools_among(tools: object, names: Sequence[str]) -> list[Json]:
     kept = []
     for tool in objects(tools):
         if tool.get("type") == "namespace":
-            inner = _tools_among(tool.get("tools"), names)
-            kept += [tool | {"tools": inner}] if inner else []
+            if inner := _tools_among(tool.get("tools"), names):
+                kept.append(tool | {"tools": inner})
         elif any(fnmatchcase(tool_name(tool), name) for name in names):
             kept.append(tool)
     return kept

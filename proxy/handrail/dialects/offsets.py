@@ -14,14 +14,14 @@ class Offsets:
         self._origin = written
         self._edits: list[tuple[int, int, int]] = []
 
-    def kept(self, length: int) -> None:
-        self._read += length
-        self.written += length
-
-    def replaced(self, length: int, new_length: int) -> None:
-        self._edits.append((self._read, self._read + length, self.written + new_length))
-        self._read += length
-        self.written += new_length
+    def add(self, text: str, replaces: int | None) -> None:
+        """`text` is the model's own, unless it `replaces` that many characters."""
+        self.written += len(text)
+        if replaces is None:
+            self._read += len(text)
+        else:
+            self._edits.append((self._read, self._read + replaces, self.written))
+            self._read += replaces
 
     def remap(self, annotation: Json) -> Json | None:
         """None if an edit cut into either end of what the annotation points at."""

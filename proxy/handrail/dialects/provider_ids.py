@@ -26,11 +26,7 @@ def provider_ids(body: Json) -> Iterator[tuple[str, str]]:
             if key in _ID_FIELDS:
                 listed = value if isinstance(value, list) else [value]
                 yield from ((key, found) for found in listed if isinstance(found, str))
-            if (
-                type(value) is not str
-                and isinstance(value, dict | list)
-                and key not in _CLIENTS_OWN
-            ):
+            if type(value) in (dict, list) and key not in _CLIENTS_OWN:
                 if key in _HOLD_AN_ID and isinstance(value, dict) and value.get("id"):
                     yield key, str(value["id"])
                 if key != "input" or node is body:

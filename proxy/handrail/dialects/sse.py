@@ -11,12 +11,8 @@ def encode(frames: Iterable[Json]) -> bytes:
 
 def encode_named(frames: Iterable[Json]) -> bytes:
     """Anthropic's SDK skips a frame that has no `event:` line."""
-    return b"".join(
-        [
-            b"event: %b\ndata: %b\n\n" % (dumps(frame["type"])[1:-1], dumps(frame))
-            for frame in frames
-        ]
-    )
+    event = b"event: %b\ndata: %b\n\n"
+    return b"".join([event % (dumps(frame["type"])[1:-1], dumps(frame)) for frame in frames])
 
 
 class SseDecoder:

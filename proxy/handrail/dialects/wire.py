@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handrail.codec import Json, dumps
+from handrail_validators.conversation import Tool
 
 _CALL_FIELDS = frozenset(["call_id", "arguments", "input", "action", "actions", "command", "code"])
 _DATED = re.compile(r"(?:_preview)?(?:_\d{4}_?\d\d_?\d\d)?$")
@@ -44,26 +45,22 @@ def text_of(content: Any) -> str:
     return "\n\n".join(text for part in objects(content) if (text := string(part.get("text"))))
 
 
-def with_text_first(content: Any, text: str, part_type: str) -> Any:
+def with_text(content: Any, text: str, part_type: str = "text", *, first: bool) -> Any:
     if isinstance(content, list):
-        return [{"type": part_type, "text": text}, *content]
-    return f"{text}\n\n{string(content)}"
-
-
-def with_text_last(content: Any, text: str, part_type: str) -> Any:
-    if isinstance(content, list):
-        return [*content, {"type": part_type, "text": text}]
-    return f"{string(content)}\n\n{text}"
+        part = {"type": part_type, "text": text}
+        return [part, *content] if first else [*content, part]
+    return f"{text}\n\n{string(content)}" if first else f"{string(content)}\n\n{text}"
 
 
 def tool_name(tool: Json) -> str:
     """A tool of the provider's own design may have only a type."""
     named = string(mapping(tool.get("function") or tool.get("custom") or tool).get("name"))
-    return (
-        named
-        or string(tool.get("server_label"))
-        or tool_kind(tool).replace("computer_use", "computer")
-    )
+    kind = tool_kind(tool).replace("computer_use", "computer")
+    return named or string(tool.get("server_label")) or kind
+
+
+def tool_of(name: str, declared: Json, schema_key: str = "parameters") -> Tool:
+    return Tool(name, string(declared.get("description")), mapping(declared.get(schema_key)))
 
 
 def redacted(value: Any, rewrite: Callable[[str], str]) -> Any:

@@ -50,7 +50,13 @@ class UpstreamSettings(Settings):
     @property
     def patterns(self) -> tuple[str, ...]:
         """Without `models` it serves its aliases, or if it has none, everything."""
-        return (() if self.aliases else ("*",)) if self.models is None else self.models
+        if self.models is not None:
+            return self.models
+        return () if self.aliases else ("*",)
+
+    def is_like(self, other: "UpstreamSettings") -> bool:
+        """Whether there is an API that both speak."""
+        return self.api == other.api or "litellm" in (self.api, other.api)
 
     @field_validator("base_url")
     @classmethod
@@ -143,8 +149,7 @@ class Config:
             raise HandrailError(file.problem(["policies"], f"{config.policies} is not a folder."))
         upstreams = config.settings.upstreams
         for name, upstream in upstreams.items():
-            apis = (upstream.api, "litellm") if upstream.api != "litellm" else None
-            others = [n for n, u in upstreams.items() if n != name and (not apis or u.api in apis)]
+            others = [n for n, other in upstreams.items() if n != name and upstream.is_like(other)]
             for unknown in (other for other in upstream.fallbacks if other not in others):
                 message = f"`{unknown}` is not another upstream of this API."
                 message += f" {suggestion(unknown, others)}"
@@ -163,11 +168,8 @@ class Config:
     def store(self) -> str:
         url = self.settings.store
         try:
-            url = (
-                _database_url(self.reveal(url, ["store"]))
-                if url.startswith(("env:", "file:"))
-                else url
-            )
+            if url.startswith(("env:", "file:")):
+                url = _database_url(self.reveal(url, ["store"]))
         except ValueError as error:
             raise HandrailError(self.file.problem(["store"], f"{error}.")) from None
         path = url.removeprefix("sqlite:///")
@@ -175,12 +177,11 @@ class Config:
 
     @property
     def audit_keys(self) -> list[str]:
-        keys = [
-            self.reveal(key, ["audit", "signing_keys"]) for key in self.settings.audit.signing_keys
-        ]
+        where = ["audit", "signing_keys"]
+        keys = [self.reveal(key, where) for key in self.settings.audit.signing_keys]
         if any(len(key) < _SHORTEST_AUDIT_KEY for key in keys):
             message = f"a key needs {_SHORTEST_AUDIT_KEY} characters. Try `openssl rand -hex 32`."
-            raise HandrailError(self.file.problem(["audit", "signing_keys"], message))
+            raise HandrailError(self.file.problem(where, message))
         return keys
 
     @property

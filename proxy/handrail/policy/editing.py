@@ -17,7 +17,7 @@ from handrail.files import read_text
 from handrail.guards.actions import Actions
 from handrail.policy.keys import KeySettings
 from handrail.policy.tenant import Tenant
-from handrail.policy.yaml_file import child
+from handrail.policy.yaml_file import Loader, child
 
 
 def add_key(path: Path, entry: Mapping[str, object]) -> None:
@@ -103,7 +103,7 @@ def _edit(
         for place in reversed(removed):
             text = _removed(text, where, place)
             del entries[place]
-        edited = as_json(yaml.safe_load(text))
+        edited = as_json(yaml.load(text, Loader))
         agrees = _list_at(edited, where) == entries and edited == intended
     except (yaml.YAMLError, LookupError, ValueError):
         agrees = False

@@ -13,6 +13,7 @@ from handrail.errors import HandrailError
 from handrail.files import read_text
 from handrail.policy.keys import KeySettings
 from handrail.policy.tenant import Caller, Tenant, policy_files
+from handrail.policy.yaml_file import Loader
 
 _KEYS_BLOCK = re.compile(r"""^["']?keys["']?:.*(?:\n(?:[ \t#\]-].*)?$)*""", re.MULTILINE)
 
@@ -35,13 +36,11 @@ class _Entry:
 
     def keep_only(self, listed: Mapping[str, datetime | None]) -> None:
         """Take up removals and expiries, whatever else is wrong with the file."""
-        self.callers = {
-            digest: replace(c, key=c.key.model_copy(update={"expires": listed[digest]}))
-            if listed[digest]
-            else c
-            for digest, c in self.callers.items()
-            if digest in listed
-        }
+        self.callers = {digest: c for digest, c in self.callers.items() if digest in listed}
+        for digest, caller in self.callers.items():
+            if listed[digest]:
+                key = caller.key.model_copy(update={"expires": listed[digest]})
+                self.callers[digest] = replace(caller, key=key)
 
     def stamp(self) -> Stamp:
         return tuple(map(_stamp, [self.path, *self.key_files]))
@@ -124,7 +123,7 @@ def _keys_still_listed(path: Path) -> dict[str, datetime | None] | None:
     try:
         text = read_text(path)
         block = _KEYS_BLOCK.search(text)
-        entries = yaml.safe_load(block[0] if block else text)["keys"] or []
+        entries = yaml.load(block[0] if block else text, Loader)["keys"] or []
     except Exception:
         return None
     if not isinstance(entries, list):
@@ -143,9 +142,8 @@ def _keys_still_listed(path: Path) -> dict[str, datetime | None] | None:
 def _conflict(entry: _Entry, digest: str, owner: str) -> str:
     message = f"tenant `{owner}` has this key too. A key belongs to one tenant."
     number = list(entry.wanted or ()).index(digest)
-    with suppress(HandrailError):
-        return Tenant.load(entry.path).file.problem(["keys", number], message)
-    return f"{entry.path}: {message}"
+    assert entry.loaded, "a file that is wanted has been loaded"
+    return entry.loaded.file.problem(["keys", number], message)
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -14,14 +14,21 @@ from handrail.errors import HandrailError, suggestion
 Location = Sequence[str | int]
 M = TypeVar("M", bound=BaseModel)
 
-_Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Loader(_FastLoader):  # type: ignore[misc]
+    """Leaves dates as text, for `handrail.moments` to read."""
+
+
+Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
 
 
 class YamlFile:
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
         try:
-            loader = _Loader(text)
+            loader = Loader(text)
             self.root = loader.get_single_node()
             repeated = next(_repeated_keys(self.root, set()), None)
             self.data: Any = loader.construct_document(self.root) if self.root else None
@@ -32,9 +39,8 @@ class YamlFile:
                 f"{path}:{line}: this is not valid YAML: {error.problem}."
             ) from None
         except Exception as error:  # PyYAML lets the errors of its conversions through.
-            line = _line_of_bad_date(self.root) if hasattr(self, "root") else 1
             reason = str(error).partition("\n")[0]
-            raise HandrailError(f"{path}:{line}: this is not valid YAML: {reason}.") from None
+            raise HandrailError(f"{path}:1: this is not valid YAML: {reason}.") from None
         if repeated:
             line = repeated.start_mark.line + 1
             raise HandrailError(f"{path}:{line}: `{repeated.value}` is given twice. Keep one.")
@@ -89,37 +95,18 @@ def child(node: yaml.Node | None, step: str | int) -> tuple[yaml.Node, yaml.Node
     return None
 
 
-def _children(node: yaml.Node | None) -> list[yaml.Node]:
-    if isinstance(node, yaml.MappingNode):
-        return [value for _, value in node.value]
-    return list(node.value) if isinstance(node, yaml.SequenceNode) else []
-
-
 def _repeated_keys(node: yaml.Node | None, visited: set[int]) -> Iterator[yaml.Node]:
     """PyYAML would silently keep the last."""
     if id(node) in visited:
         return
     visited.add(id(node))
-    seen = set()
-    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-        if str(key.value) in seen:
-            yield key
-        seen.add(str(key.value))
-    for child in _children(node):
-        yield from _repeated_keys(child, visited)
-
-
-def _line_of_bad_date(root: yaml.Node | None) -> int:
-    """PyYAML raises a bare ValueError for 2027-02-30."""
-    pending, visited = _children(root), set()
-    while pending:
-        node = pending.pop(0)
-        if id(node) not in visited:
-            visited.add(id(node))
-            pending += _children(node)
-        try:
-            if node.tag.endswith("timestamp"):
-                yaml.safe_load(node.value)
-        except ValueError:
-            return int(node.start_mark.line) + 1
-    return 1
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from _repeated_keys(item, visited)
+    elif isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                yield key
+            seen.add(str(key.value))
+            yield from _repeated_keys(value, visited)

@@ -24,10 +24,6 @@ class Reply(Response):
         return dumps(content)
 
 
-def json_response(content: object, status: int = 200) -> Response:
-    return Reply(content, status)
-
-
 def dialect_of(request: Request) -> Dialect:
     return MESSAGES if "anthropic-version" in request.headers else CHAT
 
@@ -35,7 +31,7 @@ def dialect_of(request: Request) -> Dialect:
 def refused(request: Request, refusal: Refusal) -> Response:
     if isinstance(refusal, UpstreamError):
         return Response(refusal.body, refusal.status, refusal.headers)
-    return json_response(dialect_of(request).error(refusal), refusal.status)
+    return Reply(dialect_of(request).error(refusal), refusal.status)
 
 
 def handlers(refuse: Refuse) -> dict[object, HTTPExceptionHandler]:

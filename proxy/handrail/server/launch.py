@@ -52,11 +52,10 @@ def serve(config: Config, host: str, port: int, workers: int) -> None:
     worker = _loaded(config)
     listener = listen(host, port)
     port = listener.getsockname()[1]
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}/v1"
+    url = f"http://[{host}]:{port}/v1" if ":" in host else f"http://{host}:{port}/v1"
     logging.getLogger("handrail").info("listening", extra={"fields": {"url": url}})
-    options: dict[str, Any] = OPTIONS | {
-        "timeout_graceful_shutdown": config.settings.limits.drain_seconds
-    }
+    drain = config.settings.limits.drain_seconds
+    options: dict[str, Any] = OPTIONS | {"timeout_graceful_shutdown": drain}
     if workers == 1:
         uvicorn.Server(uvicorn.Config(App(worker), **options)).run([listener])
         return

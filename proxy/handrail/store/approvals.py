@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from handrail.codec import Json
-from handrail.errors import Refusal
+from handrail.errors import Refusal, not_found
 from handrail.store.columns import now, stamp
 from handrail.store.database import Database
 from handrail.store.schema import approvals
@@ -38,13 +38,13 @@ class Approval:
         return "expired" if lapsed else self.status
 
     def to_json(self) -> Json:
-        times = {"created": self.created, "expires": self.expires}
         return {
             "id": self.id,
             "tenant": self.tenant,
             "key": self.key_name,
             "status": self.state,
-            **{name: stamp(time) for name, time in times.items()},
+            "created": stamp(self.created),
+            "expires": stamp(self.expires),
             "decided_by": self.decided_by,
             **self.request,
         }
@@ -80,14 +80,12 @@ class ApprovalStore:
             return found[0].id, found[0].status == "approved"
 
     def get(self, approval_id: str) -> Approval | None:
-        with self._database.reading() as connection:
-            return next(iter(_find(connection, approvals.c.id == approval_id)), None)
+        return next(iter(self._read(approvals.c.id == approval_id)), None)
 
     def latest(self, tenants: Collection[str] | None, *, pending_only: bool) -> list[Approval]:
+        conditions = [] if tenants is None else [approvals.c.tenant.in_(tenants)]
         pending = approvals.c.status == "pending", approvals.c.expires > now()
-        own = [] if tenants is None else [approvals.c.tenant.in_(tenants)]
-        with self._database.reading() as connection:
-            return _find(connection, *own, *(pending if pending_only else ()))
+        return self._read(*conditions, *pending) if pending_only else self._read(*conditions)
 
     def decide(
         self, approval_id: str, *, approve: bool, by: str, may: Callable[[Approval], bool]
@@ -96,9 +94,7 @@ class ApprovalStore:
         with self._database.writing() as connection:
             found = [a for a in _find(connection, approvals.c.id == approval_id) if may(a)]
             if not found:
-                raise Refusal(
-                    404, "approval_not_found", f"{by} has no approval {approval_id} to decide."
-                )
+                raise not_found("approval", f"{by} has no approval {approval_id} to decide.")
             approval = found[0]
             if approval.state not in (("pending",) if approve else ("pending", "approved")):
                 raise Refusal(409, "already_decided", f"{approval_id} is already {approval.state}.")
@@ -112,16 +108,13 @@ class ApprovalStore:
     def take_announcements(self) -> list[Approval]:
         """Those that are due. Each is set to be tried again, unless `announced` is called."""
         due = approvals.c.announce_at <= now()
-        with self._database.reading() as connection:
-            if not _find(connection, due):
-                return []
+        if not self._read(due):  # The usual case, which needs no write lock.
+            return []
         with self._database.writing() as connection:
             taken = _find(connection, due)
             for approval in taken:
-                delay = timedelta(
-                    seconds=min(6 * 2**approval.announcements, _LONGEST_RETRY_SECONDS)
-                )
-                again = now() + delay if approval.state == "pending" else None
+                seconds = min(6 * 2**approval.announcements, _LONGEST_RETRY_SECONDS)
+                again = now() + timedelta(seconds=seconds) if approval.state == "pending" else None
                 tries = min(approval.announcements + 1, 20)
                 _change(connection, approval.id, announce_at=again, announcements=tries)
         return [approval for approval in taken if approval.state == "pending"]
@@ -129,6 +122,10 @@ class ApprovalStore:
     def announced(self, approval_id: str) -> None:
         with self._database.writing() as connection:
             _change(connection, approval_id, announce_at=None)
+
+    def _read(self, *conditions: ColumnElement[bool]) -> list[Approval]:
+        with self._database.reading() as connection:
+            return _find(connection, *conditions)
 
 
 def _find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Approval]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Row, select
+from sqlalchemy import ColumnElement, Executable, or_, select
 
 from handrail.codec import dumps, loads
 from handrail.errors import Refusal
+from handrail.moments import read_moment_or_age
 from handrail.store.columns import storable
 from handrail.store.database import Database, StoreError
 from handrail.store.record import Record
@@ -34,21 +35,30 @@ class Search:
     before: str | None = None
     """A record's id, for the next page."""
 
+    @classmethod
+    def read(cls, tenants: Collection[str] | None, **words: Any) -> "Search":
+        """From conditions as people type them."""
+        for name in ("since", "until"):
+            words[name] = read_moment_or_age(words.get(name))
+        return cls(tenants, **words)
+
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         c = records.c
-        equal = {c.verdict: self.verdict, c.status: self.status}
-        equal |= {c.key_name: self.key, c.end_user: self.user}
-        yield from (column == storable(value) for column, value in equal.items() if value)
+        exact = (self.verdict, self.status, self.key, self.user)
+        for column, value in zip((c.verdict, c.status, c.key_name, c.end_user), exact, strict=True):
+            if value:
+                yield column == storable(value)
         if self.tenants is not None:
             yield c.tenant.in_(list(map(storable, self.tenants)))
         if finding := storable(self.finding or ""):
             forms = (f" {finding}:", f":{finding} ", f" {finding} ")
-            first, second, third = (c.findings.contains(form, autoescape=True) for form in forms)
-            yield first | second | third
+            yield or_(*(c.findings.contains(form, autoescape=True) for form in forms))
         if text := storable(self.text or ""):
             yield c.entry.icontains(dumps(text).decode()[1:-1], autoescape=True) | (c.id == text)
-        yield from [c.created >= self.since] if self.since else ()
-        yield from [c.created < self.until] if self.until else ()
+        if self.since:
+            yield c.created >= self.since
+        if self.until:
+            yield c.created < self.until
 
 
 class AuditTrail:
@@ -56,16 +66,17 @@ class AuditTrail:
         self._database = database
 
     def get(self, record_id: str, tenant: str | None = None) -> Record | None:
-        row = self._row(record_id)
-        return _record(row) if row and tenant in (None, row.tenant) else None
+        rows = self._read(select(records).where(records.c.id == storable(record_id)))
+        return _record(rows[0]) if rows and tenant in (None, rows[0].tenant) else None
 
     def find(self, search: Search, *, oldest_first: bool = False) -> Iterator[Record]:
         """A page at a time, so that neither memory nor a transaction grows with the result."""
         seq, query = records.c.seq, select(records).where(*search.conditions())
         if search.before:
-            if not (last := self._row(search.before)):
+            last = self._database.value(select(seq).where(records.c.id == storable(search.before)))
+            if last is None:
                 raise Refusal(404, "record_not_found", f"There is no record {search.before[:80]}.")
-            query = query.where(seq < last.seq)
+            query = query.where(seq < last)
         rest = query = query.order_by(seq if oldest_first else seq.desc()).limit(_PAGE)
         while True:
             page = self._read(rest)
@@ -74,20 +85,14 @@ class AuditTrail:
                 return
             rest = query.where(seq > page[-1].seq if oldest_first else seq < page[-1].seq)
 
-    def _row(self, record_id: str) -> Row[*tuple[Any, ...]] | None:
-        return next(
-            iter(self._read(select(records).where(records.c.id == storable(record_id)))), None
-        )
-
-    def _read(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
-        with self._database.reading() as connection:
-            try:
-                return connection.execute(query).all()
-            except (ValueError, TypeError):
-                raise StoreError("A record cannot be read. Run `handrail audit verify`.") from None
+    def _read(self, query: Executable) -> Sequence[Any]:
+        try:
+            return self._database.rows(query)
+        except (ValueError, TypeError):
+            raise StoreError("A record cannot be read. Run `handrail audit verify`.") from None
 
 
-def _record(row: Row[*tuple[Any, ...]]) -> Record:
+def _record(row: Any) -> Record:
     try:
         entry = dict(loads(row.entry))
     except (ValueError, TypeError):

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import Connection, Engine, Executable, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from handrail.codec import Json
@@ -75,19 +76,30 @@ class Database:
             yield connection
             connection.commit()
 
+    def rows(self, query: Executable) -> Sequence[Any]:
+        with self.reading() as connection:
+            return connection.execute(query).all()
+
+    def value(self, query: Executable) -> Any:
+        """The first column of the first row, or None."""
+        with self.reading() as connection:
+            return connection.scalar(query)
+
+    def change(self, statement: Executable) -> None:
+        with self.writing() as connection:
+            connection.execute(statement)
+
     def note(self, connection: Connection, tenant: str, what: str, entry: Json) -> None:
         """Put a change on record, in the same transaction as its effect."""
         self.chain.append(connection, [Record.of_event(tenant, what, entry)])
 
     def ping(self) -> None:
-        with self.reading() as connection:
-            connection.exec_driver_sql("SELECT 1 FROM records LIMIT 1").all()
+        self.rows(text("SELECT 1 FROM records LIMIT 1"))
 
     def checkpoint(self) -> None:
         """Move SQLite's log into its file, beside the writers, so that no commit has to."""
         if self._engine.name == "sqlite":
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+            self.rows(text("PRAGMA wal_checkpoint(PASSIVE)"))
 
     def close(self) -> None:
         self._engine.dispose()

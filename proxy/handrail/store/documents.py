@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
-from handrail.codec import Json
+from handrail.codec import Json, as_json
 from handrail.errors import HandrailError, suggestion
 from handrail.store.columns import storable
 from handrail.store.database import Database
-from handrail.store.originals import Original, OriginalStore, fingerprint_of, keep
+from handrail.store.originals import Original, OriginalStore, fingerprint_of, keep, row_of
 from handrail.store.schema import documents, embeddings, former_texts, libraries
 from handrail.store.versions import check_day, find_version, is_new
 from handrail_validators.documents.document import Document
@@ -62,14 +62,12 @@ class DocumentStore:
         """Give a version a new reading of its original. The old text stays, for old records."""
         entry = {"document": str(document), "former_digest": _digest(document.text), "by": by}
         entry |= _on_record(text, original, warnings)
-        own = _version(tenant, document)
+        own = row_of(documents, tenant, document)
         with self._database.writing() as connection:
             kept = fingerprint_of(connection, tenant, document)
             other_file = kept and kept.sha256 != original.fingerprint.sha256
-            if (
-                other_file
-                or connection.scalar(select(documents.c.text).where(own)) != document.text
-            ):
+            stored_text = connection.scalar(select(documents.c.text).where(own))
+            if other_file or stored_text != document.text:
                 raise HandrailError(f"Someone else has just reread {document}. Try again.")
             if not kept:
                 keep(connection, tenant, document, original)
@@ -87,28 +85,25 @@ class DocumentStore:
             document = find_version(name, versions)
             if "effective" in changes:
                 check_day(changes["effective"], [v for v in versions if v is not document])
-            connection.execute(update(documents).where(_version(tenant, document)).values(changes))
-            before = _as_json({key: getattr(document, key) for key in changes})
-            entry = {"before": {name: before}, "after": _as_json(changes)}
-            self._changed(
-                connection, tenant, "document_corrected", {"document": name, "by": by} | entry
-            )
+            own = row_of(documents, tenant, document)
+            connection.execute(update(documents).where(own).values(changes))
+            before = {name: as_json({key: getattr(document, key) for key in changes})}
+            entry = {"document": name, "by": by, "before": before, "after": as_json(changes)}
+            self._changed(connection, tenant, "document_corrected", entry)
 
     def retire(self, tenant: str, document_id: str, day: date, by: str) -> None:
         """From `day` on, none of the versions that it has now is in force."""
         own = documents.c.tenant == tenant, documents.c.id == document_id
         with self._database.writing() as connection:
-            versions = _load(connection, tenant, document_id)
-            if not connection.execute(update(documents).where(*own).values(retired=day)).rowcount:
-                raise _no_document(connection, tenant, document_id)
-            before = {str(version): _as_json({"retired": version.retired}) for version in versions}
+            versions = _existing(connection, tenant, document_id)
+            connection.execute(update(documents).where(*own).values(retired=day))
+            before = {str(version): as_json({"retired": version.retired}) for version in versions}
             entry = {"document": document_id, "from": str(day), "by": by, "before": before}
             self._changed(connection, tenant, "document_retired", entry)
 
     def revisions(self) -> dict[str, int]:
         """By tenant: a number that grows with each change to its documents."""
-        with self._database.reading() as connection:
-            return {row.tenant: row.revision for row in connection.execute(select(libraries))}
+        return {row.tenant: row.revision for row in self._database.rows(select(libraries))}
 
     def load(self, tenant: str, document_id: str | None = None) -> list[Document]:
         with self._database.reading() as connection:
@@ -119,8 +114,7 @@ class DocumentStore:
         query = select(libraries.c.revision, documents).where(
             libraries.c.tenant == tenant, documents.c.tenant == libraries.c.tenant
         )
-        with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(documents.c.id, documents.c.effective)).all()
+        rows = self._database.rows(query.order_by(documents.c.id, documents.c.effective))
         return rows[0].revision if rows else 0, list(map(_document, rows))
 
     def former_texts(
@@ -131,9 +125,8 @@ class DocumentStore:
         query = select(former_texts).where(c.tenant == tenant, c.replaced > revision)
         if document_id is not None:
             query = query.where(c.id == document_id)
-        with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(c.replaced.desc()))  # The earliest wins.
-            return {f"{row.id}@{row.version}": row.text for row in rows}
+        rows = self._database.rows(query.order_by(c.replaced.desc()))  # The earliest wins.
+        return {f"{row.id}@{row.version}": row.text for row in rows}
 
     def as_read_at(self, tenant: str, document: Document, revision: int) -> Document:
         """The version with the text that it had at that revision."""
@@ -144,9 +137,7 @@ class DocumentStore:
         """The version `id@version`, or every version of `id`."""
         document_id, at, _ = name.partition("@")
         with self._database.reading() as connection:
-            versions = _load(connection, tenant, document_id)
-            if not versions:
-                raise _no_document(connection, tenant, document_id)
+            versions = _existing(connection, tenant, document_id)
         return [find_version(name, versions)] if at else versions
 
     def version(self, tenant: str, name: str) -> Document:
@@ -155,13 +146,12 @@ class DocumentStore:
         return Library(versions).scope().in_force.get(versions[-1].id, versions[-1])
 
     def vectors(self, tenant: str, digests: Sequence[str]) -> dict[str, bytes]:
-        query = select(embeddings.c.digest, embeddings.c.vectors).where(
-            embeddings.c.tenant == tenant
-        )
-        batches = (digests[at : at + _BATCH] for at in range(0, len(digests), _BATCH))
-        with self._database.reading() as connection:
-            results = (connection.execute(query.where(embeddings.c.digest.in_(b))) for b in batches)
-            return {row.digest: row.vectors for rows in results for row in rows}
+        query, found = select(embeddings).where(embeddings.c.tenant == tenant), {}
+        for at in range(0, len(digests), _BATCH):
+            batch = query.where(embeddings.c.digest.in_(digests[at : at + _BATCH]))
+            for row in self._database.rows(batch):
+                found[row.digest] = row.vectors
+        return found
 
     def save_vectors(self, tenant: str, vectors: Mapping[str, bytes]) -> None:
         rows = [
@@ -192,21 +182,12 @@ def _digest(text: str) -> str:
     return hashlib.sha256(storable(text).encode()).hexdigest()
 
 
-def _version(tenant: str, document: Document) -> ColumnElement[bool]:
-    c = documents.c
-    return (c.tenant == tenant) & (c.id == document.id) & (c.version == document.version)
-
-
-def _as_json(fields: Json) -> Json:
-    return {key: str(value) if isinstance(value, date) else value for key, value in fields.items()}
-
-
-def _no_document(connection: Connection, tenant: str, document_id: str) -> HandrailError:
-    known = connection.scalars(
-        select(documents.c.id).where(documents.c.tenant == tenant).distinct()
-    )
-    message = f"There is no document `{document_id}`. {suggestion(document_id, known)}"
-    return HandrailError(message)
+def _existing(connection: Connection, tenant: str, document_id: str) -> list[Document]:
+    if versions := _load(connection, tenant, document_id):
+        return versions
+    ids = select(documents.c.id).where(documents.c.tenant == tenant).distinct()
+    hint = suggestion(document_id, connection.scalars(ids))
+    raise HandrailError(f"There is no document `{document_id}`. {hint}")
 
 
 def _load(connection: Connection, tenant: str, document_id: str | None) -> list[Document]:
@@ -216,5 +197,5 @@ def _load(connection: Connection, tenant: str, document_id: str | None) -> list[
     return list(map(_document, rows))
 
 
-def _document(r: Row[*tuple[Any, ...]]) -> Document:
+def _document(r: Any) -> Document:
     return Document(r.id, r.title, r.version, r.effective, r.text, r.retired, tuple(r.collections))

@@ -33,19 +33,16 @@ def _flat(record: Record) -> Json:
     sources = {
         f"{s['id']}@{s['version']}": None for s in receipt.get("sources", ()) if s["version"]
     }
-    return (
-        record.to_json()
-        | usage
-        | {
-            "policy": receipt.get("policy"),
-            "findings": " ".join(record.codes),
-            "sources": " ".join(sources),
-            "question": "".join(asked[-1:]),
-            "said": _spoken(text.get("said", ())),
-            "delivered": _spoken(text.get("delivered", ())),
-            "change": None if receipt else dumps(entry).decode(),
-        }
-    )
+    summary = {
+        "policy": receipt.get("policy"),
+        "findings": " ".join(record.codes),
+        "sources": " ".join(sources),
+        "question": asked[-1] if asked else "",
+        "said": _spoken(text.get("said", ())),
+        "delivered": _spoken(text.get("delivered", ())),
+        "change": None if receipt else dumps(entry).decode(),
+    }
+    return record.to_json() | usage | summary
 
 
 def _spoken(rounds: Iterable[list[Json]]) -> str:

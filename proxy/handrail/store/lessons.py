@@ -7,7 +7,7 @@ from hashlib import sha256
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from handrail.codec import Json, dumps
-from handrail.errors import Refusal
+from handrail.errors import not_found
 from handrail.store.columns import now, stamp
 from handrail.store.database import Database, Write
 from handrail.store.schema import lessons
@@ -106,15 +106,10 @@ class LessonStore:
         own = lessons.c.tenant == tenant, lessons.c.id == lesson_id
         with self._database.writing() as connection:
             if not connection.execute(change.where(*own)).rowcount:
-                raise Refusal(
-                    404, "lesson_not_found", f"`{tenant}` has no lesson {lesson_id[:80]}."
-                )
+                raise not_found("lesson", f"`{tenant}` has no lesson {lesson_id[:80]}.")
             self._database.note(connection, tenant, what, {"lesson": lesson_id, "by": by})
 
     def _find(self, tenant: str, limit: int | None, *conditions: ColumnElement[bool]) -> list[Case]:
         query = select(*(lessons.c[name] for name in Case.__slots__)).limit(limit)
         query = query.where(lessons.c.tenant == tenant, *conditions)
-        with self._database.reading() as connection:
-            return [
-                Case(*row) for row in connection.execute(query.order_by(lessons.c.created.desc()))
-            ]
+        return [Case(*row) for row in self._database.rows(query.order_by(lessons.c.created.desc()))]

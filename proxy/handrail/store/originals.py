@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
-from sqlalchemy import ColumnElement, Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, Table, insert, select
 
 from handrail.errors import Refusal
 from handrail.store.database import Database
@@ -43,12 +43,11 @@ class OriginalStore:
             return fingerprint_of(connection, tenant, document)
 
     def get(self, tenant: str, document: Document) -> Original | None:
-        with self._database.reading() as connection:
-            row = connection.execute(select(originals).where(_own(tenant, document))).first()
-        if row is None:
+        rows = self._database.rows(select(originals).where(row_of(originals, tenant, document)))
+        if not rows:
             return None
-        original = Original(row.name, row.content)
-        if original.fingerprint.sha256 != row.sha256:
+        original = Original(rows[0].name, rows[0].content)
+        if original.fingerprint.sha256 != rows[0].sha256:
             message = f"The original of {document} does not match its hash. Restore a backup."
             raise Refusal(409, "original_damaged", message)
         return original
@@ -56,7 +55,7 @@ class OriginalStore:
 
 def fingerprint_of(connection: Connection, tenant: str, document: Document) -> Fingerprint | None:
     query = select(originals.c.name, originals.c.sha256, originals.c.size)
-    row = connection.execute(query.where(_own(tenant, document))).first()
+    row = connection.execute(query.where(row_of(originals, tenant, document))).first()
     return Fingerprint(*row) if row else None
 
 
@@ -66,6 +65,6 @@ def keep(connection: Connection, tenant: str, document: Document, original: Orig
     connection.execute(insert(originals), row)
 
 
-def _own(tenant: str, document: Document) -> ColumnElement[bool]:
-    c = originals.c
+def row_of(table: Table, tenant: str, document: Document) -> ColumnElement[bool]:
+    c = table.c
     return (c.tenant == tenant) & (c.id == document.id) & (c.version == document.version)

@@ -18,7 +18,8 @@ _CHANGES = ("document_added", "document_corrected", "document_retired")
 
 class PastLibraries:
     def __init__(self, database: Database, tenant: str) -> None:
-        self._database, self._tenant = database, tenant
+        self._store, self._trail = DocumentStore(database), AuditTrail(database)
+        self._tenant = tenant
         self._at = lru_cache(maxsize=2)(self._rebuild)
 
     def scope(self, view: Json | None) -> Scope:
@@ -31,11 +32,9 @@ class PastLibraries:
     @cached_property
     def _today(self) -> tuple[list[Document], list[Record]]:
         """The documents, and their changes from the latest back."""
-        documents, trail = (
-            DocumentStore(self._database).load(self._tenant),
-            AuditTrail(self._database),
-        )
-        changes = [r for what in _CHANGES for r in trail.find(Search([self._tenant], status=what))]
+        documents, changes = self._store.load(self._tenant), list[Record]()
+        for what in _CHANGES:
+            changes += self._trail.find(Search([self._tenant], status=what))
         return documents, sorted(changes, key=lambda record: -record.number)
 
     def _rebuild(self, revision: int) -> Library:
@@ -46,16 +45,17 @@ class PastLibraries:
             for name, fields in change.entry.get("before", {}).items():
                 if name in documents:
                     documents[name] = replace(documents[name], **_typed(fields))
-        former = DocumentStore(self._database).former_texts(self._tenant, revision)
+        former = self._store.former_texts(self._tenant, revision)
         for name in former.keys() & documents.keys():
             documents[name] = replace(documents[name], text=former[name])
         return Library(documents.values())
 
 
 def _typed(fields: Json) -> dict[str, Any]:
-    days = {
-        key: day and date.fromisoformat(day)
-        for key, day in fields.items()
-        if key in ("effective", "retired")
-    }
-    return fields | days | {key: tuple(fields[key]) for key in fields.keys() & {"collections"}}
+    typed = dict(fields)
+    for key, value in fields.items():
+        if key == "collections":
+            typed[key] = tuple(value)
+        elif key in ("effective", "retired") and value:
+            typed[key] = date.fromisoformat(value)
+    return typed

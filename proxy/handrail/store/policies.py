@@ -35,8 +35,9 @@ class PolicyStore:
             before = {row.tenant: row.state for row in connection.execute(select(tenants))}
             kept = set(map(tuple, connection.execute(select(policies.c.tenant, policies.c.digest))))
             states = {name: now.state for name, now in changed.items()}
-            for name in before.keys() & {name for name, now in changed.items() if not now.profiles}:
-                states[name]["days"] = before[name]["days"]
+            for name, now in changed.items():
+                if name in before and not now.profiles:  # Its file is gone; its retention stays.
+                    states[name]["days"] = before[name]["days"]
             events = [
                 Record.of_event(name, what, entry)
                 for name, state in states.items()
@@ -46,9 +47,8 @@ class PolicyStore:
                 return
             self._database.chain.append(connection, events)
             connection.execute(delete(tenants).where(tenants.c.tenant.in_(states)))
-            connection.execute(
-                insert(tenants), [{"tenant": n, "state": s} for n, s in states.items()]
-            )
+            new_states = [{"tenant": name, "state": state} for name, state in states.items()]
+            connection.execute(insert(tenants), new_states)
             rows = [
                 {"tenant": name, "digest": digest, "settings": profile.to_json()}
                 for name, now in changed.items()
@@ -60,14 +60,12 @@ class PolicyStore:
 
     def retention(self) -> dict[str, float | None]:
         """Every tenant that there has been, and the `audit.days` that it had last."""
-        with self._database.reading() as connection:
-            return {row.tenant: row.state["days"] for row in connection.execute(select(tenants))}
+        return {row.tenant: row.state["days"] for row in self._database.rows(select(tenants))}
 
     def get(self, digest: str, tenant: str | None = None) -> Json | None:
         own = [] if tenant is None else [policies.c.tenant == tenant]
         query = select(policies.c.settings).where(policies.c.digest == digest, *own).limit(1)
-        with self._database.reading() as connection:
-            settings: Json | None = connection.scalar(query)
+        settings: Json | None = self._database.value(query)
         if settings is not None and digest_of_settings(settings) != digest:
             raise StoreError(f"The stored policy {digest} was altered.")
         return settings
@@ -80,7 +78,8 @@ class PolicyStore:
             state = connection.scalar(select(tenants.c.state).where(tenants.c.tenant == tenant))
             rows = connection.execute(select(policies).where(policies.c.tenant == tenant))
             kept = {row.digest: digest_of_settings(row.settings) for row in rows}
-        for digest in filter(None, [*kept, *named, *(state["profiles"].values() if state else ())]):
+        in_force = state["profiles"].values() if state else []
+        for digest in filter(None, [*kept, *named, *in_force]):
             if kept.get(digest) != digest:
                 what = "altered" if digest in kept else "removed"
                 return f"the stored policy {digest} was {what}."
@@ -95,5 +94,7 @@ def _changes(before: Json, after: Json) -> Iterator[tuple[str, Json]]:
     for digest in before["keys"] | after["keys"]:
         old, new = before["keys"].get(digest), after["keys"].get(digest)
         if old != new:
-            what = "key_changed" if old and new else "key_added" if new else "key_removed"
+            what = "key_added" if new else "key_removed"
+            if old and new:
+                what = "key_changed"
             yield what, {"key": (new or old)["name"], "digest": digest, "before": old, "after": new}

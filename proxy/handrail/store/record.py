@@ -50,10 +50,7 @@ class Record:
         return self
 
     def to_json(self) -> Json:
-        head = {
-            "id": self.id,
-            "created": stamp(self.created, "milliseconds"),
-            "tenant": self.tenant,
-        }
-        chained = {"number": self.number, "hash": self.hash}
-        return head | {"status": self.status, "verdict": self.verdict} | self.entry | chained
+        created = stamp(self.created, "milliseconds")
+        head = {"id": self.id, "created": created, "tenant": self.tenant}
+        ending = {"status": self.status, "verdict": self.verdict}
+        return head | ending | self.entry | {"number": self.number, "hash": self.hash}

@@ -21,12 +21,11 @@ class ResponseStore:
     lifetime: timedelta
 
     def thread(self, reply_id: str) -> list[Json] | None:
-        thread = select(responses.c.thread).where(self._live(responses, reply_id))
+        thread = select(responses.c.thread).where(self._live(reply_id))
         query = select(responses).where(
             responses.c.tenant == self.tenant, responses.c.thread == thread.scalar_subquery()
         )
-        with self.database.reading() as connection:
-            rows = {row["id"]: row for row in connection.execute(query).mappings()}
+        rows = {row.id: row._asdict() for row in self.database.rows(query)}
         turns, wanted = [], storable(reply_id)
         while row := rows.pop(wanted, None):
             turns.append(row["items"])
@@ -34,19 +33,14 @@ class ResponseStore:
         return None if wanted else [item for items in reversed(turns) for item in items]
 
     def item(self, item_id: str) -> Json | None:
-        query = select(response_items.c.item).where(self._live(response_items, item_id))
-        with self.database.reading() as connection:
-            item: Json | None = connection.scalar(query)
-        return item
+        return self.items([storable(item_id)]).get(storable(item_id))
 
     def items(self, ids: Collection[str]) -> dict[str, Json]:
         if not ids:
             return {}
         column = response_items.c
         live = column.tenant == self.tenant, column.id.in_(ids), column.expires > now()
-        with self.database.reading() as connection:
-            rows = connection.execute(select(column.id, column.item).where(*live))
-            return {row.id: row.item for row in rows}
+        return dict(self.database.rows(select(column.id, column.item).where(*live)))
 
     def saving_items(self, items: dict[str, Json]) -> Write:
         own = {"tenant": self.tenant, "expires": now() + self.lifetime}
@@ -60,15 +54,12 @@ class ResponseStore:
             own = {"tenant": self.tenant, "expires": now() + self.lifetime}
             thread = storable(reply_id)
             if parent:
-                found = select(responses.c.thread).where(self._live(responses, parent))
+                found = select(responses.c.thread).where(self._live(parent))
                 thread = connection.scalar(found) or thread
                 earlier = responses.c.tenant == self.tenant, responses.c.thread == thread
                 connection.execute(update(responses).where(*earlier).values(expires=own["expires"]))
-            turn = {
-                "thread": thread,
-                "parent": parent and storable(parent),
-                "items": [*asked, *answered],
-            }
+            items = [*asked, *answered]
+            turn = {"thread": thread, "parent": parent and storable(parent), "items": items}
             self._put(connection, responses, {reply_id: own | turn})
             self.saving_items({str(item["id"]): item for item in answered})(connection)
 
@@ -81,6 +72,6 @@ class ResponseStore:
             connection.execute(delete(table).where(*same))
             connection.execute(insert(table), [row | {"id": key} for key, row in rows.items()])
 
-    def _live(self, table: Table, row_id: str) -> ColumnElement[bool]:
-        named = (table.c.tenant == self.tenant) & (table.c.id == storable(row_id))
-        return named & (table.c.expires > now())
+    def _live(self, reply_id: str) -> ColumnElement[bool]:
+        c = responses.c
+        return (c.tenant == self.tenant) & (c.id == storable(reply_id)) & (c.expires > now())

@@ -21,30 +21,26 @@ def purge_expired(database: Database) -> None:
 
 def purge_records(database: Database, tenant: str, days: float) -> None:
     cutoff, c = now() - timedelta(days=days), records.c
-    oldest = (
-        select(c.number, c.hash, c.created, c.status).where(c.tenant == tenant).order_by(c.number)
-    )
+    query = select(c.number, c.hash, c.created, c.status).where(c.tenant == tenant)
+    oldest = query.order_by(c.number)
     while True:
-        with database.reading() as connection:
-            first = connection.execute(oldest.limit(2)).all()
+        first = database.rows(oldest.limit(2))
         if not first or first[0].created >= cutoff or [row.status for row in first] == [PURGED]:
             break
         with database.writing() as connection:
             rows = connection.execute(oldest.limit(_BATCH)).all()
-            for last in list(takewhile(lambda row: row.created < cutoff, rows))[-1:]:
+            if due := list(takewhile(lambda row: row.created < cutoff, rows)):
+                last = due[-1]
                 entry = {"through": last.number, "through_hash": last.hash}
                 database.note(connection, tenant, PURGED, entry | {"older_than": stamp(cutoff)})
-                connection.execute(
-                    delete(records).where(c.tenant == tenant, c.number <= last.number)
-                )
+                purged = c.tenant == tenant, c.number <= last.number
+                connection.execute(delete(records).where(*purged))
     _delete(database, approvals, approvals.c.tenant == tenant, approvals.c.expires < cutoff)
     counted = min(cutoff, now() - timedelta(days=2))  # Today's tokens still count.
     _delete(database, tallies, tallies.c.tenant == tenant, tallies.c.hour < counted)
 
 
 def _delete(database: Database, table: Table, *conditions: ColumnElement[bool]) -> None:
-    with database.reading() as connection:
-        due = connection.execute(select(1).select_from(table).where(*conditions).limit(1)).first()
-    if due:
-        with database.writing() as connection:
-            connection.execute(delete(table).where(*conditions))
+    """Looks first, since even a delete that finds nothing takes the write lock."""
+    if database.value(select(1).select_from(table).where(*conditions).limit(1)):
+        database.change(delete(table).where(*conditions))

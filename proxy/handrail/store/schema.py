@@ -20,6 +20,11 @@ REVISION = "2"
 
 metadata = MetaData()
 
+
+def _primary_key(*names: str) -> list[Column[str]]:
+    return [Column(name, Words, primary_key=True) for name in names]
+
+
 records = Table(
     "records",
     metadata,
@@ -43,8 +48,7 @@ records = Table(
 tallies = Table(
     "tallies",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("kind", Words, primary_key=True),
+    *_primary_key("tenant", "kind"),
     Column("hour", DateTime, primary_key=True),
     Column("name", Words, primary_key=True),
     Column("amount", BigInteger, nullable=False),
@@ -54,8 +58,7 @@ tallies = Table(
 policies = Table(
     "policies",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("digest", Words, primary_key=True),
+    *_primary_key("tenant", "digest"),
     Column("settings", JsonText, nullable=False),
 )
 
@@ -77,9 +80,7 @@ sessions = Table(
 documents = Table(
     "documents",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("id", Words, primary_key=True),
-    Column("version", Words, primary_key=True),
+    *_primary_key("tenant", "id", "version"),
     Column("title", Words, nullable=False),
     Column("effective", Date, nullable=False),
     Column("text", Words, nullable=False),
@@ -90,9 +91,7 @@ documents = Table(
 originals = Table(
     "originals",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("id", Words, primary_key=True),
-    Column("version", Words, primary_key=True),
+    *_primary_key("tenant", "id", "version"),
     Column("name", Words, nullable=False),
     Column("sha256", Words, nullable=False),
     Column("size", Integer, nullable=False),
@@ -102,9 +101,7 @@ originals = Table(
 former_texts = Table(
     "former_texts",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("id", Words, primary_key=True),
-    Column("version", Words, primary_key=True),
+    *_primary_key("tenant", "id", "version"),
     Column("replaced", Integer, primary_key=True),  # The first revision of the library without it.
     Column("text", Words, nullable=False),
 )
@@ -112,8 +109,7 @@ former_texts = Table(
 embeddings = Table(
     "embeddings",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("digest", Words, primary_key=True),
+    *_primary_key("tenant", "digest"),
     Column("vectors", LargeBinary, nullable=False),
 )
 
@@ -127,8 +123,7 @@ libraries = Table(
 responses = Table(
     "responses",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("id", Words, primary_key=True),
+    *_primary_key("tenant", "id"),
     Column("thread", Words, nullable=False),
     Column("parent", Words),
     Column("items", JsonText, nullable=False),
@@ -140,8 +135,7 @@ responses = Table(
 response_items = Table(
     "response_items",
     metadata,
-    Column("tenant", Words, primary_key=True),
-    Column("id", Words, primary_key=True),
+    *_primary_key("tenant", "id"),
     Column("item", JsonText, nullable=False),
     Column("expires", DateTime, nullable=False),
     Index("response_items_by_expiry", "expires"),

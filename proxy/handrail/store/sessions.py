@@ -20,17 +20,14 @@ class SessionStore:
     def open(self, admin_digest: str) -> str:
         token = secrets.token_urlsafe(32)
         row = {"digest": digest_of(token), "admin": admin_digest, "expires": now() + LIFETIME}
-        with self._database.writing() as connection:
-            connection.execute(insert(sessions).values(row))
+        self._database.change(insert(sessions).values(row))
         return token
 
     def holder(self, token: str) -> str | None:
         """The digest of the admin key that opened it."""
         live = sessions.c.digest == digest_of(token), sessions.c.expires > now()
-        with self._database.reading() as connection:
-            admin: str | None = connection.scalar(select(sessions.c.admin).where(*live))
+        admin: str | None = self._database.value(select(sessions.c.admin).where(*live))
         return admin
 
     def close(self, token: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(delete(sessions).where(sessions.c.digest == digest_of(token)))
+        self._database.change(delete(sessions).where(sessions.c.digest == digest_of(token)))

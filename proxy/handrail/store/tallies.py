@@ -44,12 +44,10 @@ def tokens_since(database: Database, tenant: str, start: datetime) -> dict[str, 
     c = tallies.c
     query = select(c.name, func.sum(c.amount)).group_by(c.name)
     query = query.where(c.tenant == tenant, c.kind == "tokens", c.hour >= start)
-    with database.reading() as connection:
-        return {name: int(amount) for name, amount in connection.execute(query)}
+    return {name: int(amount) for name, amount in database.rows(query)}
 
 
 def since(database: Database, tenants: Collection[str] | None, start: datetime) -> list[Tally]:
     own = [] if tenants is None else [tallies.c.tenant.in_(tenants)]
     query = select(tallies).where(tallies.c.hour >= start, *own)
-    with database.reading() as connection:
-        return list(map(Tally._make, connection.execute(query)))
+    return list(map(Tally._make, database.rows(query)))

@@ -15,7 +15,8 @@ def transcript(conversation: Conversation, receipt: Receipt) -> Json:
     for turn in reversed(conversation.turns):
         size = len(turn.text) + sum(len(call.source) for call in turn.calls)
         if size > room:
-            turns += [] if turns else [{"role": turn.role, "text": turn.text[-room:]}]
+            if not turns:  # Even the last turn is too long, so its end is kept.
+                turns.append({"role": turn.role, "text": turn.text[-room:]})
             room = -1
             break
         turns.append(_written(turn))
@@ -47,11 +48,9 @@ def _written(turn: Turn) -> Json:
         {"name": c.name, "source": c.source} | _given(c, "id freeform namespace")
         for c in turn.calls
     ]
-    return (
-        {"role": turn.role, "text": turn.text[:MOST_KEPT]}
-        | _given(turn, "call_id failed partial")
-        | ({"calls": calls} if calls else {})
-    )
+    written = {"role": turn.role, "text": turn.text[:MOST_KEPT]}
+    written |= _given(turn, "call_id failed partial")
+    return written | {"calls": calls} if calls else written
 
 
 def _given(holder: object, names: str) -> Json:

@@ -36,8 +36,7 @@ class Verification:
 
 
 def chains(database: Database) -> list[str]:
-    with database.reading() as connection:
-        return sorted(connection.scalars(select(records.c.tenant).distinct()))
+    return sorted(row.tenant for row in database.rows(select(records.c.tenant).distinct()))
 
 
 def head(database: Database, tenant: str) -> Json:
@@ -81,8 +80,7 @@ def seal(database: Database, tenant: str, by: str) -> None:
 def _start(database: Database, tenant: str) -> tuple[int, str]:
     """The last record that was purged. The record that says so is itself checked on the way."""
     latest = select(records.c.entry).where(records.c.tenant == tenant, records.c.status == PURGED)
-    with database.reading() as connection:
-        entry = connection.scalar(latest.order_by(records.c.number.desc()).limit(1))
+    entry = database.value(latest.order_by(records.c.number.desc()).limit(1))
     try:
         purge = loads(entry or '{"through": 0, "through_hash": ""}')
         return int(purge["through"]), str(purge["through_hash"])
@@ -91,8 +89,11 @@ def _start(database: Database, tenant: str) -> tuple[int, str]:
 
 
 def _walk(database: Database, tenant: str, start: tuple[int, str], head: Json) -> Verification:
-    chain, (number, previous), result = database.chain, start, Verification(tenant, purged=start[0])
-    ages, newest, seq = [*chain.keys, UNKEYED], len(chain.keys) - 1 if chain.keys else 0, 0
+    number, previous = start
+    chain, result, seq = database.chain, Verification(tenant, purged=number), 0
+    # A key's age is its place in this list. Once a key is in use, no older one may come back.
+    ages = [*chain.keys, UNKEYED]
+    newest = max(len(chain.keys) - 1, 0)
     for row in _rows(database, tenant):
         name, key = f"record {row['number']} ({row['id']})", str(row["hash"]).partition(":")[0]
         if row["number"] > number + 1:
@@ -113,7 +114,8 @@ def _walk(database: Database, tenant: str, start: tuple[int, str], head: Json) -
             )
         if result.fault:
             return result
-        newest, seq = min(newest, age := ages.index(key)), row["seq"]
+        age = ages.index(key)
+        newest, seq = min(newest, age), row["seq"]
         if age > newest and not result.unsealed:
             how = "no keyed hash" if key == UNKEYED else "a key that had been replaced"
             result.unsealed = (
@@ -142,8 +144,7 @@ def _rows(database: Database, tenant: str) -> Iterator[Row]:
     query = select(*columns).where(records.c.tenant == tenant).order_by(records.c.number)
     rest = query
     while True:
-        with database.reading() as connection:
-            page = connection.execute(rest.limit(_PAGE)).mappings().all()
+        page = [row._mapping for row in database.rows(rest.limit(_PAGE))]
         yield from page
         if len(page) < _PAGE:
             return

@@ -8,14 +8,13 @@ from handrail.store.columns import storable
 from handrail_validators.documents.document import Document
 
 
-def is_new(document: Document, versions: Iterable[Document]) -> bool:
+def is_new(document: Document, versions: Sequence[Document]) -> bool:
     """Raises if it cannot stand beside these versions of the same document."""
-    versions = list(versions)
     for other in versions:
-        if other.version == document.version and other.text != storable(document.text):
-            raise another_text(document)
-    if any(other.version == document.version for other in versions):
-        return False
+        if other.version == document.version:
+            if other.text != storable(document.text):
+                raise another_text(document)
+            return False
     check_day(document.effective, versions)
     return True
 

@@ -45,7 +45,7 @@ class HttpUpstream(Upstream):
     async def send(self, request: Outgoing) -> AsyncIterator[Incoming]:
         query = "&".join(filter(None, [self._query, request.query]))
         started = asyncio.get_running_loop().time()
-        async with self.within("first_byte", started):
+        async with self.within("first_byte"):
             try:
                 response = await self.session.request(
                     "GET" if request.body is None else "POST",

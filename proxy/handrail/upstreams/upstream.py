@@ -3,9 +3,8 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from handrail.codec import Json
 from handrail.errors import UpstreamFault
@@ -51,24 +50,17 @@ class Upstream(ABC):
     def send(self, request: Outgoing) -> AbstractAsyncContextManager[Incoming]:
         """Raises UpstreamFault. Leaving the context early hangs up on the provider."""
 
-    def within(self, wait: str, started: float | None = None) -> "Deadline":
-        """Bound a wait by one of `timeouts`, counted from now or from `started`."""
-        seconds: float = getattr(self.settings.timeouts, wait)
-        return Deadline((started or asyncio.get_running_loop().time()) + seconds, self, wait)
+    @asynccontextmanager
+    async def within(self, wait: str) -> AsyncIterator[None]:
+        """Bound a wait by one of `timeouts`."""
+        timeout = asyncio.timeout(getattr(self.settings.timeouts, wait))
+        try:
+            async with timeout:
+                yield
+        except TimeoutError:
+            if timeout.expired():
+                raise self.timed_out(wait) from None
+            raise
 
     def timed_out(self, timeout: str) -> UpstreamFault:
         return UpstreamFault("timeout", f"Upstream `{self.name}` timed out (`{timeout}`).", 504)
-
-
-class Deadline:
-    def __init__(self, when: float, upstream: Upstream, name: str) -> None:
-        self._timeout, self._upstream, self._name = asyncio.timeout_at(when), upstream, name
-
-    async def __aenter__(self) -> None:
-        await self._timeout.__aenter__()
-
-    async def __aexit__(self, *failure: Any) -> None:
-        try:
-            await self._timeout.__aexit__(*failure)
-        except TimeoutError:
-            raise self._upstream.timed_out(self._name) from None

@@ -76,7 +76,7 @@ class LitellmUpstream(Upstream):
         try:
             async with self._translated("first_byte"):
                 # litellm changes what it is given, and the request may be sent again.
-                reply = await getattr(self._litellm, function)(**_copied(arguments))
+                reply = await getattr(self._litellm, function)(**loads(dumps(arguments)))
                 if not request.body.get("stream"):
                     first = dumps(_as_json(reply))
                 # It makes up a stream's opening frames before it has heard from the provider.
@@ -87,7 +87,7 @@ class LitellmUpstream(Upstream):
             yield Incoming({}, self._chunks(first, reply if request.body.get("stream") else None))
         finally:
             with suppress(Exception):
-                await asyncio.shield(_close(reply))
+                await asyncio.shield(_inner(reply).aclose())
 
     async def _chunks(self, chunk: bytes, stream: Any) -> AsyncIterator[bytes]:
         while chunk:
@@ -110,11 +110,6 @@ class LitellmUpstream(Upstream):
                 headers = getattr(error, "litellm_response_headers", None) or {}
                 fault.headers = for_client(headers)
                 raise fault from None
-
-
-def _copied(arguments: Json) -> Json:
-    copy: Json = loads(dumps(arguments))
-    return copy
 
 
 def _as_json(value: Any) -> Any:
@@ -149,7 +144,3 @@ def _heard_the_end(stream: Any) -> bool:
     inner = _inner(stream)
     reasons = ("received_finish_reason", "intermittent_finish_reason", "received_finish_reasons")
     return not hasattr(inner, reasons[0]) or any(getattr(inner, name, None) for name in reasons)
-
-
-async def _close(stream: Any) -> None:
-    await _inner(stream).aclose()

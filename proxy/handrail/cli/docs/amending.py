@@ -10,6 +10,7 @@ from handrail.cli.options import (
     Collections,
     ConfigPath,
     Day,
+    Id,
     TenantName,
     Text,
     open_documents,
@@ -35,14 +36,12 @@ def correct(
 
 
 def retire(
-    document_id: Annotated[str, typer.Argument(metavar="ID")],
+    document_id: Id,
     tenant: TenantName,
     day: Annotated[str, typer.Option("--from", help="The first day that it is not in force.")],
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Take a document out of force. Questions about earlier dates are still answered from it."""
-    first = read_date(day)
-    open_documents(Config.load(config), tenant).retire(
-        tenant, document_id, first, getpass.getuser()
-    )
+    first, store = read_date(day), open_documents(Config.load(config), tenant)
+    store.retire(tenant, document_id, first, getpass.getuser())
     print(f"{document_id} is not in force from {first}.")

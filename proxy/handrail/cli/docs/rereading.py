@@ -9,7 +9,7 @@ import typer
 
 from handrail.cli.docs.comparing import print_changes
 from handrail.cli.docs.progress import embed_if_retrieving, progress_bar, warn
-from handrail.cli.options import DEFAULT_CONFIG, ConfigPath, TenantName, open_documents
+from handrail.cli.options import DEFAULT_CONFIG, ConfigPath, DryRun, TenantName, open_documents
 from handrail.errors import HandrailError
 from handrail.policy.config import Config
 from handrail.terminal import printable
@@ -29,9 +29,7 @@ def reread(
         Path | None, typer.Argument(help="The file of a version that has no original.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Keep FILE without asking.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the differences; change nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Read stored versions again from their originals. Old records keep the text that they had."""

@@ -21,9 +21,9 @@ def call_of(wire: Json) -> ToolCall:
 
 def with_source(wire: Json, source: str) -> Json:
     kind = _kind(wire)
-    return (
-        wire | {kind: wire[kind] | {_SOURCE_KEYS[kind]: source}} if kind in _SOURCE_KEYS else wire
-    )
+    if kind not in _SOURCE_KEYS:
+        return wire
+    return wire | {kind: wire[kind] | {_SOURCE_KEYS[kind]: source}}
 
 
 @dataclass(slots=True)
@@ -50,13 +50,12 @@ class CallAssembler:
         for fragment in fragments:
             kind = _kind(fragment)
             inner = mapping(fragment.get(kind))
-            name, source = (
-                string(inner.get("name")),
-                source_of(inner.get(_SOURCE_KEYS.get(kind, ""))),
-            )
+            name = string(inner.get("name"))
+            source = source_of(inner.get(_SOURCE_KEYS.get(kind, "")))
             draft = self._continued(fragment, name, source)
             if draft is None or (name and id(draft) in opened_here):
-                self._drafts.append(draft := _Draft())
+                draft = _Draft()
+                self._drafts.append(draft)
                 opened_here.add(id(draft))
             self._by_index[fragment.get("index")] = draft
             self._by_id[string(fragment.get("id"))] = draft
@@ -64,8 +63,10 @@ class CallAssembler:
                 if not draft.wire.get(key):
                     draft.wire[key] = value
             draft.inner |= inner
-            draft.name += name if name != draft.name else ""
-            draft.pieces += [source] if source else []
+            if name != draft.name:  # Some providers repeat the whole name in every fragment.
+                draft.name += name
+            if source:
+                draft.pieces.append(source)
             draft.depth += source.count("{") - source.count("}")
             self.size += len(source) + len(name) + 1
 

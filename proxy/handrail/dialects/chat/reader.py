@@ -140,7 +140,8 @@ class ChatReader:
         """Mistral gives content as a list of parts."""
         if not isinstance(value, str | list):
             raise unreadable(f"`{name}` is not text")
-        for part in value if isinstance(value, list) else [None]:
+        parts = value if isinstance(value, list) else [None]
+        for part in parts:
             if part is not None and part.get("type") != "text":
                 extras = Extras({}, {name: [part]})
                 events.append(Passing(extras, _unchecked(str(part.get("type"))), choice.index))
@@ -149,7 +150,8 @@ class ChatReader:
             if not isinstance(text, str):
                 raise unreadable("a text part holds no text")
             if (lane := Lane(name, part)) != choice.lane:
-                events += [Break(choice.index)] if name != choice.lane.field else []
+                if name != choice.lane.field:
+                    events.append(Break(choice.index))
                 choice.lane = _CONTENT if lane == _CONTENT else lane
                 events.append(Passing(lane, None, choice.index, refusal=name == "refusal"))
             events.append(Text(text, choice.index))

@@ -12,8 +12,8 @@ from handrail.dialects.wire import (
     objects,
     string,
     text_of,
-    with_text_first,
-    with_text_last,
+    tool_of,
+    with_text,
 )
 from handrail.gate.answer import Told
 from handrail_validators.conversation import Conversation, Role, Tool, Turn
@@ -41,7 +41,7 @@ class ChatRequest(Request):
     @property
     def models(self) -> list[str]:
         others = self.body.get("models")  # OpenRouter's own fallbacks.
-        return [self.model, *map(str, others if isinstance(others, list) else ())]
+        return [self.model, *map(str, others)] if isinstance(others, list) else [self.model]
 
     @property
     def answer_schema(self) -> Json | None:
@@ -64,10 +64,8 @@ class ChatRequest(Request):
             mapping(tool.get("function") or tool.get("custom"))
             for tool in objects(self.body.get("tools"))
         ]
-        tools = [
-            Tool(string(t.get("name")), string(t.get("description")), mapping(t.get("parameters")))
-            for t in (*declared, *objects(self.body.get("functions")))
-        ]
+        declared += objects(self.body.get("functions"))
+        tools = [tool_of(string(tool.get("name")), tool) for tool in declared]
         return Conversation(list(map(_turn, self._messages)), {tool.name: tool for tool in tools})
 
     def instruct(self, text: str) -> None:
@@ -75,12 +73,12 @@ class ChatRequest(Request):
         if asked is None:
             self._messages.insert(0, {"role": "system", "content": text})
         else:
-            asked["content"] = with_text_first(asked.get("content"), text, "text")
+            asked["content"] = with_text(asked.get("content"), text, first=True)
 
     def remind(self, text: str) -> None:
         last = self._messages[-1] if self._messages else {}
         if last.get("role") in ("user", "tool", "function"):
-            last["content"] = with_text_last(last.get("content"), text, "text")
+            last["content"] = with_text(last.get("content"), text, first=False)
         else:
             self.instruct(text)
 
@@ -102,12 +100,7 @@ class ChatRequest(Request):
         self._messages.append({key: value for key, value in said.items() if value is not None})
         for call in objects(said.get("tool_calls")):
             call.pop("index", None)
-            result = {
-                "role": "tool",
-                "tool_call_id": call["id"],
-                "content": told.results[call["id"]],
-            }
-            self._messages.append(result)
+            self._messages.append(_result(call, told.results[call["id"]]))
         if legacy := said.get("function_call"):
             self._messages.append(
                 {"role": "function", "name": legacy["name"], "content": told.results[""]}
@@ -130,11 +123,12 @@ class ChatRequest(Request):
             if any(call.get("id") == aside.beside.id for call in theirs):
                 calls = [*(call for call, _ in aside.calls), *theirs]
                 message["tool_calls"] = sorted(calls, key=lambda c: "extra_content" not in c)
-                self._messages[at:at] = [
-                    {"role": "tool", "tool_call_id": call["id"], "content": result}
-                    for call, result in aside.calls
-                ]
+                self._messages[at:at] = [_result(call, result) for call, result in aside.calls]
                 return
+
+
+def _result(call: Json, result: str) -> Json:
+    return {"role": "tool", "tool_call_id": call["id"], "content": result}
 
 
 def _turn(message: Json) -> Turn:
@@ -143,6 +137,6 @@ def _turn(message: Json) -> Turn:
         calls.append(call_of({"function": message["function_call"]}))
     role = _ROLES.get(string(message.get("role")), "assistant")
     content, call_id = message.get("content"), string(message.get("tool_call_id"))
-    if isinstance(content, str):
+    if isinstance(content, str):  # The usual case, and a long conversation has thousands.
         return Turn(role, content, calls, call_id)
     return Turn(role, text_of(content), calls, call_id, partial=has_more_than_text(content))

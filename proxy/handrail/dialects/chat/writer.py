@@ -105,7 +105,8 @@ class ChatWriter(Writer):
         annotations = []
         for annotation in finish.annotations:
             if "url_citation" not in annotation:
-                annotations += [] if choice.changed else [annotation]
+                if not choice.changed:
+                    annotations.append(annotation)
             elif citation := choice.offsets.remap(mapping(annotation["url_citation"])):
                 annotations.append(annotation | {"url_citation": citation})
         if annotations:
@@ -118,10 +119,7 @@ class ChatWriter(Writer):
     def _text(self, choice: _Choice, text: str, replaces: int | None) -> None:
         lane = choice.lane
         if lane.field == "content":
-            if replaces is None:
-                choice.offsets.kept(len(text))
-            else:
-                choice.offsets.replaced(replaces, len(text))
+            choice.offsets.add(text, replaces)
             if text:
                 text, choice.separator = choice.separator + text, ""
         if text:
@@ -167,4 +165,6 @@ def _finish_reason(choice: _Choice) -> str:
         return reason if choice.finish and choice.finish.cut_a_call else "stop"
     if reason not in ("stop", "tool_calls", "function_call", UNSTATED):
         return reason
-    return "tool_calls" if choice.calls else "function_call" if choice.legacy_call else "stop"
+    if choice.calls:
+        return "tool_calls"
+    return "function_call" if choice.legacy_call else "stop"

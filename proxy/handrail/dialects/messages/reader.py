@@ -59,9 +59,8 @@ class MessagesReader:
                 delta = mapping(self._delta.get("delta")) | frame["delta"]
                 delta.pop("incomplete_content", None)  # Unfinished blocks, which no guard read.
                 self._delta |= frame | {"delta": delta}
-                self._usage |= {
-                    k: v for k, v in mapping(frame.get("usage")).items() if v is not None
-                }
+                usage = mapping(frame.get("usage"))
+                self._usage |= {key: value for key, value in usage.items() if value is not None}
                 return []
             case "message_stop":
                 self._stop = frame
@@ -99,7 +98,9 @@ class MessagesReader:
             # Citations cut a sentence into several blocks, which then read as one passage.
             cited = any(b and b.content.get("citations") is not None for b in (before, block))
             text, content["text"] = content.get("text"), ""
-            return [*events, *([] if cited else [Break()]), *self._text(block, text or "")]
+            if not cited:
+                events.append(Break())
+            return [*events, *self._text(block, text or "")]
         events.append(Break())
         if not _is_call(block):
             events.append(Passing(Frame(frame, block), _unchecked(content["type"])))

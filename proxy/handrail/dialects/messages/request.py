@@ -14,8 +14,8 @@ from handrail.dialects.wire import (
     string,
     text_of,
     tool_kind,
-    with_text_first,
-    with_text_last,
+    tool_of,
+    with_text,
 )
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
@@ -53,12 +53,8 @@ class MessagesRequest(Request):
     def conversation(self) -> Conversation:
         turns = [Turn("system", text_of(self.body.get("system")))]
         turns += [turn for message in self._messages for turn in _turns(message)]
-        tools = [
-            Tool(
-                string(t.get("name")), string(t.get("description")), mapping(t.get("input_schema"))
-            )
-            for t in objects(self.body.get("tools"))
-        ]
+        declared = objects(self.body.get("tools"))
+        tools = [tool_of(string(tool.get("name")), tool, "input_schema") for tool in declared]
         return Conversation(turns, {tool.name: tool for tool in tools})
 
     def instruct(self, text: str) -> None:
@@ -66,15 +62,13 @@ class MessagesRequest(Request):
         asked = [message for message in self._messages if message.get("role") == "user"]
         if spoken := [message for message in asked if not _results(message)]:
             self._drop_thinking(before=spoken[-1])
-            spoken[-1]["content"] = with_text_first(spoken[-1].get("content"), text, "text")
+            spoken[-1]["content"] = with_text(spoken[-1].get("content"), text, first=True)
         elif asked:
             asked[-1]["content"].append({"type": "text", "text": text})
 
     def remind(self, text: str) -> None:
-        for message in [message for message in self._messages if message.get("role") == "user"][
-            -1:
-        ]:
-            message["content"] = with_text_last(message.get("content"), text, "text")
+        if asked := [message for message in self._messages if message.get("role") == "user"]:
+            asked[-1]["content"] = with_text(asked[-1].get("content"), text, first=False)
 
     def constrain(self, constraint: Constraint) -> Json:
         if constraint.schema is None:
@@ -91,10 +85,7 @@ class MessagesRequest(Request):
                 message["content"] = kept
 
     def continue_with(self, reply: Json, told: Told) -> None:
-        answers = [
-            {"type": "tool_result", "tool_use_id": call_id, "content": result}
-            for call_id, result in told.results.items()
-        ]
+        answers = [_result(call_id, result) for call_id, result in told.results.items()]
         if said := [b for b in reply["content"] if b["type"] != "text" or b["text"].strip()]:
             self._messages.append({"role": "assistant", "content": said})
         self._messages.append({"role": "user", "content": answers or told.message})
@@ -111,11 +102,12 @@ class MessagesRequest(Request):
             if aside.beside.id in ids and _results(answer):
                 at = ids.index(aside.beside.id)
                 said["content"][at:at] = [call for call, _ in aside.calls]
-                answer["content"][:0] = [
-                    {"type": "tool_result", "tool_use_id": call["id"], "content": result}
-                    for call, result in aside.calls
-                ]
+                answer["content"][:0] = [_result(call["id"], text) for call, text in aside.calls]
                 return
+
+
+def _result(call_id: str, result: str) -> Json:
+    return {"type": "tool_result", "tool_use_id": call_id, "content": result}
 
 
 def _results(message: Json) -> list[Json]:

@@ -43,10 +43,8 @@ def is_call(item: Json) -> bool:
 
 def call_of(item: Json) -> ToolCall:
     kind, call_id = item["type"], string(item.get("call_id") or item.get("id"))
-    name, namespace = (
-        string(item.get("name")),
-        string(item.get("namespace") or item.get("server_label")),
-    )
+    name = string(item.get("name"))
+    namespace = string(item.get("namespace") or item.get("server_label"))
     if kind == "custom_tool_call":
         return ToolCall(name, source_of(item.get("input")), call_id, freeform=True)
     if kind in ("function_call", "mcp_approval_request"):
@@ -64,11 +62,8 @@ def answered(item: Json, result: str) -> list[Json]:
         case "function_call" | "custom_tool_call" | "local_shell_call":
             return [item, output | {"output": result}]
         case "shell_call":
-            outcome = {"type": "exit", "exit_code": 1}
-            return [
-                item,
-                output | {"output": [{"stdout": "", "stderr": result, "outcome": outcome}]},
-            ]
+            failure = {"stdout": "", "stderr": result, "outcome": {"type": "exit", "exit_code": 1}}
+            return [item, output | {"output": [failure]}]
         case "apply_patch_call":
             return [item, output | {"status": "failed", "output": result}]
         case "mcp_approval_request":

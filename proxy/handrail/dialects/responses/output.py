@@ -128,9 +128,9 @@ class Output:
         content = self.items[self._indices[part.item]]["content"]
         place = self._place(part.item) | {"content_index": len(content)}
         empty: Json = {"type": part.kind, TEXT_KEYS.get(part.kind, "text"): ""}
-        content.append(
-            empty if part.kind == "refusal" else empty | {"annotations": [], "logprobs": []}
-        )
+        if part.kind != "refusal":
+            empty |= {"annotations": [], "logprobs": []}
+        content.append(empty)
         self.emit("content_part.added", **place, part=content[-1])
         self._texts[part] = _Text(place)
         return self._texts[part]

@@ -117,17 +117,13 @@ class ResponsesReader:
     def _read_copy(self, kind: str, frame: Json) -> None:
         if kind.startswith("response.content_part."):
             part = self._part(frame, frame["part"]["type"])
-            part.final = frame["part"] | {
-                k: v for k, v in part.final.items() if k not in frame["part"]
-            }
+            part.final |= frame["part"]
             if kind.endswith("done"):
                 self._catch_up(part, part.final)
         elif kind.endswith("annotation.added"):
             part = self._part(frame, "output_text")
-            part.final["annotations"] = [
-                *(part.final.get("annotations") or ()),
-                frame["annotation"],
-            ]
+            earlier = objects(part.final.get("annotations"))
+            part.final["annotations"] = [*earlier, frame["annotation"]]
         else:
             self._catch_up(self._part(frame, kind.split(".")[1]), frame)
 
@@ -142,9 +138,8 @@ class ResponsesReader:
             if item:
                 self._finish(item, final)
         for item in self._items.values():
-            self._finish(
-                item, item.mark.opening | ({"status": "incomplete"} if item.is_call else {})
-            )
+            cut = {"status": "incomplete"} if item.is_call else {}
+            self._finish(item, item.mark.opening | cut)
         self._end = frame
 
     def _item(self, key: Any, opening: Json) -> _Item:
@@ -192,7 +187,7 @@ class ResponsesReader:
         if item.done:
             return
         item.done = True
-        if final["type"] != item.mark.opening["type"] or is_call(final) > item.is_call:
+        if final["type"] != item.mark.opening["type"] or (is_call(final) and not item.is_call):
             raise unreadable("an item changed its kind")
         if item.is_call:
             self._finish_call(item, final)

@@ -16,8 +16,8 @@ from handrail.dialects.wire import (
     text_of,
     tool_kind,
     tool_name,
-    with_text_first,
-    with_text_last,
+    tool_of,
+    with_text,
 )
 from handrail.errors import Refusal
 from handrail.gate.answer import Told
@@ -25,6 +25,7 @@ from handrail_validators.conversation import Conversation, Role, Tool, Turn
 from handrail_validators.findings import Constraint
 
 _ENCRYPTED = "reasoning.encrypted_content"
+_TEXT_RESULTS = ("function_call_output", "custom_tool_call_output")
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user"}
 _CLIENT_TOOLS = frozenset(
     "function custom namespace shell local_shell apply_patch computer computer_use".split()
@@ -86,11 +87,14 @@ class ResponsesRequest(Request):
 
     def conversation(self) -> Conversation:
         turns = [Turn("system", text_of(self.body.get("instructions"))), *map(_turn, self._items)]
-        tools = {tool_name(t): _tool(t) for t in self._tools() if t.get("type") != "namespace"}
-        for space in (tool for tool in self._tools() if tool.get("type") == "namespace"):
-            tools |= {
-                f"{tool_name(space)}.{tool_name(t)}": _tool(t) for t in objects(space.get("tools"))
-            }
+        tools = {}
+        for tool in self._tools():
+            name = tool_name(tool)
+            if tool.get("type") != "namespace":
+                tools[name] = tool_of(name, tool)
+                continue
+            for inner in objects(tool.get("tools")):
+                tools[f"{name}.{tool_name(inner)}"] = tool_of(tool_name(inner), inner)
         return Conversation(turns, tools)
 
     def redact(self, rewrite: Callable[[Any], Any]) -> None:
@@ -103,21 +107,16 @@ class ResponsesRequest(Request):
         if at is None:
             items.insert(0, {"role": "developer", "content": text})
         else:
-            content = with_text_first(items[at].get("content"), text, "input_text")
+            content = with_text(items[at].get("content"), text, "input_text", first=True)
             items[at] = items[at] | {"content": content}
         self._replace_items(items)
 
     def remind(self, text: str) -> None:
-        *earlier, last = self._items or [{}]
-        results = ("function_call_output", "custom_tool_call_output")
-        if (
-            key := "content"
-            if last.get("role") == "user"
-            else "output" * (last.get("type") in results)
-        ):
-            self._replace_items(
-                [*earlier, last | {key: with_text_last(last.get(key), text, "input_text")}]
-            )
+        last = self._items[-1] if self._items else {}
+        key = "content" if last.get("role") == "user" else "output"
+        if key == "content" or last.get("type") in _TEXT_RESULTS:
+            changed = last | {key: with_text(last.get(key), text, "input_text", first=False)}
+            self._replace_items([*self._items[:-1], changed])
         else:
             self._replace_items([*self._items, {"role": "developer", "content": text}])
 
@@ -129,10 +128,12 @@ class ResponsesRequest(Request):
 
     def continue_with(self, reply: Json, told: Told) -> None:
         for item in _replayable(reply["output"]):
-            self._items += (
-                answered(item, told.results[call_of(item).id]) if is_call(item) else [item]
-            )
-        self._items += [{"role": "user", "content": told.message}] if told.message else []
+            if is_call(item):
+                self._items += answered(item, told.results[call_of(item).id])
+            else:
+                self._items.append(item)
+        if told.message:
+            self._items.append({"role": "user", "content": told.message})
         self._replace_items(self._items)
 
     def declare(self, tool: Tool) -> Json:
@@ -159,10 +160,6 @@ class ResponsesRequest(Request):
         for holder in (self.body, *listings):
             for tool in objects(holder.get("tools")):
                 yield from (tool, *objects(tool.get("tools")))
-
-
-def _tool(tool: Json) -> Tool:
-    return Tool(tool_name(tool), string(tool.get("description")), mapping(tool.get("parameters")))
 
 
 def _is_reference(item: Json) -> bool:

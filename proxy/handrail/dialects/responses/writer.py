@@ -56,7 +56,7 @@ class ResponsesWriter(Writer):
 
     def finish(self, receipt: Json) -> list[Json]:
         assert self._end, "a reader always ends a round"
-        frame, items = dict(self._end.fields), self._output.items
+        request, frame, items = self._request, dict(self._end.fields), self._output.items
         response: Json = self._own(frame["response"]) | {"output": items, "handrail": receipt}
         if self._usage:
             response["usage"] = self._usage
@@ -68,10 +68,8 @@ class ResponsesWriter(Writer):
             frame["type"] = "response.completed"
             response |= {"status": "completed", "incomplete_details": None}
         self._output.send(frame | {"response": response})
-        if self._request.stored:
-            self.delivery = Delivery(
-                response["id"], self._request.parent, self._request.asked, items
-            )
+        if request.stored:
+            self.delivery = Delivery(response["id"], request.parent, request.asked, items)
         return self._take()
 
     def fail(self, error: Json) -> list[Json]:
@@ -131,11 +129,8 @@ class ResponsesWriter(Writer):
 
     def _made_up_response(self) -> Json:
         tools = {"tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
-        return {
-            "object": "response",
-            "created_at": int(time.time()),
-            "model": self._request.model,
-        } | tools
+        head = {"object": "response", "created_at": int(time.time()), "model": self._request.model}
+        return head | tools
 
     def _own(self, response: Json) -> Json:
         """The provider echoes the request that we made of it; the client expects its own."""
@@ -155,11 +150,8 @@ class ResponsesWriter(Writer):
         reading = self._readings[self._speaking]
         if text and self._separator:
             reading.offsets = Offsets(len(self._separator))
-        if replaces is None:
-            reading.offsets.kept(len(text))
-        else:
-            reading.offsets.replaced(replaces, len(text))
-            reading.changed = True
+        reading.offsets.add(text, replaces)
+        reading.changed |= replaces is not None
         if text:
             self._output.text(self._speaking, self._separator + text, self._logprobs)
             self._spoke, self._separator, self._logprobs = True, "", []

@@ -1,12 +1,13 @@
 """Who may do what through the admin API and the console."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from handrail.codec import Json
-from handrail.errors import Refusal
+from handrail.errors import Refusal, not_found
 from handrail.policy.admins import Admin
 from handrail.server.worker import Worker
 from handrail.store.approvals import Approval
@@ -15,74 +16,74 @@ from handrail.store.record import Record
 _BEARER = HTTPBearer(auto_error=False, description="A key from `admins` in handrail.yaml.")
 
 
+@dataclass(frozen=True)
+class Access:
+    """What one admin may see and change on this worker."""
+
+    worker: Worker
+    admin: Admin
+
+    def admit(self, tenant: str, *, changing: bool = False) -> None:
+        if not (self.admin.covers(tenant) and tenant in self.worker.tenants):
+            raise not_found("tenant", f"{self.admin.name} has no tenant `{tenant[:80]}`.")
+        if changing and self.admin.role != "admin":
+            raise Refusal(403, "not_permitted", "Only an admin can change that.")
+
+    def covered(self, only: str) -> list[str] | None:
+        """Tenants, or None for all. One whose file is gone still has its records."""
+        if only:
+            return [only] if self.admin.covers(only) else []
+        if "*" in self.admin.tenants:
+            return None
+        known = {*self.worker.tenants, *self.worker.policies.retention()}
+        return list(filter(self.admin.covers, known))
+
+    def approvals(self, tenant: str = "", *, pending_only: bool) -> list[Approval]:
+        found = self.worker.approvals.latest(self.covered(tenant), pending_only=pending_only)
+        return [each for each in found if self.admin.covers(each.tenant, each.key_name)]
+
+    def decide(self, approval_id: str, decision: str) -> Approval:
+        admin, approvals = self.admin, self.worker.approvals
+        if admin.role == "auditor":
+            raise Refusal(403, "not_permitted", "An auditor cannot decide approvals.")
+        return approvals.decide(
+            approval_id,
+            approve=decision == "approve",
+            by=admin.name,
+            may=lambda approval: admin.covers(approval.tenant, approval.key_name),
+        )
+
+    def lessons(self, tenant: str) -> list[Json]:
+        self.admit(tenant)
+        scope, cases = self.worker.libraries.of(tenant).scope(), self.worker.lessons.all(tenant)
+        return [case.to_json(scope) for case in cases if self.admin.covers(tenant, case.key_name)]
+
+    def review_lesson(self, tenant: str, lesson_id: str, *, accept: bool) -> None:
+        self.admit(tenant, changing=True)
+        if not any(lesson["id"] == lesson_id for lesson in self.lessons(tenant)):
+            raise not_found("lesson", f"{self.admin.name} has no lesson {lesson_id[:80]}.")
+        change = self.worker.lessons.accept if accept else self.worker.lessons.delete
+        change(tenant, lesson_id, self.admin.name)
+
+    def may_read(self, record: Record) -> bool:
+        return self.admin.covers(record.tenant, record.entry.get("key") or "")
+
+    def record(self, record_id: str) -> Record:
+        record = self.worker.audit.get(record_id)
+        if record is None or not self.may_read(record):
+            raise not_found("record", f"{self.admin.name} has no record {record_id[:80]}.")
+        return record
+
+
 def _worker(request: Request) -> Worker:
     worker: Worker = request.app.state.worker
     return worker
 
 
-def _key_holder(request: Request, _documented: Annotated[object, Depends(_BEARER)]) -> Admin:
-    return _worker(request).authenticate_admin(request.headers)
+def _key_holder(request: Request, _documented: Annotated[object, Depends(_BEARER)]) -> Access:
+    worker = _worker(request)
+    return Access(worker, worker.authenticate_admin(request.headers))
 
 
 TheWorker = Annotated[Worker, Depends(_worker)]
-KeyHolder = Annotated[Admin, Depends(_key_holder)]
-
-
-def admit(worker: Worker, admin: Admin, tenant: str, *, changing: bool = False) -> None:
-    if not (admin.covers(tenant) and tenant in worker.tenants):
-        raise Refusal(404, "tenant_not_found", f"{admin.name} has no tenant `{tenant[:80]}`.")
-    if changing and admin.role != "admin":
-        raise Refusal(403, "not_permitted", "Only an admin can change that.")
-
-
-def approvals_for(
-    worker: Worker, admin: Admin, tenant: str = "", *, pending_only: bool
-) -> list[Approval]:
-    found = worker.approvals.latest(tenants_for(worker, admin, tenant), pending_only=pending_only)
-    return [approval for approval in found if admin.covers(approval.tenant, approval.key_name)]
-
-
-def decide(worker: Worker, admin: Admin, approval_id: str, *, approve: bool) -> Approval:
-    if admin.role == "auditor":
-        raise Refusal(403, "not_permitted", "An auditor cannot decide approvals.")
-    return worker.approvals.decide(
-        approval_id,
-        approve=approve,
-        by=admin.name,
-        may=lambda a: admin.covers(a.tenant, a.key_name),
-    )
-
-
-def review_lesson(
-    worker: Worker, admin: Admin, tenant: str, lesson_id: str, *, accept: bool
-) -> None:
-    admit(worker, admin, tenant, changing=True)
-    if not any(lesson["id"] == lesson_id for lesson in lessons_for(worker, admin, tenant)):
-        raise Refusal(404, "lesson_not_found", f"{admin.name} has no lesson {lesson_id[:80]}.")
-    (worker.lessons.accept if accept else worker.lessons.delete)(tenant, lesson_id, admin.name)
-
-
-def lessons_for(worker: Worker, admin: Admin, tenant: str) -> list[Json]:
-    admit(worker, admin, tenant)
-    scope, cases = worker.libraries.of(tenant).scope(), worker.lessons.all(tenant)
-    return [case.to_json(scope) for case in cases if admin.covers(tenant, case.key_name)]
-
-
-def tenants_for(worker: Worker, admin: Admin, only: str | None = None) -> list[str] | None:
-    """None stands for all. A tenant whose file is gone still has its records."""
-    if only:
-        return [only] if admin.covers(only) else []
-    if "*" in admin.tenants:
-        return None
-    return list(filter(admin.covers, {*worker.tenants, *worker.policies.retention()}))
-
-
-def may_read(admin: Admin, record: Record) -> bool:
-    return admin.covers(record.tenant, record.entry.get("key") or "")
-
-
-def record_for(worker: Worker, admin: Admin, record_id: str) -> Record:
-    record = worker.audit.get(record_id)
-    if record is None or not may_read(admin, record):
-        raise Refusal(404, "record_not_found", f"{admin.name} has no record {record_id[:80]}.")
-    return record
+KeyHolder = Annotated[Access, Depends(_key_holder)]

@@ -7,9 +7,8 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
 from handrail.codec import Json
-from handrail.server.admin import access as rules
 from handrail.server.admin import documents as documents_api
-from handrail.server.admin.access import KeyHolder, TheWorker
+from handrail.server.admin.access import KeyHolder
 from handrail.server.admin.search import Filters, matching
 from handrail.server.errors import Reply
 from handrail.store.exporting import Format, exported
@@ -25,13 +24,12 @@ router = APIRouter(prefix="/admin", responses=_ERRORS, default_response_class=Re
 
 @router.get("/records", tags=["Audit"])
 def list_records(
-    worker: TheWorker,
-    admin: KeyHolder,
+    access: KeyHolder,
     filters: Annotated[Filters, Depends()],
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
 ) -> Reply:
     """Newest first. For the next page, give the last id as `before`."""
-    return Reply([record.to_json() for record in islice(matching(worker, admin, filters), limit)])
+    return Reply([record.to_json() for record in islice(matching(access, filters), limit)])
 
 
 @router.get(
@@ -40,59 +38,55 @@ def list_records(
     responses={200: {"content": {media: {} for media in _MEDIA.values()}}},
 )
 def export_records(
-    worker: TheWorker,
-    admin: KeyHolder,
+    access: KeyHolder,
     filters: Annotated[Filters, Depends()],
     form: Annotated[Format, Query(alias="format")] = "jsonl",
 ) -> Response:
     """Every record that matches, oldest first, as JSON Lines or CSV."""
-    lines = exported(matching(worker, admin, filters, oldest_first=True), form)
+    lines = exported(matching(access, filters, oldest_first=True), form)
     attachment = {"content-disposition": f'attachment; filename="handrail-audit.{form}"'}
     return StreamingResponse(lines, media_type=_MEDIA[form], headers=attachment)
 
 
 @router.get("/records/{record_id}", tags=["Audit"])
-def show_record(worker: TheWorker, admin: KeyHolder, record_id: str) -> Reply:
+def show_record(access: KeyHolder, record_id: str) -> Reply:
     """One record, by its receipt's id."""
-    return Reply(rules.record_for(worker, admin, record_id).to_json())
+    return Reply(access.record(record_id).to_json())
 
 
 @router.get("/approvals", tags=["Approvals"])
 def list_approvals(
-    worker: TheWorker,
-    admin: KeyHolder,
-    status: Literal["pending", "all"] = "pending",
-    tenant: str = "",
+    access: KeyHolder, status: Literal["pending", "all"] = "pending", tenant: str = ""
 ) -> Reply:
     """Those within the key's `tenants` and `key_names`, newest first."""
-    found = rules.approvals_for(worker, admin, tenant, pending_only=status == "pending")
+    found = access.approvals(tenant, pending_only=status == "pending")
     return Reply([approval.to_json() for approval in found])
 
 
 @router.post("/approvals/{approval_id}/{decision}", tags=["Approvals"])
 def decide_approval(
-    worker: TheWorker, admin: KeyHolder, approval_id: str, decision: Literal["approve", "deny"]
+    access: KeyHolder, approval_id: str, decision: Literal["approve", "deny"]
 ) -> Reply:
     """Let the calls through once, or refuse them. An auditor may not."""
-    return Reply(rules.decide(worker, admin, approval_id, approve=decision == "approve").to_json())
+    return Reply(access.decide(approval_id, decision).to_json())
 
 
 router.include_router(documents_api.router)
 
 
 @router.get("/tenants/{tenant}/lessons", tags=["Lessons"])
-def list_lessons(worker: TheWorker, admin: KeyHolder, tenant: str) -> Reply:
+def list_lessons(access: KeyHolder, tenant: str) -> Reply:
     """Newest first."""
-    return Reply(rules.lessons_for(worker, admin, tenant))
+    return Reply(access.lessons(tenant))
 
 
 @router.post("/tenants/{tenant}/lessons/{lesson_id}/accept", status_code=204, tags=["Lessons"])
-def accept_lesson(worker: TheWorker, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
+def accept_lesson(access: KeyHolder, tenant: str, lesson_id: str) -> None:
     """Let a pending lesson into prompts."""
-    rules.review_lesson(worker, admin, tenant, lesson_id, accept=True)
+    access.review_lesson(tenant, lesson_id, accept=True)
 
 
 @router.delete("/tenants/{tenant}/lessons/{lesson_id}", status_code=204, tags=["Lessons"])
-def delete_lesson(worker: TheWorker, admin: KeyHolder, tenant: str, lesson_id: str) -> None:
+def delete_lesson(access: KeyHolder, tenant: str, lesson_id: str) -> None:
     """Forget a lesson."""
-    rules.review_lesson(worker, admin, tenant, lesson_id, accept=False)
+    access.review_lesson(tenant, lesson_id, accept=False)

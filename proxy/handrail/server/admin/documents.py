@@ -8,11 +8,11 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 
 from handrail.codec import Json
-from handrail.errors import Refusal
+from handrail.errors import not_found
 from handrail.ingest.metadata import FIELDS, corrections
-from handrail.ingest.rereading import Reading, Rereader
+from handrail.ingest.rereading import Reading
 from handrail.moments import read_date
-from handrail.server.admin.access import KeyHolder, TheWorker, admit
+from handrail.server.admin.access import KeyHolder
 from handrail.server.admin.uploads import add_documents, offered_file, read_upload, reread_documents
 from handrail.server.errors import Reply
 from handrail.server.state.scopes import describe, outline_of
@@ -33,43 +33,43 @@ def _form(fields: Json) -> Json:
 
 
 @router.get("")
-def list_documents(worker: TheWorker, admin: KeyHolder, tenant: str) -> Reply:
+def list_documents(access: KeyHolder, tenant: str) -> Reply:
     """Every version, and whether it is in force today."""
-    admit(worker, admin, tenant)
-    return Reply(describe(Library(worker.documents.load(tenant)).scope()))
+    access.admit(tenant)
+    return Reply(describe(Library(access.worker.documents.load(tenant)).scope()))
 
 
 @router.post("", openapi_extra=_form(_UPLOAD | dict.fromkeys(FIELDS, _TEXT)))
 async def upload_documents(
-    worker: TheWorker, admin: KeyHolder, tenant: str, request: Request, dry_run: bool = False
+    access: KeyHolder, tenant: str, request: Request, dry_run: bool = False
 ) -> Reply:
     """Add versions. The status is 422 if any file is refused; the others are still added."""
-    admit(worker, admin, tenant, changing=True)
-    async with read_upload(request, worker.limits) as form:
-        outcomes = await add_documents(worker, tenant, admin.name, form, dry_run=dry_run)
+    access.admit(tenant, changing=True)
+    async with read_upload(request, access.worker.limits) as form:
+        outcomes = await add_documents(access, tenant, form, dry_run=dry_run)
     refused = any(outcome.status == "refused" for outcome in outcomes)
     return Reply(list(map(asdict, outcomes)), 422 if refused else 200)
 
 
 @router.get("/{name}")
-def show_document(worker: TheWorker, admin: KeyHolder, tenant: str, name: str) -> Reply:
+def show_document(access: KeyHolder, tenant: str, name: str) -> Reply:
     """The text and outline of `id@version` as it was read. A bare id means the one in force."""
-    admit(worker, admin, tenant)
-    document = worker.documents.version(tenant, name)
-    original = worker.documents.originals.fingerprint(tenant, document)
+    access.admit(tenant)
+    document = access.worker.documents.version(tenant, name)
+    original = access.worker.documents.originals.fingerprint(tenant, document)
     shown: Json = {"id": document.id, "version": document.version, "title": document.title}
     shown["original"] = asdict(original) if original else None
     return Reply(shown | {"outline": outline_of(document), "text": document.text})
 
 
 @router.get("/{name}/original", responses={200: {"content": {"application/octet-stream": {}}}})
-def download_original(worker: TheWorker, admin: KeyHolder, tenant: str, name: str) -> Response:
+def download_original(access: KeyHolder, tenant: str, name: str) -> Response:
     """The file that `id@version` was read from, checked against its hash."""
-    admit(worker, admin, tenant)
-    document = worker.documents.version(tenant, name)
-    original = worker.documents.originals.get(tenant, document)
+    access.admit(tenant)
+    document = access.worker.documents.version(tenant, name)
+    original = access.worker.documents.originals.get(tenant, document)
     if original is None:
-        raise Refusal(404, "original_not_found", f"No original of {document} was kept.")
+        raise not_found("original", f"No original of {document} was kept.")
     return attachment(original.name, original.content)
 
 
@@ -86,32 +86,27 @@ def attachment(name: str, content: bytes) -> Response:
 
 @router.get("/{document_id}/diff")
 def compare_versions(
-    worker: TheWorker,
-    admin: KeyHolder,
-    tenant: str,
-    document_id: str,
-    old: str = "",
-    new: str = "",
+    access: KeyHolder, tenant: str, document_id: str, old: str = "", new: str = ""
 ) -> Reply:
     """Every change from `old` to `new`, the weightiest first. By default, the last two versions."""
-    admit(worker, admin, tenant)
-    before, after = versions_to_compare(worker.documents.named(tenant, document_id), old, new)
+    access.admit(tenant)
+    before, after = versions_to_compare(
+        access.worker.documents.named(tenant, document_id), old, new
+    )
     return Reply([asdict(change) for change in changes_between(before, after)])
 
 
 @router.post("/reread")
-def reread_all(worker: TheWorker, admin: KeyHolder, tenant: str, dry_run: bool = False) -> Reply:
+def reread_all(access: KeyHolder, tenant: str, dry_run: bool = False) -> Reply:
     """Read every version again from its original. The status is 422 if any is refused."""
-    admit(worker, admin, tenant, changing=True)
-    rereader = Rereader(worker.documents, tenant, admin.name)
-    rows = list(map(_as_json, reread_documents(rereader, "", None, "", dry_run=dry_run)))
+    access.admit(tenant, changing=True)
+    rows = list(map(_as_json, reread_documents(access, tenant, "", None, "", dry_run=dry_run)))
     return Reply(rows, 422 if any(row["status"] == "refused" for row in rows) else 200)
 
 
 @router.post("/{name}/reread", openapi_extra=_form({"file": _FILE}))
 async def reread_document(
-    worker: TheWorker,
-    admin: KeyHolder,
+    access: KeyHolder,
     tenant: str,
     name: str,
     request: Request,
@@ -123,11 +118,10 @@ async def reread_document(
     For a version with no original, send its `file`. The reply is 409 with the differences, until
     `confirm` is the file's SHA-256. The status is 422 if a version cannot be reread.
     """
-    admit(worker, admin, tenant, changing=True)
-    async with read_upload(request, worker.limits) as form:
-        offered = await offered_file(form, worker.limits)
-    rereader = Rereader(worker.documents, tenant, admin.name)
-    readings = reread_documents(rereader, name, offered, confirm, dry_run=dry_run)
+    access.admit(tenant, changing=True)
+    async with read_upload(request, access.worker.limits) as form:
+        offered = await offered_file(form, access.worker.limits)
+    readings = reread_documents(access, tenant, name, offered, confirm, dry_run=dry_run)
     rows = await to_thread(lambda: list(map(_as_json, readings)))
     statuses = {row["status"] for row in rows}
     if statuses & {"refused", "no_original"}:
@@ -137,8 +131,7 @@ async def reread_document(
 
 @router.patch("/{name}", status_code=204)
 def correct_document(
-    worker: TheWorker,
-    admin: KeyHolder,
+    access: KeyHolder,
     tenant: str,
     name: str,
     title: str | None = None,
@@ -146,21 +139,19 @@ def correct_document(
     collections: str | None = None,
 ) -> None:
     """Correct the title, date or collections of `id@version`."""
-    admit(worker, admin, tenant, changing=True)
-    worker.documents.correct(tenant, name, corrections(title, effective, collections), admin.name)
+    access.admit(tenant, changing=True)
+    access.worker.documents.correct(
+        tenant, name, corrections(title, effective, collections), access.admin.name
+    )
 
 
 @router.post("/{document_id}/retire", status_code=204)
 def retire_document(
-    worker: TheWorker,
-    admin: KeyHolder,
-    tenant: str,
-    document_id: str,
-    day: Annotated[str, Query(alias="from")],
+    access: KeyHolder, tenant: str, document_id: str, day: Annotated[str, Query(alias="from")]
 ) -> None:
     """Take a document out of force `from` a day on."""
-    admit(worker, admin, tenant, changing=True)
-    worker.documents.retire(tenant, document_id, read_date(day), admin.name)
+    access.admit(tenant, changing=True)
+    access.worker.documents.retire(tenant, document_id, read_date(day), access.admin.name)
 
 
 def _as_json(reading: Reading) -> Json:

@@ -1,14 +1,10 @@
 """Searches the audit trail on behalf of an admin, from a query string."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-from handrail.moments import read_moment_or_age
-from handrail.policy.admins import Admin
-from handrail.server.admin.access import may_read, record_for, tenants_for
-from handrail.server.worker import Worker
+from handrail.server.admin.access import Access
 from handrail.store.audit import Search
 from handrail.store.record import Record
 from handrail.verdicts import Verdict
@@ -28,22 +24,10 @@ class Filters:
     before: str = ""
 
 
-def matching(
-    worker: Worker, admin: Admin, filters: Filters, *, oldest_first: bool = False
-) -> Iterator[Record]:
+def matching(access: Access, filters: Filters, *, oldest_first: bool = False) -> Iterator[Record]:
     """Mistakes are raised here, and not once a response has begun."""
     if filters.before:
-        record_for(worker, admin, filters.before)
-    words = (
-        filters.verdict,
-        filters.status,
-        filters.key,
-        filters.user,
-        filters.finding,
-        filters.text,
-    )
-    verdict, status, key, user, finding, text = (word.strip()[:500] for word in words)
-    period = read_moment_or_age(filters.since), read_moment_or_age(filters.until)
-    tenants = tenants_for(worker, admin, filters.tenant)
-    search = Search(tenants, verdict, status, key, user, finding, text, *period, filters.before)
-    return filter(partial(may_read, admin), worker.audit.find(search, oldest_first=oldest_first))
+        access.record(filters.before)
+    words = {name: word.strip()[:500] for name, word in asdict(filters).items()}
+    search = Search.read(access.covered(words.pop("tenant")), **words)
+    return filter(access.may_read, access.worker.audit.find(search, oldest_first=oldest_first))

@@ -15,8 +15,8 @@ from handrail.ingest.manifest import Manifest
 from handrail.ingest.metadata import FIELDS
 from handrail.ingest.rereading import Reading, Rereader
 from handrail.policy.config import Limits
+from handrail.server.admin.access import Access
 from handrail.server.proxy.body import bounded
-from handrail.server.worker import Worker
 from handrail.store.originals import Original
 
 _FILES_AT_THE_LIMIT = 4
@@ -27,14 +27,16 @@ def read_upload(request: Request, limits: Limits) -> AbstractAsyncContextManager
 
 
 async def add_documents(
-    worker: Worker, tenant: str, by: str, form: FormData, *, dry_run: bool = False
+    access: Access, tenant: str, form: FormData, *, dry_run: bool = False
 ) -> list[Outcome]:
     """There is one outcome for each file, and the first carries the manifest's warnings too."""
-    limit, sheet = worker.limits.document_size, form.get("manifest")
+    limit, sheet = access.worker.limits.document_size, form.get("manifest")
     flags = {name: value for name in FIELDS if isinstance(value := form.get(name), str) and value}
     listed = await sheet.read(limit) if isinstance(sheet, UploadFile) else b""
     manifest = _read_manifest(listed) if listed else None
-    job = Import(worker.documents, tenant, by, limit, flags, manifest, dry_run)
+    job = Import(
+        access.worker.documents, tenant, access.admin.name, limit, flags, manifest, dry_run
+    )
     outcomes = [
         await asyncio.to_thread(job.add, file.filename, await file.read(limit + 1))
         for file in form.getlist("files")
@@ -60,12 +62,13 @@ async def offered_file(form: FormData, limits: Limits) -> Original | None:
 
 
 def reread_documents(
-    rereader: Rereader, name: str, offered: Original | None, confirm: str, *, dry_run: bool
+    access: Access, tenant: str, name: str, offered: Original | None, confirm: str, *, dry_run: bool
 ) -> Iterator[Reading]:
     """No name means all. An offered file is kept only if `confirm` is its SHA-256."""
     if offered and "@" not in name:
         raise Refusal(400, "invalid_request", "A file is of one version. Name it as `id@version`.")
-    store, tenant = rereader.store, rereader.tenant
+    store = access.worker.documents
+    rereader = Rereader(store, tenant, access.admin.name)
     confirmed = offered is not None and confirm.lower() == offered.fingerprint.sha256
     versions = store.named(tenant, name) if name else store.load(tenant)
     for version in versions:

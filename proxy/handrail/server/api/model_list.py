@@ -23,13 +23,12 @@ async def list_models(router: Router, caller: Caller, own_key: str | None, api: 
     replies = await asyncio.gather(
         *(_models_of(upstream, own_key if alike == [upstream] else None) for upstream in upstreams)
     )
-    models = {
-        name: _UNDATED | {"owned_by": upstream.name, "display_name": name} | model
-        for upstream, listed in zip(upstreams, replies, strict=True)
-        for model in (*_configured(upstream), *objects(listed))
-        if router.serving(name := string(model.get("id"))) is upstream
-        and matches(name, caller.profile.models)
-    }
+    models = {}
+    for upstream, listed in zip(upstreams, replies, strict=True):
+        for model in (*_configured(upstream), *objects(listed)):
+            name = string(model.get("id"))
+            if router.serving(name) is upstream and matches(name, caller.profile.models):
+                models[name] = _UNDATED | {"owned_by": upstream.name, "display_name": name} | model
     if not models and isinstance(replies[0], UpstreamFault):
         raise replies[0]
     return list(models.values())
@@ -43,9 +42,8 @@ def _configured(upstream: Upstream) -> list[Json]:
 async def _models_of(upstream: Upstream, key: str | None) -> list[Json] | UpstreamFault:
     if upstream.settings.api == "litellm":
         return []
-    request = Outgoing(
-        "/models", query="limit=1000" * (upstream.settings.api == "anthropic"), key=key
-    )
+    query = "limit=1000" if upstream.settings.api == "anthropic" else ""
+    request = Outgoing("/models", query=query, key=key)
     try:
         async with asyncio.timeout(_SECONDS), upstream.send(request) as incoming:
             return objects(mapping(loads(await incoming.read(_LARGEST_LIST))).get("data"))

@@ -13,7 +13,7 @@ from handrail.errors import Refusal
 from handrail.policy.tenant import Caller
 from handrail.server.api.model_list import list_models
 from handrail.server.auth import Credentials
-from handrail.server.errors import dialect_of, json_response
+from handrail.server.errors import Reply, dialect_of
 from handrail.server.proxy.body import bounded
 from handrail.server.state.lessons import from_feedback, read_feedback
 from handrail.server.state.scopes import describe
@@ -25,13 +25,13 @@ _LONGEST_FEEDBACK = 16_384
 
 def side_routes(worker: Worker) -> list[Route]:
     async def healthz(_request: Request) -> Response:
-        return json_response({"status": "ok"})
+        return Reply({"status": "ok"})
 
     async def readyz(_request: Request) -> Response:
         if not worker.store_is_up:
             required = worker.config.settings.audit.required
-            return json_response({"status": "the store is unavailable"}, 503 if required else 200)
-        return json_response({"status": "ready"})
+            return Reply({"status": "the store is unavailable"}, 503 if required else 200)
+        return Reply({"status": "ready"})
 
     def metrics(request: Request) -> Response:
         given, token = Credentials.read(request.headers).key, worker.metrics_token
@@ -50,18 +50,17 @@ def side_routes(worker: Worker) -> list[Route]:
         given = read_feedback(await bounded(request, _LONGEST_FEEDBACK).body())
         case = from_feedback(caller, await to_thread(own_record, request, caller), given)
         await to_thread(worker.lessons.save, case)
-        return json_response({"id": case.id, "status": case.status}, 201)
+        return Reply({"id": case.id, "status": case.status}, 201)
 
     def receipt(request: Request) -> Response:
         record = own_record(request, worker.authenticate(request.headers)[0])
         unfinished = {"status": record.status} if record.status != "completed" else {}
-        return json_response(record.entry["receipt"] | unfinished)
+        return Reply(record.entry["receipt"] | unfinished)
 
     def in_force(request: Request) -> Response:
         scope, _ = worker.libraries.scope(worker.authenticate(request.headers)[0], request.headers)
-        return json_response(
-            {"object": "list", "data": [row for row in describe(scope) if row["in_force"]]}
-        )
+        rows = [row for row in describe(scope) if row["in_force"]]
+        return Reply({"object": "list", "data": rows})
 
     async def models_for(request: Request) -> list[Json]:
         caller, credentials = worker.authenticate(request.headers)
@@ -70,13 +69,13 @@ def side_routes(worker: Worker) -> list[Route]:
 
     async def models(request: Request) -> Response:
         found = await models_for(request)
-        return json_response({"object": "list", "data": found, "has_more": False})
+        return Reply({"object": "list", "data": found, "has_more": False})
 
     async def model(request: Request) -> Response:
         name = request.path_params["name"]
         for found in await models_for(request):
             if found["id"] == name:
-                return json_response(found)
+                return Reply(found)
         raise Refusal(404, "model_not_found", f"No upstream lists `{name}` for this key.")
 
     return [

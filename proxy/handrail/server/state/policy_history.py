@@ -1,8 +1,10 @@
 """Tells the store which policies and keys have come into force on this worker."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Mapping
 
+from handrail.codec import Json
 from handrail.policy.admins import Admin
 from handrail.policy.keys import Credential
 from handrail.policy.tenants import Tenants
@@ -15,9 +17,8 @@ class Changes:
 
     def __init__(self, store: PolicyStore, tenants: Tenants, admins: Mapping[str, Admin]) -> None:
         self._store, self._tenants = store, tenants
-        self._admins = InForce(
-            {}, dict(_described(d, admin.name, admin) for d, admin in admins.items())
-        )
+        keys = {digest[:12]: _described(admin, admin.name) for digest, admin in admins.items()}
+        self._admins = InForce({}, keys)
         self._recorded: dict[str, InForce] = {}
         self._seen: object = None
         self._lock = threading.Lock()
@@ -27,15 +28,12 @@ class Changes:
         with self._lock:
             if (callers := self._tenants.callers) is self._seen:
                 return
-            keys: dict[str, dict[str, dict[str, object]]] = {}
+            keys: defaultdict[str, dict[str, Json]] = defaultdict(dict)
             for digest, caller in callers.items():
-                keys.setdefault(caller.tenant, {}).update(
-                    [_described(digest, caller.key.label, caller.key)]
-                )
-            current = {
-                name: InForce(tenant.profiles, keys.get(name, {}))
-                for name, tenant in self._tenants.in_force.items()
-            } | {EVERY_TENANT: self._admins}
+                keys[caller.tenant][digest[:12]] = _described(caller.key, caller.key.label)
+            current = {EVERY_TENANT: self._admins}
+            for name, tenant in self._tenants.in_force.items():
+                current[name] = InForce(tenant.profiles, keys[name])
             known = self._recorded or self._store.retention()
             gone = dict.fromkeys(known.keys() - current.keys(), InForce())
             changed = {
@@ -45,5 +43,5 @@ class Changes:
             self._recorded, self._seen = current, callers
 
 
-def _described(digest: str, name: str, key: Credential) -> tuple[str, dict[str, object]]:
-    return digest[:12], key.model_dump(mode="json", exclude={"key"}) | {"name": name}
+def _described(key: Credential, name: str) -> Json:
+    return key.model_dump(mode="json", exclude={"key"}) | {"name": name}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
 
-from handrail.codec import Json
+from handrail.codec import Json, as_json
 from handrail.errors import HandrailError, Refusal
 from handrail.moments import read_date
 from handrail_validators.documents.document import Document
@@ -27,17 +27,11 @@ def view_of(
 
 def describe(scope: Scope) -> list[Json]:
     """Every version that the scope may know of."""
-    versions = sorted(
-        [*scope.in_force.values(), *scope.out_of_force], key=lambda d: (d.id, d.effective)
-    )
+    versions = [*scope.in_force.values(), *scope.out_of_force]
+    fields = ("id", "version", "title", "effective", "retired", "collections")
     return [
-        {"id": d.id, "version": d.version, "title": d.title, "effective": str(d.effective)}
-        | {
-            "retired": d.retired and str(d.retired),
-            "collections": list(d.collections),
-            "in_force": d in scope,
-        }
-        for d in versions
+        {name: as_json(getattr(version, name)) for name in fields} | {"in_force": version in scope}
+        for version in sorted(versions, key=lambda version: (version.id, version.effective))
     ]
 
 

@@ -25,6 +25,16 @@ class Metrics:
         def timer(name: str, text: str, label: str, buckets: tuple[float, ...]) -> Histogram:
             return Histogram(name, text, [label], "handrail", registry=registry, buckets=buckets)
 
+        def gauge(name: str, text: str, labels: str) -> Gauge:
+            return Gauge(
+                name,
+                text,
+                labels.split(),
+                "handrail",
+                registry=registry,
+                multiprocess_mode="mostrecent",
+            )
+
         self.requests = counter("requests", "Requests, by how they ended.", "tenant api verdict")
         self.unauthorized = counter("unauthorized", "Requests without a valid key.", "")
         self.unrecorded = counter("unrecorded", "Requests whose record was not written.", "")
@@ -34,19 +44,9 @@ class Metrics:
         self.guard_seconds = timer("guard_seconds", "A guard's time a request.", "guard", _OWN_WORK)
         self.overhead = timer("overhead_seconds", "Time not spent on providers.", "api", _OWN_WORK)
         self.upstream_seconds = timer("upstream_seconds", "Providers' time.", "upstream", _WAITING)
-        self.policy_broken = Gauge(
-            "handrail_policy_broken",
-            "1 while a tenant's file has a mistake, and its last good policy is in force.",
-            ["tenant"],
-            registry=registry,
-            multiprocess_mode="mostrecent",
-        )
-        self.store_up = Gauge(
-            "handrail_store_up",
-            "0 while the store cannot be read or written.",
-            registry=registry,
-            multiprocess_mode="mostrecent",
-        )
+        broken = "1 while a tenant's file has a mistake, and its last good policy is in force."
+        self.policy_broken = gauge("policy_broken", broken, "tenant")
+        self.store_up = gauge("store_up", "0 while the store cannot be read or written.", "")
 
         self.series = lru_cache(maxsize=2**16)(lambda metric, *labels: metric.labels(*labels))
         """The same as `labels`, which takes a lock each time."""

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from importlib.util import find_spec
 
 from handrail.errors import HandrailError
 from handrail.store.record import Record
@@ -12,15 +11,12 @@ from handrail_validators.extras import install_hint
 class Traces:
     def __init__(self, endpoint: str) -> None:
         try:
-            installed = find_spec("opentelemetry.exporter.otlp.proto.http")
+            from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+            from opentelemetry.sdk.resources import Resource
+            from opentelemetry.sdk.trace import TracerProvider
+            from opentelemetry.sdk.trace.export import BatchSpanProcessor
         except ImportError:
-            installed = None
-        if not installed:
-            raise HandrailError(f"traces: {install_hint('otel')}")
-        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-        from opentelemetry.sdk.resources import Resource
-        from opentelemetry.sdk.trace import TracerProvider
-        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+            raise HandrailError(f"traces: {install_hint('otel')}") from None
 
         url = endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
         self._provider = TracerProvider(resource=Resource.create({"service.name": "handrail"}))

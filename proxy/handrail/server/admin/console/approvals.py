@@ -4,8 +4,6 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.server.admin import access
-from handrail.server.admin.access import TheWorker
 from handrail.server.admin.console.pages import go_to, link, page
 from handrail.server.admin.console.session import Posted, SignedIn
 
@@ -15,9 +13,9 @@ router = APIRouter()
 
 
 @router.get("/approvals")
-def queue(worker: TheWorker, visitor: SignedIn, decided: str = "") -> Response:
-    pending = access.approvals_for(worker, visitor.admin, pending_only=True)
-    latest = access.approvals_for(worker, visitor.admin, pending_only=False)
+def queue(visitor: SignedIn, decided: str = "") -> Response:
+    pending = visitor.approvals(pending_only=True)
+    latest = visitor.approvals(pending_only=False)
     return page(
         "approvals",
         visitor=visitor,
@@ -29,11 +27,7 @@ def queue(worker: TheWorker, visitor: SignedIn, decided: str = "") -> Response:
 
 @router.post("/approvals/{approval_id}/{decision}")
 def decide(
-    worker: TheWorker,
-    visitor: SignedIn,
-    _form: Posted,
-    approval_id: str,
-    decision: Literal["approve", "deny"],
+    visitor: SignedIn, _form: Posted, approval_id: str, decision: Literal["approve", "deny"]
 ) -> Response:
-    access.decide(worker, visitor.admin, approval_id, approve=decision == "approve")
+    visitor.decide(approval_id, decision)
     return go_to(link("approvals", decided=approval_id))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
+from math import ceil
 from typing import NamedTuple
 
 _MOST_LABELS = 4
@@ -57,10 +58,11 @@ def stacked(
     for step in steps:
         floor = 100.0
         for series in (series for series in order if cells[step, series]):
-            floor -= (height := 100 * cells[step, series] / top)
+            height = 100 * cells[step, series] / top
+            floor -= height
             title = f"{names[step]}: {cells[step, series]:,} {series}"
             blocks.append(Block(series, slot * (step + 0.14), floor, height, title))
-    every = -(-period.steps // _MOST_LABELS)
+    every = ceil(period.steps / _MOST_LABELS)
     labels = [(slot * (step + 0.5), names[step]) for step in steps[every // 2 :: every]]
     totals = {series: sum(cells[step, series] for step in steps) for series in order}
     return Chart(blocks, slot * 0.72, top, labels, {name: n for name, n in totals.items() if n})

@@ -6,15 +6,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from handrail.errors import Refusal
+from handrail.errors import not_found
 from handrail.ingest.importing import Outcome
-from handrail.server.admin.access import TheWorker, admit
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn, Visitor, check_origin
 from handrail.server.admin.documents import attachment, download_original
 from handrail.server.admin.uploads import add_documents, read_upload
 from handrail.server.state.scopes import outline_of
-from handrail.server.worker import Worker
 from handrail.store.columns import now
 from handrail.store.versions import find_version
 from handrail_validators.documents.changes import changes_between
@@ -30,24 +28,23 @@ router = APIRouter()
 
 
 @router.get("/documents")
-def documents(worker: TheWorker, visitor: SignedIn, tenant: str = "") -> Response:
-    admit(worker, visitor.admin, tenant := visitor.tenant(tenant))
-    return _listing(worker, visitor, tenant, ())
+def documents(visitor: SignedIn, tenant: str = "") -> Response:
+    tenant = visitor.tenant(tenant)
+    visitor.admit(tenant)
+    return _listing(visitor, tenant, ())
 
 
 @router.post("/documents")
-async def upload(worker: TheWorker, visitor: SignedIn, request: Request, tenant: str) -> Response:
-    admit(worker, visitor.admin, tenant, changing=True)
-    async with read_upload(request, worker.limits) as form:
+async def upload(visitor: SignedIn, request: Request, tenant: str) -> Response:
+    visitor.admit(tenant, changing=True)
+    async with read_upload(request, visitor.worker.limits) as form:
         check_origin(request, form, visitor.csrf)
-        by, dry_run = visitor.admin.name, "dry_run" in form
-        outcomes = await add_documents(worker, tenant, by, form, dry_run=dry_run)
-    return await to_thread(_listing, worker, visitor, tenant, outcomes)
+        outcomes = await add_documents(visitor, tenant, form, dry_run="dry_run" in form)
+    return await to_thread(_listing, visitor, tenant, outcomes)
 
 
 @router.get("/documents/{tenant}/{document_id:path}")
 def timeline(
-    worker: TheWorker,
     visitor: SignedIn,
     tenant: str,
     document_id: str,
@@ -56,12 +53,12 @@ def timeline(
     start: Annotated[int, Query(ge=0)] = 0,
     revision: Revision = None,
 ) -> Response:
-    admit(worker, visitor.admin, tenant)
-    if not (versions := worker.documents.load(tenant, document_id)):
-        raise Refusal(404, "document_not_found", "There is no such document.")
-    today = versions
+    visitor.admit(tenant)
+    versions = today = visitor.worker.documents.load(tenant, document_id)
+    if not versions:
+        raise not_found("document", "There is no such document.")
     if revision is not None:
-        versions = [worker.documents.as_read_at(tenant, each, revision) for each in today]
+        versions = [visitor.worker.documents.as_read_at(tenant, each, revision) for each in today]
     after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
     previous = versions[max(0, versions.index(after) - 1)]
     before = find_version(f"{document_id}@{old}", versions) if old else previous
@@ -80,31 +77,27 @@ def timeline(
         end=start + _CHANGES_ON_A_PAGE,
         revision=revision if versions != today else None,
         outline=outline_of(after),
-        original=worker.documents.originals.fingerprint(tenant, after),
+        original=visitor.worker.documents.originals.fingerprint(tenant, after),
     )
 
 
 @router.get("/originals/{tenant}/{name}")
-def original(worker: TheWorker, visitor: SignedIn, tenant: str, name: str) -> Response:
-    return download_original(worker, visitor.admin, tenant, name)
+def original(visitor: SignedIn, tenant: str, name: str) -> Response:
+    return download_original(visitor, tenant, name)
 
 
 @router.get("/texts/{tenant}/{name}")
-def text(
-    worker: TheWorker, visitor: SignedIn, tenant: str, name: str, revision: Revision = None
-) -> Response:
-    admit(worker, visitor.admin, tenant)
-    document = worker.documents.version(tenant, name)
+def text(visitor: SignedIn, tenant: str, name: str, revision: Revision = None) -> Response:
+    visitor.admit(tenant)
+    document = visitor.worker.documents.version(tenant, name)
     if revision is not None:
-        document = worker.documents.as_read_at(tenant, document, revision)
+        document = visitor.worker.documents.as_read_at(tenant, document, revision)
     return attachment(f"{document}.md", document.text.encode())
 
 
-def _listing(
-    worker: Worker, visitor: Visitor, tenant: str, outcomes: Sequence[Outcome]
-) -> Response:
+def _listing(visitor: Visitor, tenant: str, outcomes: Sequence[Outcome]) -> Response:
     """From the store, since this worker's snapshot may not have an upload yet."""
-    stored = worker.documents.load(tenant)
+    stored = visitor.worker.documents.load(tenant)
     versions: dict[str, list[Document]] = {}
     for document in stored:
         versions.setdefault(document.id, []).append(document)

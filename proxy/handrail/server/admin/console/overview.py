@@ -6,7 +6,6 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.server.admin.access import TheWorker, tenants_for
 from handrail.server.admin.console.charts import Period, stacked
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn
@@ -27,23 +26,22 @@ router = APIRouter()
 
 @router.get("")
 def overview(
-    worker: TheWorker,
-    visitor: SignedIn,
-    tenant: str = "",
-    period: Literal["24h", "7d", "30d"] = "24h",
+    visitor: SignedIn, tenant: str = "", period: Literal["24h", "7d", "30d"] = "24h"
 ) -> Response:
     start = _PERIODS[period].start(now())
-    counted = tallies.since(worker.database, tenants_for(worker, visitor.admin, tenant), start)
+    counted = tallies.since(visitor.worker.database, visitor.covered(tenant), start)
     verdicts, findings = [], []
     by_tenant: defaultdict[str, Counter[str]] = defaultdict(Counter)
     codes: Counter[str] = Counter()
     guards: Counter[str] = Counter()
     for owner, kind, hour, name, amount in counted:
         if kind == "verdict":
-            verdicts.append((hour, verdict := name if name in VERDICTS else "unfinished", amount))
+            verdict = name if name in VERDICTS else "unfinished"
+            verdicts.append((hour, verdict, amount))
             by_tenant[owner][verdict] += amount
         elif kind == "finding":
-            findings.append((hour, guard := name.rpartition(":")[0], amount))
+            guard = name.rpartition(":")[0]
+            findings.append((hour, guard, amount))
             codes[name] += amount
             guards[guard] += amount
     named = [guard for guard, _ in guards.most_common(_MOST_GUARDS)]

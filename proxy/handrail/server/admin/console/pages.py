@@ -23,7 +23,7 @@ _HEADERS = {
 def link(*path: str, **query: object) -> str:
     given = {name: value for name, value in query.items() if value}
     steps = "".join(f"/{quote(step, safe='', errors='replace')}" for step in path)
-    return f"/console{steps}{'?' * bool(given)}{urlencode(given, errors='replace')}"
+    return f"/console{steps}?{urlencode(given, errors='replace')}".removesuffix("?")
 
 
 def _arguments(given: object) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from handrail.errors import HandrailError
 from handrail.moments import read_date
 from handrail.offline.pasted import try_pasted
-from handrail.server.admin.access import TheWorker, admit
+from handrail.server.admin.access import TheWorker
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import Posted, SignedIn
 from handrail.server.worker import Worker
@@ -24,7 +24,7 @@ def playground(visitor: SignedIn, tenant: str = "") -> Response:
 @router.post("/playground")
 def try_it(worker: TheWorker, visitor: SignedIn, posted: Posted) -> Response:
     form = _BLANK | posted
-    admit(worker, visitor.admin, form["tenant"])
+    visitor.admit(form["tenant"])
     try:
         return page("playground", visitor=visitor, form=form, result=_tried(worker, form))
     except HandrailError as error:

@@ -8,8 +8,7 @@ from typing import Annotated
 import yaml
 from fastapi import APIRouter, Depends, Query, Response
 
-from handrail.errors import Refusal
-from handrail.server.admin.access import TheWorker, record_for
+from handrail.errors import not_found
 from handrail.server.admin.api import export_records
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn
@@ -30,10 +29,8 @@ router = APIRouter()
 
 
 @router.get("/records")
-def records(
-    worker: TheWorker, visitor: SignedIn, filters: Annotated[Filters, Depends()]
-) -> Response:
-    found = list(islice(matching(worker, visitor.admin, filters), _PAGE + 1))
+def records(visitor: SignedIn, filters: Annotated[Filters, Depends()]) -> Response:
+    found = list(islice(matching(visitor, filters), _PAGE + 1))
     return page(
         "records",
         visitor=visitor,
@@ -46,17 +43,16 @@ def records(
 
 @router.get("/export")
 def export(
-    worker: TheWorker,
     visitor: SignedIn,
     filters: Annotated[Filters, Depends()],
     form: Annotated[Format, Query(alias="format")] = "csv",
 ) -> Response:
-    return export_records(worker, visitor.admin, filters, form)
+    return export_records(visitor, filters, form)
 
 
 @router.get("/records/{record_id}")
-def record(worker: TheWorker, visitor: SignedIn, record_id: str) -> Response:
-    found = record_for(worker, visitor.admin, record_id)
+def record(visitor: SignedIn, record_id: str) -> Response:
+    found = visitor.record(record_id)
     if "receipt" not in found.entry:
         return page("event", visitor=visitor, record=found)
     text = found.entry["text"] or {"turns": [], "said": [], "delivered": []}
@@ -74,14 +70,15 @@ def record(worker: TheWorker, visitor: SignedIn, record_id: str) -> Response:
         question=next((turn.text for turn in reversed(turns) if turn.role == "user"), ""),
         rounds=rounds,
         findings=list(zip(found.findings, found.entry["details"], strict=True)),
-        passages=list(islice(_passages(worker, found), _MOST_PASSAGES)),
+        passages=list(islice(_passages(visitor.worker, found), _MOST_PASSAGES)),
     )
 
 
 @router.get("/policies/{tenant}/{digest}")
-def policy(worker: TheWorker, visitor: SignedIn, tenant: str, digest: str) -> Response:
-    if not (visitor.admin.covers(tenant) and (settings := worker.policies.get(digest, tenant))):
-        raise Refusal(404, "policy_not_found", "There is no such policy.")
+def policy(visitor: SignedIn, tenant: str, digest: str) -> Response:
+    settings = visitor.admin.covers(tenant) and visitor.worker.policies.get(digest, tenant)
+    if not settings:
+        raise not_found("policy", "There is no such policy.")
     written = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
     return page("policy", visitor=visitor, tenant=tenant, digest=digest, written=written)
 

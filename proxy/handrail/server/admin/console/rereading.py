@@ -4,8 +4,6 @@ from asyncio import to_thread
 
 from fastapi import APIRouter, Request, Response
 
-from handrail.ingest.rereading import Rereader
-from handrail.server.admin.access import TheWorker, admit
 from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn, check_origin
 from handrail.server.admin.uploads import offered_file, read_upload, reread_documents
@@ -17,18 +15,15 @@ router = APIRouter()
 
 
 @router.post("/reread")
-async def reread(
-    worker: TheWorker, visitor: SignedIn, request: Request, tenant: str, name: str = ""
-) -> Response:
-    admit(worker, visitor.admin, tenant, changing=True)
-    async with read_upload(request, worker.limits) as form:
+async def reread(visitor: SignedIn, request: Request, tenant: str, name: str = "") -> Response:
+    visitor.admit(tenant, changing=True)
+    async with read_upload(request, visitor.worker.limits) as form:
         check_origin(request, form, visitor.csrf)
-        offered = await offered_file(form, worker.limits)
+        offered = await offered_file(form, visitor.worker.limits)
         confirm, dry_run = str(form.get("confirm", "")), "keep" not in form
 
     def report() -> Response:
-        rereader = Rereader(worker.documents, tenant, visitor.admin.name)
-        readings = list(reread_documents(rereader, name, offered, confirm, dry_run=dry_run))
+        readings = list(reread_documents(visitor, tenant, name, offered, confirm, dry_run=dry_run))
         pending = [reading for reading in readings if reading.is_pending]
         # Those of a whole library would swamp the page. Each version's own page offers them.
         shown = pending if name else []

@@ -11,9 +11,8 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from starlette.datastructures import FormData
 
 from handrail.errors import Refusal
-from handrail.policy.admins import Admin
 from handrail.policy.keys import digest_of
-from handrail.server.admin.access import TheWorker, approvals_for
+from handrail.server.admin.access import Access, TheWorker
 from handrail.server.admin.console.pages import go_to, link, page
 from handrail.server.proxy.body import bounded
 
@@ -23,9 +22,8 @@ _LONGEST_FORM = 2**20
 router = APIRouter()
 
 
-@dataclass(frozen=True, slots=True)
-class Visitor:
-    admin: Admin
+@dataclass(frozen=True)
+class Visitor(Access):
     csrf: str
     tenants: list[str]
     waiting: int
@@ -38,11 +36,12 @@ class Visitor:
 
 def _visitor(request: Request, worker: TheWorker) -> Visitor:
     token = request.cookies.get(_SESSION, "")
-    if not (admin := worker.admin_with((token and worker.sessions.holder(token)) or "")):
+    admin = worker.admin_with(worker.sessions.holder(token) or "") if token else None
+    if not admin:
         raise Refusal(401, "signed_out", "Sign in.")
     tenants = sorted(filter(admin.covers, worker.tenants))
-    waiting = len(approvals_for(worker, admin, pending_only=True))
-    visitor = request.state.visitor = Visitor(admin, _csrf_token(token), tenants, waiting)
+    waiting = len(Access(worker, admin).approvals(pending_only=True))
+    visitor = request.state.visitor = Visitor(worker, admin, _csrf_token(token), tenants, waiting)
     return visitor
 
 
@@ -64,7 +63,8 @@ async def _read(request: Request) -> FormData:
 
 
 async def _posted(request: Request, visitor: SignedIn) -> dict[str, str]:
-    check_origin(request, form := await _read(request), visitor.csrf)
+    form = await _read(request)
+    check_origin(request, form, visitor.csrf)
     return {name: str(value).replace("\r\n", "\n") for name, value in form.items()}
 
 
@@ -79,7 +79,8 @@ def greet(request: Request, wanted: Annotated[str, Query(alias="next")] = "") ->
 @router.post("/sign-in")
 async def sign_in(request: Request, worker: TheWorker) -> Response:
     greeting = request.cookies.get(_GREETING, "")
-    check_origin(request, form := await _read(request), greeting and _csrf_token(greeting))
+    form = await _read(request)
+    check_origin(request, form, greeting and _csrf_token(greeting))
     digest, wanted = digest_of(str(form.get("key", "")).strip()), str(form.get("next", ""))
     if not worker.admin_with(digest):
         worker.metrics.unauthorized.inc()
