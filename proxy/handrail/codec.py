@@ -37,12 +37,10 @@ def dumps(value: object) -> bytes:
 def deeper_than(value: object, limit: int) -> bool:
     level: list[Any] = [value]
     for _ in range(limit):
-        level = [
-            child
-            for item in level
-            for child in (item.values() if type(item) is dict else item)
-            if type(child) is dict or type(child) is list
-        ]
+        children: list[Any] = []
+        for item in level:
+            children += item.values() if type(item) is dict else item
+        level = [child for child in children if type(child) is dict or type(child) is list]
         if not level:
             return False
     return True

@@ -27,8 +27,10 @@ class Offsets:
         """None if an edit cut into either end of what the annotation points at."""
         moved = dict(annotation)
         for key in ("start_index", "end_index", "index"):
-            if isinstance(offset := annotation.get(key), int):
-                at = bisect_right(self._edits, offset - (key != "start_index"), key=lambda e: e[0])
+            offset = annotation.get(key)
+            if isinstance(offset, int):
+                character = offset if key == "start_index" else offset - 1
+                at = bisect_right(self._edits, character, key=lambda edit: edit[0])
                 _, end, new_end = self._edits[at - 1] if at else (0, 0, self._origin)
                 if offset < end:
                     return None

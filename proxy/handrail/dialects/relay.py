@@ -96,7 +96,8 @@ class Relay:
 
     def _earlier_calls(self, taken: set[str]) -> Iterator[tuple[Json, str]]:
         for number, (call, result) in enumerate(self._calculated):
-            yield (moved := from_earlier_round(call, taken, f"_{number}")), result
+            moved = from_earlier_round(call, taken, f"_{number}")
+            yield moved, result
             taken.add(moved.get("call_id") or moved["id"])
 
     def take(self) -> bytes:

@@ -45,8 +45,10 @@ class SseDecoder:
                 self._data = []
         if rest:
             self._partial.append(rest)
-        waiting = self._partial or self._data
-        self.held = (len(chunk) + (0 if events else self.held)) if waiting else 0
+        if self._partial or self._data:
+            self.held = len(chunk) if events else self.held + len(chunk)
+        else:
+            self.held = 0
         return events
 
     def flush(self) -> list[bytes]:

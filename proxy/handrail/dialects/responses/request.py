@@ -73,7 +73,8 @@ class ResponsesRequest(Request):
     def prepare(self) -> Json:
         """Some models that do not reason reject a request for encrypted reasoning."""
         self.body["store"] = False
-        if len(kept := _replayable(self._items)) < len(self._items):
+        kept = _replayable(self._items)
+        if len(kept) < len(self._items):
             self._replace_items(kept)
         include = self.body.get("include") or []
         wanted = isinstance(include, list) and _ENCRYPTED not in include

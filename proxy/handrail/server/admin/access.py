@@ -11,6 +11,7 @@ from handrail.errors import Refusal, not_found
 from handrail.policy.admins import Admin
 from handrail.server.worker import Worker
 from handrail.store.approvals import Approval
+from handrail.store.documents import DocumentStore
 from handrail.store.record import Record
 
 _BEARER = HTTPBearer(auto_error=False, description="A key from `admins` in handrail.yaml.")
@@ -28,6 +29,11 @@ class Access:
             raise not_found("tenant", f"{self.admin.name} has no tenant `{tenant[:80]}`.")
         if changing and self.admin.role != "admin":
             raise Refusal(403, "not_permitted", "Only an admin can change that.")
+
+    def documents(self, tenant: str, *, changing: bool = False) -> DocumentStore:
+        """The store, once the admin is admitted to that tenant."""
+        self.admit(tenant, changing=changing)
+        return self.worker.documents
 
     def covered(self, only: str) -> list[str] | None:
         """Tenants, or None for all. One whose file is gone still has its records."""

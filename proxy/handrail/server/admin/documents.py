@@ -35,8 +35,7 @@ def _form(fields: Json) -> Json:
 @router.get("")
 def list_documents(access: KeyHolder, tenant: str) -> Reply:
     """Every version, and whether it is in force today."""
-    access.admit(tenant)
-    return Reply(describe(Library(access.worker.documents.load(tenant)).scope()))
+    return Reply(describe(Library(access.documents(tenant).load(tenant)).scope()))
 
 
 @router.post("", openapi_extra=_form(_UPLOAD | dict.fromkeys(FIELDS, _TEXT)))
@@ -54,9 +53,9 @@ async def upload_documents(
 @router.get("/{name}")
 def show_document(access: KeyHolder, tenant: str, name: str) -> Reply:
     """The text and outline of `id@version` as it was read. A bare id means the one in force."""
-    access.admit(tenant)
-    document = access.worker.documents.version(tenant, name)
-    original = access.worker.documents.originals.fingerprint(tenant, document)
+    store = access.documents(tenant)
+    document = store.version(tenant, name)
+    original = store.originals.fingerprint(tenant, document)
     shown: Json = {"id": document.id, "version": document.version, "title": document.title}
     shown["original"] = asdict(original) if original else None
     return Reply(shown | {"outline": outline_of(document), "text": document.text})
@@ -65,9 +64,9 @@ def show_document(access: KeyHolder, tenant: str, name: str) -> Reply:
 @router.get("/{name}/original", responses={200: {"content": {"application/octet-stream": {}}}})
 def download_original(access: KeyHolder, tenant: str, name: str) -> Response:
     """The file that `id@version` was read from, checked against its hash."""
-    access.admit(tenant)
-    document = access.worker.documents.version(tenant, name)
-    original = access.worker.documents.originals.get(tenant, document)
+    store = access.documents(tenant)
+    document = store.version(tenant, name)
+    original = store.originals.get(tenant, document)
     if original is None:
         raise not_found("original", f"No original of {document} was kept.")
     return attachment(original.name, original.content)
@@ -89,10 +88,8 @@ def compare_versions(
     access: KeyHolder, tenant: str, document_id: str, old: str = "", new: str = ""
 ) -> Reply:
     """Every change from `old` to `new`, the weightiest first. By default, the last two versions."""
-    access.admit(tenant)
-    before, after = versions_to_compare(
-        access.worker.documents.named(tenant, document_id), old, new
-    )
+    versions = access.documents(tenant).named(tenant, document_id)
+    before, after = versions_to_compare(versions, old, new)
     return Reply([asdict(change) for change in changes_between(before, after)])
 
 
@@ -139,10 +136,8 @@ def correct_document(
     collections: str | None = None,
 ) -> None:
     """Correct the title, date or collections of `id@version`."""
-    access.admit(tenant, changing=True)
-    access.worker.documents.correct(
-        tenant, name, corrections(title, effective, collections), access.admin.name
-    )
+    store = access.documents(tenant, changing=True)
+    store.correct(tenant, name, corrections(title, effective, collections), access.admin.name)
 
 
 @router.post("/{document_id}/retire", status_code=204)
@@ -150,8 +145,8 @@ def retire_document(
     access: KeyHolder, tenant: str, document_id: str, day: Annotated[str, Query(alias="from")]
 ) -> None:
     """Take a document out of force `from` a day on."""
-    access.admit(tenant, changing=True)
-    access.worker.documents.retire(tenant, document_id, read_date(day), access.admin.name)
+    store = access.documents(tenant, changing=True)
+    store.retire(tenant, document_id, read_date(day), access.admin.name)
 
 
 def _as_json(reading: Reading) -> Json:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.server.admin.console.pages import go_to, link, page
+from handrail.server.admin.console.pages import go_to, link
 from handrail.server.admin.console.session import Posted, SignedIn
 
 _MOST_DECIDED = 20
@@ -14,15 +14,10 @@ router = APIRouter()
 
 @router.get("/approvals")
 def queue(visitor: SignedIn, decided: str = "") -> Response:
-    pending = visitor.approvals(pending_only=True)
-    latest = visitor.approvals(pending_only=False)
-    return page(
-        "approvals",
-        visitor=visitor,
-        pending=pending,
-        earlier=[approval for approval in latest if approval.state != "pending"][:_MOST_DECIDED],
-        decided=next((approval for approval in latest if approval.id == decided), None),
-    )
+    pending, latest = visitor.approvals(pending_only=True), visitor.approvals(pending_only=False)
+    earlier = [approval for approval in latest if approval.state != "pending"][:_MOST_DECIDED]
+    just_decided = next((approval for approval in latest if approval.id == decided), None)
+    return visitor.page("approvals", pending=pending, earlier=earlier, decided=just_decided)
 
 
 @router.post("/approvals/{approval_id}/{decision}")

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Query, Request, Response
 
 from handrail.errors import not_found
 from handrail.ingest.importing import Outcome
-from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn, Visitor, check_origin
 from handrail.server.admin.documents import attachment, download_original
 from handrail.server.admin.uploads import add_documents, read_upload
@@ -29,9 +28,7 @@ router = APIRouter()
 
 @router.get("/documents")
 def documents(visitor: SignedIn, tenant: str = "") -> Response:
-    tenant = visitor.tenant(tenant)
-    visitor.admit(tenant)
-    return _listing(visitor, tenant, ())
+    return _listing(visitor, visitor.tenant(tenant), ())
 
 
 @router.post("/documents")
@@ -53,19 +50,18 @@ def timeline(
     start: Annotated[int, Query(ge=0)] = 0,
     revision: Revision = None,
 ) -> Response:
-    visitor.admit(tenant)
-    versions = today = visitor.worker.documents.load(tenant, document_id)
+    store = visitor.documents(tenant)
+    versions = today = store.load(tenant, document_id)
     if not versions:
         raise not_found("document", "There is no such document.")
     if revision is not None:
-        versions = [visitor.worker.documents.as_read_at(tenant, each, revision) for each in today]
+        versions = [store.as_read_at(tenant, each, revision) for each in today]
     after = find_version(f"{document_id}@{new}", versions) if new else versions[-1]
     previous = versions[max(0, versions.index(after) - 1)]
     before = find_version(f"{document_id}@{old}", versions) if old else previous
     changes = changes_between(before, after) if before is not after else []
-    return page(
+    return visitor.page(
         "document",
-        visitor=visitor,
         tenant=tenant,
         versions=versions,
         scope=Library(versions).scope(),
@@ -77,7 +73,7 @@ def timeline(
         end=start + _CHANGES_ON_A_PAGE,
         revision=revision if versions != today else None,
         outline=outline_of(after),
-        original=visitor.worker.documents.originals.fingerprint(tenant, after),
+        original=store.originals.fingerprint(tenant, after),
     )
 
 
@@ -88,26 +84,21 @@ def original(visitor: SignedIn, tenant: str, name: str) -> Response:
 
 @router.get("/texts/{tenant}/{name}")
 def text(visitor: SignedIn, tenant: str, name: str, revision: Revision = None) -> Response:
-    visitor.admit(tenant)
-    document = visitor.worker.documents.version(tenant, name)
+    store = visitor.documents(tenant)
+    document = store.version(tenant, name)
     if revision is not None:
-        document = visitor.worker.documents.as_read_at(tenant, document, revision)
+        document = store.as_read_at(tenant, document, revision)
     return attachment(f"{document}.md", document.text.encode())
 
 
 def _listing(visitor: Visitor, tenant: str, outcomes: Sequence[Outcome]) -> Response:
     """From the store, since this worker's snapshot may not have an upload yet."""
-    stored = visitor.worker.documents.load(tenant)
+    stored = visitor.documents(tenant).load(tenant)
     versions: dict[str, list[Document]] = {}
     for document in stored:
         versions.setdefault(document.id, []).append(document)
     in_force = Library(stored).scope().in_force
-    return page(
-        "documents",
-        422 if any(outcome.status == "refused" for outcome in outcomes) else 200,
-        visitor=visitor,
-        tenant=tenant,
-        versions=versions,
-        in_force=in_force,
-        outcomes=outcomes,
+    status = 422 if any(outcome.status == "refused" for outcome in outcomes) else 200
+    return visitor.page(
+        "documents", status, tenant=tenant, versions=versions, in_force=in_force, outcomes=outcomes
     )

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from handrail.server.admin.console.pages import go_to, link, page
+from handrail.server.admin.console.pages import go_to, link
 from handrail.server.admin.console.session import Posted, SignedIn
 
 router = APIRouter()
@@ -14,7 +14,7 @@ router = APIRouter()
 def lessons(visitor: SignedIn, tenant: str = "") -> Response:
     tenant = visitor.tenant(tenant)
     rows = sorted(visitor.lessons(tenant), key=lambda row: row["status"] != "pending")
-    return page("lessons", visitor=visitor, tenant=tenant, lessons=rows)
+    return visitor.page("lessons", tenant=tenant, lessons=rows)
 
 
 @router.post("/lessons/{tenant}/{lesson_id}/{change}")

@@ -7,7 +7,6 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from handrail.server.admin.console.charts import Period, stacked
-from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn
 from handrail.store import tallies
 from handrail.store.columns import now
@@ -46,9 +45,8 @@ def overview(
             guards[guard] += amount
     named = [guard for guard, _ in guards.most_common(_MOST_GUARDS)]
     findings = [(hour, guard if guard in named else "other", n) for hour, guard, n in findings]
-    return page(
+    return visitor.page(
         "overview",
-        visitor=visitor,
         tenant=tenant,
         period=period,
         periods=_PERIODS,

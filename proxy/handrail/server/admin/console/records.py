@@ -10,7 +10,6 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from handrail.errors import not_found
 from handrail.server.admin.api import export_records
-from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn
 from handrail.server.admin.search import Filters, matching
 from handrail.server.worker import Worker
@@ -31,9 +30,8 @@ router = APIRouter()
 @router.get("/records")
 def records(visitor: SignedIn, filters: Annotated[Filters, Depends()]) -> Response:
     found = list(islice(matching(visitor, filters), _PAGE + 1))
-    return page(
+    return visitor.page(
         "records",
-        visitor=visitor,
         records=found[:_PAGE],
         has_more=bool(found[_PAGE:]),
         filters={name: value for name, value in asdict(filters).items() if name != "before"},
@@ -54,7 +52,7 @@ def export(
 def record(visitor: SignedIn, record_id: str) -> Response:
     found = visitor.record(record_id)
     if "receipt" not in found.entry:
-        return page("event", visitor=visitor, record=found)
+        return visitor.page("event", record=found)
     text = found.entry["text"] or {"turns": [], "said": [], "delivered": []}
     rounds = [
         (read_turn(said), read_turn(got), *differences(said["text"], got["text"]))
@@ -62,9 +60,8 @@ def record(visitor: SignedIn, record_id: str) -> Response:
         for said, got in zip(*choices, strict=True)
     ]
     turns = [turn for turn in map(read_turn, text["turns"]) if turn.text or turn.calls]
-    return page(
+    return visitor.page(
         "record",
-        visitor=visitor,
         record=found,
         turns=turns,
         question=next((turn.text for turn in reversed(turns) if turn.role == "user"), ""),
@@ -80,7 +77,7 @@ def policy(visitor: SignedIn, tenant: str, digest: str) -> Response:
     if not settings:
         raise not_found("policy", "There is no such policy.")
     written = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
-    return page("policy", visitor=visitor, tenant=tenant, digest=digest, written=written)
+    return visitor.page("policy", tenant=tenant, digest=digest, written=written)
 
 
 def _passages(worker: Worker, record: Record) -> Iterator[tuple[Document, str, str, bool]]:

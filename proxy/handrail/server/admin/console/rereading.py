@@ -4,7 +4,6 @@ from asyncio import to_thread
 
 from fastapi import APIRouter, Request, Response
 
-from handrail.server.admin.console.pages import page
 from handrail.server.admin.console.session import SignedIn, check_origin
 from handrail.server.admin.uploads import offered_file, read_upload, reread_documents
 from handrail_validators.documents.changes import changes_between
@@ -27,10 +26,9 @@ async def reread(visitor: SignedIn, request: Request, tenant: str, name: str = "
         pending = [reading for reading in readings if reading.is_pending]
         # Those of a whole library would swamp the page. Each version's own page offers them.
         shown = pending if name else []
-        return page(
+        return visitor.page(
             "reread",
             422 if any(reading.status == "refused" for reading in readings) else 200,
-            visitor=visitor,
             tenant=tenant,
             name=name,
             readings=sorted(readings, key=lambda reading: reading.status in _NOTHING_TO_DO),

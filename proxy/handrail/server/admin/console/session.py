@@ -33,6 +33,9 @@ class Visitor(Access):
         """The one asked for, or else their first."""
         return chosen or next(iter(self.tenants), "")
 
+    def page(self, name: str, status: int = 200, /, **values: object) -> Response:
+        return page(name, status, visitor=self, **values)
+
 
 def _visitor(request: Request, worker: TheWorker) -> Visitor:
     token = request.cookies.get(_SESSION, "")
