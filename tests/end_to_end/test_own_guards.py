@@ -88,3 +88,10 @@ def test_a_whole_guard_of_ones_own_takes_its_settings_and_its_mode_from_the_poli
     assert verdict(mode="observe")[0] == "flagged"
     with pytest.raises(HandrailError, match="unknown key"):
         verdict(args={"mots": 2})
+
+
+def test_check_prints_a_call_as_it_was_rewritten(home):
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.tenant("acme", "custom: [{path: rig.own_guards.empties, reads: calls, on_finding: fix}]")
+    checked = home.run("check", "--tenant", "acme", stdin='{"name": "pay", "arguments": {"a": 1}}')
+    assert json.loads(checked.stdout) == [{"name": "pay", "arguments": {}}]

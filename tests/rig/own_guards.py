@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from handrail.guards import Guard, OnRequest, OnTurn
-from handrail_validators import Edit, Finding
+from handrail_validators import Edit, Finding, Rewrite
 
 
 class NoPromises:
@@ -49,6 +49,10 @@ def hangs(context):
 
 def rewords(calls, context):
     return Finding("reworded", "The text was to change.", {"fix": [Edit(0, 1, "X")]})
+
+
+def empties(calls, context):
+    return Finding("emptied", "No arguments.", {"fix": [Rewrite(calls[0], "{}")]})
 
 
 class FewCalls(Guard):

@@ -1,5 +1,6 @@
 """`handrail check`: a tenant's guards on one answer, with no server and no record."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,7 +54,11 @@ def check(
         shown |= {"read_as": trial.read_as, "guards": trial.guards}
         print_json(shown | {"text": trial.text, "calls": calls, "effects": effects})
     else:
-        print(said.rstrip("\n") if calls else trial.text.rstrip("\n"), flush=True)
+        if not calls:
+            said = trial.text
+        elif trial.got.calls != trial.said.calls:
+            said = json.dumps(calls, ensure_ascii=False)
+        print(said.rstrip("\n"), flush=True)
         print(f"\n{printable(trial.account)}\nverdict: {receipt.verdict}", file=sys.stderr)
         for r in receipt.rulings:
             action = f"would {r.would}" if r.would else r.action

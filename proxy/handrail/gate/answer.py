@@ -222,14 +222,14 @@ class Answer:
         """Makes the last check's rewrites, so that the next one reads their result."""
         while self._judge.rewrites:
             rewrite = self._judge.rewrites.pop(0)
-            if rewrite.call is None and (self.backlog.released or not self.backlog.received):
-                self._judge.fail(check, ValueError("there is no held text to rewrite"))
-            elif rewrite.call is None:
+            target = next((event for event in self._calls if event.call is rewrite.call), None)
+            if target:
+                target.call = replace(target.call, source=rewrite.text)
+            elif rewrite.call is None and self.backlog.received and not self.backlog.released:
                 text = rewrite.text
                 self._judge.edits[:] = [Edit(0, self.backlog.received, text)]
-            for event in self._calls:
-                if event.call is rewrite.call:
-                    event.call = replace(event.call, source=rewrite.text)
+            else:
+                self._judge.fail(check, ValueError("what it would rewrite is not being held"))
         return text
 
     def _seek_approval(self) -> Pausing[None]:
