@@ -130,6 +130,32 @@ def test_a_rewrite_that_cannot_be_made_withholds_the_calls():
     assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
 
 
+def test_a_finding_stands_though_its_check_then_fails():
+    def objects_then_crashes(turn, context):
+        yield Finding("no", "No.")
+        crash()
+
+    gate = gate_with(OnTurn(objects_then_crashes, "block", of_calls=True, fails_open=True))
+    gate.feed([LS])
+    assert [type(event) for event in run_inline(gate.close()).events] == [Notice]
+
+
+def test_a_call_is_judged_as_a_later_guard_rewrote_it():
+    own = {"path": "rig.own_guards.empties", "reads": "calls", "on_finding": "fix"}
+    gate = gate_with(actions={}, custom=[own])
+    gate.feed([Call(ToolCall("bash", '{"command": "rm -rf src"}'), None)])
+    run_inline(gate.close())
+    assert [ruling.code for ruling in gate.receipt.rulings] == ["emptied"]
+
+
+def test_a_check_of_calls_is_never_given_none():
+    own = {"path": "rig.own_guards.empties", "reads": "calls"}
+    gate = gate_with(schema={}, custom=[own])
+    gate.feed([Call(ToolCall("bash", "{not json"), None)])
+    run_inline(gate.close())
+    assert {ruling.guard for ruling in gate.receipt.rulings} == {"schema"}
+
+
 def test_a_huge_call_is_handed_to_the_driver():
     gate = gate_with(actions={})
     gate.feed([Call(ToolCall("bash", "echo " * 10_000, freeform=True), None)])

@@ -204,12 +204,14 @@ class Answer:
         text = "".join(backlog.said)
         if not backlog.released:
             text = apply_edits(text, judge.edits)
+        wants_unreadable = True
         for check in checks:
             calls = self._all_calls()
             size = sum(len(call.source) for call in calls)
             if check.of_calls:
-                if judge.objections:  # An unreadable call needs no second objection.
-                    calls = [call for call in calls if call.arguments is not None]
+                calls = [call for call in calls if wants_unreadable or call.arguments is not None]
+                if not calls:
+                    continue
                 earlier = self._context.conversation.turns
                 size += sum(len(call.source) for turn in earlier for call in turn.calls)
             else:
@@ -217,6 +219,8 @@ class Answer:
             turn = Turn("assistant", text, calls, failed=self._only_declined)
             yield from judge.hand_over(check, check.run, turn, self._context, size=size)
             text = self._rewritten(check, text)
+            if judge.objections and not check.of_calls:
+                wants_unreadable = False  # Such a call needs no second objection.
 
     def _rewritten(self, check: OnTurn, text: str) -> str:
         """Makes the last check's rewrites, so that the next one reads their result."""

@@ -43,10 +43,16 @@ _OBJECTING = ACTIONS - {"flag"}
 log = logging.getLogger("handrail")
 
 
-def _reports_of(read: Callable[..., Iterable[Report]], *args: object) -> Iterable[Report]:
-    """A tenant's own guard may well return nothing, or one finding."""
-    reports = read(*args) or ()
-    return [reports] if isinstance(reports, Finding) else reports
+def _outcomes(read: Callable[..., Any], *args: object) -> list[Any]:
+    """What a check reports, and then what it raises, so that a finding before a crash stands."""
+    outcomes: list[Report | Exception] = []
+    try:
+        reports = read(*args) or ()  # A tenant's own guard may return nothing, or one finding.
+        for report in [reports] if isinstance(reports, Finding) else reports:
+            outcomes.append(report)
+    except Exception as error:
+        outcomes.append(error)
+    return outcomes
 
 
 class Judge:
@@ -64,18 +70,11 @@ class Judge:
         self._receipt = receipt
         self._jobs: list[tuple[Check[object], Job]] = []
 
-    def run(
-        self, check: Check[object], read: Callable[..., Iterable[Report]], *args: object
-    ) -> None:
-        if check in self.failed:
-            return
-        started = perf_counter()
-        try:
-            for report in _reports_of(read, *args):
-                self._take(check, report)
-        except Exception as error:
-            self.fail(check, error)
-        self._receipt.guard_seconds[check.name] += perf_counter() - started
+    def flush(self, check: Check[object], reader: TextGuard) -> None:
+        if check not in self.failed:
+            started = perf_counter()
+            self._take_all(check, _outcomes(reader.flush))
+            self._receipt.guard_seconds[check.name] += perf_counter() - started
 
     def read(
         self, readers: Sequence[tuple[Check[object], TextGuard]], segments: Sequence[Segment]
@@ -83,32 +82,25 @@ class Judge:
         """It is faster for each guard to read all in one go. Reports keep the text's order."""
         if not segments:
             return
-        reports: list[tuple[int, Check[object], Report | Exception]] = []
+        found: list[tuple[int, Check[object], list[Any]]] = []
         for check, reader in readers:
             if check in self.failed:
                 continue
             started = perf_counter()
-            try:
-                for segment in segments:
-                    for report in _reports_of(reader.feed, segment):
-                        reports.append((segment.start, check, report))
-            except Exception as error:
-                reports.append((segment.start, check, error))
+            for segment in segments:
+                if outcomes := _outcomes(reader.feed, segment):
+                    found.append((segment.start, check, outcomes))
             self._receipt.guard_seconds[check.name] += perf_counter() - started
-        for _, check, outcome in sorted(reports, key=itemgetter(0)):
-            try:
-                if isinstance(outcome, Exception):
-                    raise outcome
-                self._take(check, outcome)
-            except Exception as error:
-                self.fail(check, error)
+        for _, check, outcomes in sorted(found, key=itemgetter(0)):
+            if check not in self.failed:
+                self._take_all(check, outcomes)
 
     def hand_over(
         self, check: Check[object], read: Callable[..., Any], *args: object, size: int | None
     ) -> Pausing[None]:
         """Has the driver run it, which chooses where by its size."""
         if check not in self.failed:
-            self.defer(check, Job(partial(_reports_of, read, *args), size=size))
+            self.defer(check, Job(partial(_outcomes, read, *args), size=size))
         yield from self.finish_jobs()
 
     def defer(self, check: Check[object], job: Job) -> None:
@@ -119,8 +111,7 @@ class Judge:
             check, job = self._jobs.pop(0)
             started = perf_counter()
             try:
-                for report in (yield job):
-                    self._take(check, report)
+                self._take_all(check, (yield job))
             except Exception as error:
                 self.fail(check, error)
             self._receipt.guard_seconds[check.name] += perf_counter() - started
@@ -155,8 +146,17 @@ class Judge:
                 self.objections[number] = self._receipt.rulings[at] = replace(ruling, action=new)
         self.objections = [ruling for ruling in self.objections if ruling.action in _OBJECTING]
 
-    def _take(self, check: Check[object], report: Report) -> None:
+    def _take_all(self, check: Check[object], outcomes: Iterable[Report | Exception]) -> None:
+        try:
+            for outcome in outcomes:
+                self._take(check, outcome)
+        except Exception as error:
+            self.fail(check, error)
+
+    def _take(self, check: Check[object], report: Report | Exception) -> None:
         match report:
+            case Exception():
+                raise report
             case Finding():
                 self._take_finding(check, report)
             case Source(str(), str() | None, str() | None):

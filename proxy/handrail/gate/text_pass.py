@@ -56,7 +56,7 @@ class TextPass:
         self.end_passage()
         self._judge.read(self._at_the_end, [Segment("".join(self._pieces))])
         for check, reader in (*self._flowing, *self._at_the_end):
-            self._judge.run(check, reader.flush)
+            self._judge.flush(check, reader)
         yield from self._judge.finish_jobs()
 
     def _start(self) -> None:

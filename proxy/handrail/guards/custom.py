@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from inspect import signature
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from handrail.errors import HandrailError
 from handrail.guards.checks import OnRequest, OnText, OnTurn
-from handrail.guards.guard import Guard, Needs, Part
+from handrail.guards.guard import Guard, Lint, Needs, Part
 from handrail_validators.findings import Report
 from handrail_validators.guards import Context
 from handrail_validators.text.segment import Segment
@@ -50,18 +50,25 @@ class Custom(Imported):
 
     def set_up(self, others: Sequence[Guard]) -> Iterator[Part]:
         with self.loading():
-            found = resolve_name(self.path)
-            if isinstance(found, type) and issubclass(found, Guard):
-                guard = found.model_validate(
-                    self.args | {"mode": self.mode, "on_error": self.on_error}
-                )
-                parts = list(guard.set_up(others))
-            else:
-                parts = [self._single_check(found)]
+            guard = self._whole_guard()
+            parts = list(guard.set_up(others)) if guard else [self._single_check()]
         for part in parts:
             yield part if isinstance(part, Needs) else replace(part, name=self.label)
 
-    def _single_check(self, found: Any) -> Part:
+    def lint(self) -> Iterable[Lint]:
+        guard = self._whole_guard()
+        return guard.lint() if guard else ()
+
+    def _whole_guard(self) -> Guard | None:
+        found = resolve_name(self.path)
+        if not (isinstance(found, type) and issubclass(found, Guard)):
+            return None
+        if self.model_fields_set & {"reads", "on_finding"}:
+            raise TypeError("A `Guard` takes its settings in `args`, not `reads` or `on_finding`.")
+        return found.model_validate(self.args | {"mode": self.mode, "on_error": self.on_error})
+
+    def _single_check(self) -> Part:
+        found = resolve_name(self.path)
         if self.reads == "text" and not isinstance(found, type):
             raise TypeError("a function needs `reads: request`, `answer` or `calls`.")
         given = [None] if self.reads in ("request", "text") else [None, None]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from handrail.errors import HandrailError
-from handrail.guards.checks import WITHHOLDING, Check, Offer, OnRequest, OnText, OnTurn
+from handrail.guards.checks import ACTIONS, WITHHOLDING, Check, Offer, OnRequest, OnText, OnTurn
 from handrail.guards.guard import Guard, Location, Needs, Part
 
 P = TypeVar("P", bound=Part)
@@ -35,7 +35,8 @@ class Lineup:
 
     @cached_property
     def turn(self) -> list[OnTurn]:
-        return self._all(OnTurn)
+        """Those that may rewrite a call come first, so that the others judge what goes out."""
+        return sorted(self._all(OnTurn), key=lambda check: not check.actions - ACTIONS)
 
     @cached_property
     def tools(self) -> list[Offer]:

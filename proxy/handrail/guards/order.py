@@ -4,7 +4,7 @@ Each name is a key in a policy, a module in this folder, and, in CamelCase, that
 """
 
 GUARDS = (
-    "schema",  # First, so that the others judge a call as it was repaired.
+    "schema",
     "secrets",
     "retrieval",
     "lessons",

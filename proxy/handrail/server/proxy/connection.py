@@ -32,7 +32,7 @@ class Client:
         """Whether the relay is in use on a thread, so that a keep-alive must be empty."""
         self._relay: Relay | None = None
         self._has_been_read = asyncio.Event()
-        self._stream_headers: Mapping[str, str] = {}
+        self._reply_headers: dict[str, str] = {}
         self._receive, self._send = receive, send
         self._last_write = 0.0
         self._keepalives: asyncio.Task[None] | None = None
@@ -76,21 +76,25 @@ class Client:
                 raise HungUp from None
             raise
 
+    def pass_on(self, headers: Mapping[str, str]) -> None:
+        """To be sent with whatever response there is, in place of any given before."""
+        self._reply_headers = dict(headers)
+
     async def respond(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
-        sized = {"content-type": "application/json", **headers, "content-length": str(len(body))}
-        await self._start(status, sized)
+        headers = {"content-type": "application/json", **self._reply_headers, **headers}
+        await self._start(status, {**headers, "content-length": str(len(body))})
         await self._send({"type": "http.response.body", "body": body})
 
-    def expect_stream(self, headers: Mapping[str, str], relay: Relay, seconds: float) -> None:
+    def expect_stream(self, relay: Relay, seconds: float) -> None:
         """The stream begins with the first write, which a keep-alive makes if nothing else has."""
-        self._stream_headers, self._relay = headers, relay
+        self._relay = relay
         if self._keepalives is None:
             self._keepalives = asyncio.create_task(self._keep_alive(relay.keepalive, seconds))
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
         if not self.streaming:
             self.streaming = True
-            await self._start(200, {**self._stream_headers, **_STREAM_HEADERS})
+            await self._start(200, {**self._reply_headers, **_STREAM_HEADERS})
         if data or last:
             self._last_write = asyncio.get_running_loop().time()
             await self._send({"type": "http.response.body", "body": data, "more_body": not last})

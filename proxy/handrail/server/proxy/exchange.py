@@ -22,6 +22,7 @@ async def exchange(visit: Visit) -> None:
     # Read the request, and refuse what this key may not ask for.
     request, upstreams = await admit(visit, await visit.read_body())
     context, summary.library = await context_of(visit, request)
+    summary.conversation = context.conversation
     if lineup.tools and await hidden_calls.put_back(request, context.conversation):
         context, summary.library = await context_of(visit, request)
     summary.conversation = conversation = context.conversation
@@ -67,9 +68,7 @@ async def exchange(visit: Visit) -> None:
     if request.streamed:
         await visit.client.end_stream(ending)
     else:
-        await visit.client.respond(
-            200, ending, rounds.headers | {"x-handrail-verdict": receipt.verdict}
-        )
+        await visit.client.respond(200, ending, {"x-handrail-verdict": receipt.verdict})
 
 
 def _terms(visit: Visit, request: Request) -> Terms:

@@ -19,6 +19,8 @@ ENCODING = 1 / 8
 PARSING = 1 / 32
 
 _INLINE_COST = 8192
+UNKNOWN_COST = _INLINE_COST + 1
+"""Of work that is mostly small, but may be slow: on a thread, though not among the huge."""
 _HUGE_COST = 256 * 1024
 _JOBS_A_TENANT = 4
 

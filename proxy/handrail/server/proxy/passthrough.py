@@ -46,7 +46,7 @@ async def pass_through(way: Route, visit: Visit) -> None:
     reply, headers = await first_to_answer(visit, upstreams, attempt)
     visit.summary.tokens = (tokens_reported(reply), 0)
     await visit.record("completed")
-    await visit.client.respond(200, reply, headers | visit.headers)
+    await visit.client.respond(200, reply, headers | {"x-handrail-id": visit.receipt.id})
 
 
 async def _screen(visit: Visit, request: Request) -> None:

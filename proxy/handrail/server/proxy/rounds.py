@@ -10,7 +10,7 @@ from handrail.dialects.dialect import Request
 from handrail.dialects.relay import Relay
 from handrail.errors import UpstreamFault
 from handrail.gate.gate import Gate
-from handrail.server.proxy.offload import ENCODING, PARSING, READING, is_slow
+from handrail.server.proxy.offload import ENCODING, PARSING, READING, UNKNOWN_COST, is_slow
 from handrail.server.proxy.providers import Provider
 from handrail.server.proxy.visit import Visit
 from handrail.upstreams.upstream import Incoming
@@ -26,24 +26,21 @@ class Rounds:
     ) -> None:
         self.provider = provider
         self.relay = Relay(visit.dialect, request, gate, visit.worker.limits.held_size)
-        self.headers: dict[str, str] = {}
         self.must_ask_again = False
         """The request has been extended with results or objections, for another round."""
         self._visit, self._request, self._extras = visit, request, extras
         # At any sentence, a guard that looks for sources may read the whole request.
         seeks_sources = any(check.derives for check in visit.lineup.text)
-        self._least_cost = visit.summary.size * PARSING if seeks_sources else 0
+        self._least_cost = min(visit.summary.size * PARSING, UNKNOWN_COST) if seeks_sources else 0
 
     async def play(self) -> None:
         visit, request, relay = self._visit, self._request, self.relay
         if self.must_ask_again and request.streamed:
             await visit.client.write(relay.take())
         async with self.provider.ask(visit.dialect.path, request.body, self._extras) as incoming:
-            self.headers = incoming.headers | visit.headers
+            visit.client.pass_on(incoming.headers | {"x-handrail-id": visit.receipt.id})
             if request.streamed:
-                visit.client.expect_stream(
-                    self.headers, relay, visit.worker.limits.keepalive_seconds
-                )
+                visit.client.expect_stream(relay, visit.worker.limits.keepalive_seconds)
             try:
                 await self._pump(incoming)
             except UpstreamFault:

@@ -18,7 +18,7 @@ from handrail.policy.model import lineup_of
 from handrail.server.proxy.approvals import await_decision
 from handrail.server.proxy.body import decompress, parse
 from handrail.server.proxy.connection import Client, HungUp
-from handrail.server.proxy.offload import PARSING, READING
+from handrail.server.proxy.offload import PARSING, READING, UNKNOWN_COST
 from handrail.server.telemetry.audit_entry import Summary
 from handrail.server.worker import Worker
 from handrail.store.database import StoreError, Write
@@ -42,7 +42,7 @@ class Visit:
         receipt_id = next(worker.receipt_ids)
         self.receipt = Receipt(self.caller.profile.digest, receipt_id, mask=self.lineup.needs.mask)
         self.summary = Summary(self.caller, name, self.receipt, self.lineup.names)
-        self.headers = {"x-handrail-id": receipt_id}
+        client.pass_on({"x-handrail-id": receipt_id})
         self._must_record = worker.config.settings.audit.required
         self._recorded = False
 
@@ -72,10 +72,8 @@ class Visit:
         raw = await self.client.read(limits.request_size)
         encoding = self.client.headers.get("content-encoding", "").strip().lower()
         if encoding not in ("", "identity"):
-            cost = limits.request_size * PARSING  # A small body may unpack into a huge one.
-            raw = await self.worker.offload.run(
-                cost, decompress, raw, encoding, limits.request_size
-            )
+            most = limits.request_size
+            raw = await self.worker.offload.run(UNKNOWN_COST, decompress, raw, encoding, most)
         self.summary.size = len(raw)
         body = await self.by_request_size(parse, raw, limits)
         self.summary.started = perf_counter()
@@ -145,12 +143,10 @@ class Visit:
         if self.client.streaming:
             await self.client.fail_stream(refusal)
         elif isinstance(refusal, UpstreamError):
-            await self.client.respond(
-                refusal.status, refusal.body, {**self.headers, **refusal.headers}
-            )
+            await self.client.respond(refusal.status, refusal.body, refusal.headers)
         else:
             body = dumps(self.dialect.error(refusal))
-            await self.client.respond(refusal.status, body, {**self.headers, **refusal.headers})
+            await self.client.respond(refusal.status, body, refusal.headers)
 
     async def _record_if_possible(self, status: str) -> None:
         if not self._recorded:
