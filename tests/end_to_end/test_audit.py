@@ -190,6 +190,7 @@ def test_metrics_can_need_a_token_and_traces_hold_no_text(tmp_path, provider):
     (span,) = ExportTraceServiceRequest.FromString(sent.body).resource_spans[0].scope_spans[0].spans
     assert (sent.path, span.trace_id.hex(), span.name) == ("/v1/traces", "ab" * 16, "handrail chat")
     assert (b"arithmetic:wrong_result" in sent.body, b"private" in sent.body) == (True, False)
+    assert b"service.name" in sent.body
 
 
 def test_a_tenant_that_went_while_no_server_ran_is_on_record(home):
