@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from handrail_validators.documents.words import terms
-from handrail_validators.grounding.claims import Sentence
 from handrail_validators.grounding.comparison import Comparison, Fit
 from handrail_validators.grounding.provisions import Provision
 from handrail_validators.grounding.wording import Mention, Terms, are_alike, is_an_adjective
@@ -14,7 +13,6 @@ ON_TOPIC = 0.23
 LIKELY = 0.42
 _MOMENTS = {"date", "clock"}
 _ROUNDING = 40
-_FURTHEST = 20
 _SMALLEST_BARE_AMOUNT = 100
 
 
@@ -42,6 +40,7 @@ class Amount:
 
     def __init__(self, comparison: Comparison, mention: Mention) -> None:
         self.comparison, self.mention, self.figure = comparison, mention, mention.figure
+        self.claim, self.sentence = comparison.claim, comparison.claim.sentence
         self.weights = comparison.focus.weigh(mention.terms)
         self.agreeing: list[Match] = []
         self.differing: list[Match] = []
@@ -54,10 +53,6 @@ class Amount:
             self._weigh_out_of_force(fit)
         for matches in (self.agreeing, self.differing, self.outdated):
             matches.sort(key=lambda match: -match.fit)
-
-    @property
-    def sentence(self) -> Sentence:
-        return self.comparison.claim.sentence
 
     def _weigh_in_force(self, provision: Provision) -> None:
         is_about = self.comparison.focus.is_about(provision.passage.document)
@@ -111,9 +106,6 @@ def _could_replace(mention: Mention, other: Mention) -> bool:
         return is_of_one_unit or (
             not (figure.dimension or rival.dimension) and _count_the_same(mention, other)
         )
-    low, high = sorted([figure.written, rival.written])
-    if high > _FURTHEST * low:
-        return False
     if figure.dimension == "money":
         return other.is_a_value or rival.value >= _SMALLEST_BARE_AMOUNT
     headings = {word for key in other.keys[:2] for word in key.words}

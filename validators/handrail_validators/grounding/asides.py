@@ -41,6 +41,10 @@ def is_supposed(claim: Claim, mention: Mention) -> bool:
     return _SUPPOSING.search(_before(claim, mention)) is not None
 
 
+def is_a_result(claim: Claim, mention: Mention) -> bool:
+    return _before(claim, mention).rstrip().endswith(("=", "≈"))
+
+
 def is_given_as_the_rule(claim: Claim, mention: Mention) -> bool:
     """As in "The limit is $500", and unlike "Your bill is $500" or "For a bill of $500"."""
     before = _before(claim, mention)

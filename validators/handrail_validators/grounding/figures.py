@@ -5,14 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from handrail_validators.documents.words import terms
 from handrail_validators.findings import Finding
 from handrail_validators.grounding import conflicts
-from handrail_validators.grounding.amounts import (
-    LIKELY,
-    ON_TOPIC,
-    Amount,
-    Match,
-    is_bare,
-    top_fit,
-)
+from handrail_validators.grounding.amounts import LIKELY, ON_TOPIC, Amount, Match, is_bare, top_fit
 from handrail_validators.grounding.asides import is_denied, is_given_as_the_rule
 from handrail_validators.grounding.comparison import Comparison
 from handrail_validators.grounding.given import Given
@@ -48,7 +41,7 @@ def check_figures(comparisons: Sequence[Comparison], given: Given) -> Iterator[F
     undisputed = {amount for amount in amounts if rival_of(amount, {}) is None}
     taken = _taken(undisputed)
     for amount in amounts:
-        if not _is_asserted(amount):
+        if origin[amount] is Origin.RESULT or not _is_asserted(amount):
             continue
         rival = None if amount in undisputed else rival_of(amount, taken)
         old = _outdated_source(amount, rival, least[amount], origin[amount])
@@ -64,7 +57,7 @@ def check_figures(comparisons: Sequence[Comparison], given: Given) -> Iterator[F
 
 def _is_asserted(amount: Amount) -> bool:
     """Whether the answer gives it as true now."""
-    claim, mention = amount.comparison.claim, amount.mention
+    claim, mention = amount.claim, amount.mention
     if is_denied(claim, mention) or (amount.outdated and is_told_as_past(claim, mention)):
         return False
     if amount.comparison.is_bygone:
@@ -77,13 +70,12 @@ def _is_the_requests(amount: Amount, rival: Match | None, taken: Taken, given: G
     sentences = given.sentences_with(amount.figure)
     if not sentences:
         return False
-    claim = amount.comparison.claim
     if rival is None or rival.fit < LIKELY or rival.mention in taken:
         return True
-    if not is_given_as_the_rule(claim, amount.mention):
+    if not is_given_as_the_rule(amount.claim, amount.mention):
         return True
     # An app may supply sources of its own, which the library lacks.
-    said = claim.wording.words
+    said = amount.claim.wording.words
     statements = [sentence for sentence in sentences if not sentence.endswith("?")]
     return any(2 * len(said.intersection(terms(text))) >= len(said) for text in statements)
 

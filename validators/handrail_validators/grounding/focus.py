@@ -36,13 +36,11 @@ class Weights:
         weights = self._weights
         return sum(weights[term] * held[term] for term in weights if term in held) / self.total
 
-    def contest(self, one: Terms, other: Terms) -> tuple[float, float]:
-        """The weight of those that are nearer in one, and of those that are nearer in the other."""
-        gaps = [
-            weight * (one.get(term, 0) - other.get(term, 0))
-            for term, weight in self._weights.items()
-        ]
-        return sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)
+    def gaps(self, one: Terms, other: Terms) -> dict[str, float]:
+        """How much more each of them speaks for one than for the other."""
+        return {
+            t: weight * (one.get(t, 0) - other.get(t, 0)) for t, weight in self._weights.items()
+        }
 
 
 class Focus:

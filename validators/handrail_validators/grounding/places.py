@@ -50,7 +50,7 @@ def check_places(
             beside = Cites([p for other in specific if other is not citation for p in other.places])
             supports = _supports(cites, beside, own[:_MOST_CLAIMS], scope)
             source = _true_source(supports)
-            if source is None and _only_points(own, supports):
+            if _only_points(own) and (source or all(s.here < _HINTED for s in supports)):
                 supports = _supports(cites, beside, _uncited_near(sentence, current), scope)
                 source = _true_source(supports)
                 if source and all_cites.hold(source.passage, source.paragraph):
@@ -64,10 +64,9 @@ def _is_specific(citation: Cited, scope: Scope) -> bool:
     return bool(places) and all((p.paragraphs or p.pages) and p.document in scope for p in places)
 
 
-def _only_points(own: list[Comparison], supports: list[_Support]) -> bool:
+def _only_points(own: list[Comparison]) -> bool:
     """As "See section 4" does. It then stands for the claims around it."""
-    substance = sum(c.focus.rarity(word) for c in own for word in c.claim.wording.words)
-    return substance < _SUBSTANCE and all(s.here < _HINTED for s in supports)
+    return sum(c.focus.rarity(word) for c in own for word in c.claim.wording.words) < _SUBSTANCE
 
 
 def _uncited_near(sentence: Sentence, comparisons: list[Comparison]) -> list[Comparison]:
@@ -90,7 +89,8 @@ def _supports(
     supports = []
     for comparison in backed:
         weights = comparison.weights
-        others = (fit.provision for fit in comparison.in_force)
+        nearest = (fit.provision for fit in comparison.in_force)
+        others = (p for p in nearest if comparison.focus.is_about(p.passage.document))
         other = next((p for p in others if not cites.hold(p.passage, p.paragraph)), None)
         if other is None or len(comparison.claim.wording.words) < 2:
             continue

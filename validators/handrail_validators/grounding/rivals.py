@@ -26,7 +26,9 @@ _MOST_FOR_SIZE = 3
 
 _LEAD = 1.75
 """How many times as much must speak for a rival as for a source. Each doubt multiplies it."""
-_IN_ANOTHER_SECTION, _IN_ANOTHER_UNIT, _ONLY_ONE_RECURS, _TAKEN = 1.5, 1.8, 1.5, 6
+_IN_ANOTHER_SECTION, _IN_ANOTHER_UNIT, _TAKEN = 1.5, 1.8, 6
+_ALSO_SAID = 3
+"""A sentence that has both figures has the words of both."""
 
 
 def rightful_figure(
@@ -79,12 +81,8 @@ def _is_taken(rival: Match, taken: Taken) -> bool:
 
 def _doubt(figure: Figure, rival: Figure) -> float:
     """A wrong figure is most often in the right unit, and of about the right size."""
-    if (figure.dimension, figure.unit) != (rival.dimension, rival.unit):
-        doubt = _IN_ANOTHER_UNIT
-    else:
-        doubt = 1.0
-    if figure.recurring != rival.recurring:
-        doubt *= _ONLY_ONE_RECURS
+    is_in_its_unit = (figure.dimension, figure.unit) == (rival.dimension, rival.unit)
+    doubt = 1.0 if is_in_its_unit else _IN_ANOTHER_UNIT
     low, high = sorted([figure.value, rival.value])
     if figure.dimension != rival.dimension:
         low, high = sorted([figure.written, rival.written])
@@ -97,10 +95,14 @@ def _doubt(figure: Figure, rival: Figure) -> float:
 def _lead(amount: Amount, rival: Match, source: Match, situation: Sequence[Figure]) -> float:
     if in_a_better_band(rival, [source], situation):
         return 0
-    # The answer may name the rival's figure beside its own, which says nothing of either.
-    for_rival, for_source = amount.weights.contest(
-        {**rival.terms, rival.mention.term: 0}, {**source.terms, rival.mention.term: 0}
-    )
+    gaps = amount.weights.gaps(rival.terms, source.terms)
+    gaps.pop(rival.mention.term, 0)
+    # An answer often joins figures that the document keeps apart, so they tell less than words.
+    for_rival = sum(gap / 2 if term[0] == "#" else gap for term, gap in gaps.items() if gap > 0)
+    for_source = -sum(gap for gap in gaps.values() if gap < 0)
+    said = (mention.figure for claim in amount.sentence.claims for mention in claim.mentions)
+    if any(map(rival.mention.figure.same_as, said)):
+        for_rival /= _ALSO_SAID
     lead = (for_rival + _NOISE) / (for_source + _NOISE)
     if rival.provision.passage.section is not source.provision.passage.section:
         return lead / _IN_ANOTHER_SECTION

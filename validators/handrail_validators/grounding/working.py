@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby, product
 
 from handrail_validators.grounding.amounts import ON_TOPIC, Amount, top_fit
-from handrail_validators.grounding.asides import is_an_aside, is_supposed
+from handrail_validators.grounding.asides import is_a_result, is_an_aside, is_supposed
 from handrail_validators.text.figures import Figure
 
 _MOST_OPERANDS = 12
@@ -24,18 +24,23 @@ class Origin(Enum):
     """The answer works out other figures of its kind."""
     DERIVED = auto()
     REASONED = auto()
-    """It stands in an example, a conclusion or advice."""
+    """It stands in an example, a conclusion, advice or a sum."""
+    RESULT = auto()
+    """The answer shows the sum that gives it, which is the arithmetic guard's to check."""
 
 
 def origins(amounts: Sequence[Amount], asked: Sequence[Figure]) -> dict[Amount, Origin]:
     """Working starts from the user's figures, or from those of a document in the same sentence."""
     found: dict[Amount, Origin] = {}
-    worked: list[Figure] = []
+    shown = [amount.figure for amount in amounts if is_a_result(amount.claim, amount.mention)]
+    worked = [*shown]
     quoted = [amount for amount in amounts if _is_quoted(amount)]
     by_sentence = {s: list(group) for s, group in groupby(quoted, lambda amount: amount.sentence)}
     for amount in amounts:
         starts, beside = [*asked, *worked[-_MOST_OPERANDS:]], by_sentence.get(amount.sentence, [])
-        if _is_reasoning(amount):
+        if any(map(amount.figure.same_as, shown)):
+            found[amount] = Origin.RESULT
+        elif _is_reasoning(amount):
             found[amount] = Origin.REASONED
         elif _is_derived(amount, starts, quoted[-_MOST_OPERANDS:]) or _is_derived_on_the_spot(
             amount, beside
@@ -51,14 +56,11 @@ def origins(amounts: Sequence[Amount], asked: Sequence[Figure]) -> dict[Amount, 
 
 
 def _is_reasoning(amount: Amount) -> bool:
-    claim, sentence = amount.comparison.claim, amount.sentence
-    if is_an_aside(claim) or (is_supposed(claim, amount.mention) and _is_new(amount)):
+    claim, sentence, said = amount.claim, amount.sentence, amount.claim.wording.text
+    is_new = not _is_quoted(amount) and top_fit(amount.outdated) < ON_TOPIC
+    if (is_new and is_supposed(claim, amount.mention)) or is_an_aside(claim) or "=" in said:
         return True
     return any(_REASONING.search(each.bare) for each in (sentence, *sentence.lead_ins))
-
-
-def _is_new(amount: Amount) -> bool:
-    return not _is_quoted(amount) and top_fit(amount.outdated) < ON_TOPIC
 
 
 def _is_quoted(amount: Amount) -> bool:
@@ -72,13 +74,15 @@ def _is_derived(amount: Amount, starts: Sequence[Figure], quoted: Sequence[Amoun
 
 
 def _is_derived_on_the_spot(amount: Amount, quoted: Sequence[Amount]) -> bool:
-    """From the figures in its sentence, or from a count there and the document's own rate."""
+    """From the figures in its sentence, or from the document's own rate or share."""
+    figure, mentions = amount.figure, amount.claim.mentions
+    rates = [match.mention.figure.value for match in amount.differing[:2]]
+    if figure.dimension == "%" and 100 - figure.value in rates[:1]:
+        return True  # The plan pays 80%, so you pay 20%.
     if amount.sentence.cells:
         return False
-    figure, mentions = amount.figure, amount.comparison.claim.mentions
     beside = [other.figure for other in quoted if not other.figure.same_as(figure)]
     counts = [m.figure.written for m in mentions if m.figure.dimension != figure.dimension]
-    rates = [match.mention.figure.value for match in amount.differing[:2]]
     is_a_multiple = any(count * rate == figure.value for count, rate in product(counts, rates))
     return is_a_multiple or _follows_from(figure, beside, [])
 
@@ -114,6 +118,8 @@ def _results(one: Figure, other: Figure, wanted: Figure) -> Iterator[Fraction]:
     fitting = {wanted.dimension, ""} if wanted.dimension == "money" else {wanted.dimension}
     if one.dimension in fitting and other.dimension in fitting:
         yield from (one.value + other.value, one.value - other.value)
+    elif one.dimension in fitting and not other.dimension:  # 28 days, less 8 holidays.
+        yield one.value - other.value * one.value / one.written
     if one.dimension in fitting and other.dimension == "%":
         share = other.value / 100
         yield from (one.value * share, one.value * (1 + share), one.value * (1 - share))
