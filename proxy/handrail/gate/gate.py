@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from handrail.errors import Refusal
@@ -99,4 +99,4 @@ class Gate:
         if ending.sent_back:
             not_run = dict.fromkeys(ending.sent_back, NOT_RUN)
             self._context = with_results(self._context, not_run, failed=True)
-        return replace(ending, events=events)
+        return ending if len(answers) == 1 else Ending(events)

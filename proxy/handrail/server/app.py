@@ -1,6 +1,6 @@
 """The ASGI application."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -16,7 +16,7 @@ from handrail.server.errors import handlers, refused
 from handrail.server.proxy.connection import Client
 from handrail.server.proxy.exchange import exchange
 from handrail.server.proxy.passthrough import ROUTES, pass_through
-from handrail.server.proxy.visit import Visit
+from handrail.server.proxy.visit import Serve, Visit
 from handrail.server.worker import Worker
 
 
@@ -25,7 +25,7 @@ class App:
 
     def __init__(self, worker: Worker) -> None:
         self._worker, self._side = worker, _side_app(worker)
-        self._ways: dict[str, tuple[str, Dialect, Callable[[Visit], Awaitable[None]]]] = {}
+        self._ways: dict[str, tuple[str, Dialect, Serve]] = {}
         for dialect in DIALECTS:
             self._ways[f"/v1{dialect.path}"] = dialect.name, dialect, exchange
         for route in ROUTES:

@@ -1,8 +1,8 @@
 """One client's HTTP request and its response, on raw ASGI, since a framework is slower."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
@@ -31,7 +31,6 @@ class Client:
         self.busy = False
         """Whether the relay is in use on a thread, so that a keep-alive must be empty."""
         self._relay: Relay | None = None
-        self._has_been_read = asyncio.Event()
         self._reply_headers: dict[str, str] = {}
         self._receive, self._send = receive, send
         self._last_write = 0.0
@@ -50,31 +49,12 @@ class Client:
             size, more = size + len(chunks[-1]), event.get("more_body", False)
             if size > limit:
                 raise too_large(limit)
-        self._has_been_read.set()
         return b"".join(chunks)
 
-    @asynccontextmanager
-    async def until_hung_up(self, is_too_late: Callable[[], bool]) -> AsyncIterator[None]:
-        """Raises HungUp in the work within. That closes its upstream, which stops the model."""
-
-        async def watch() -> None:
-            await self._has_been_read.wait()
-            while (await self._receive())["type"] != "http.disconnect":
-                pass
-            if not is_too_late():
-                hang_up.reschedule(0)
-
-        try:
-            async with asyncio.timeout(None) as hang_up:
-                watcher = asyncio.create_task(watch())
-                try:
-                    yield
-                finally:
-                    watcher.cancel()
-        except TimeoutError:
-            if hang_up.expired():
-                raise HungUp from None
-            raise
+    async def hangs_up(self) -> None:
+        """Returns when it does, or when the response is complete. Call after reading the body."""
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
 
     def pass_on(self, headers: Mapping[str, str]) -> None:
         """To be sent with whatever response there is, in place of any given before."""

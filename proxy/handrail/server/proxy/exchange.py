@@ -1,5 +1,6 @@
 """The way of a request to a model, from top to bottom."""
 
+from handrail.codec import Json
 from handrail.dialects.dialect import Request
 from handrail.gate.answer import Terms
 from handrail.gate.gate import Gate, enter
@@ -13,14 +14,14 @@ from handrail.server.state.lessons import from_refusals, subject_of
 from handrail.store.database import together
 
 
-async def exchange(visit: Visit) -> None:
-    """The caller's key is known. Whatever this raises is recorded and refused by the visit."""
+async def exchange(visit: Visit, body: Json) -> None:
+    """The key is known and the body parsed. Whatever this raises, the visit records and refuses."""
     worker, lineup, receipt, summary = visit.worker, visit.lineup, visit.receipt, visit.summary
     responses = worker.responses(visit.caller.tenant)
     hidden_calls = HiddenCalls(responses, visit.dialect.name, visit.caller.key.label)
 
     # Read the request, and refuse what this key may not ask for.
-    request, upstreams = await admit(visit, await visit.read_body())
+    request, upstreams = await admit(visit, body)
     context, summary.library = await context_of(visit, request)
     summary.conversation = context.conversation
     if lineup.tools and await hidden_calls.put_back(request, context.conversation):
@@ -29,7 +30,8 @@ async def exchange(visit: Visit) -> None:
 
     # The guards read it. They may refuse it, add to it or take from it.
     entry = await visit.drive(enter(lineup, context, receipt))
-    await visit.by_request_size(request.change, entry.changes)
+    if entry.changes:
+        await visit.by_request_size(request.change, entry.changes)
     tools = [offer.run.tool(conversation) for offer in lineup.tools]
     extras = request.prepare() | request.offer(tools)
     if request.constraint and not request.structured:

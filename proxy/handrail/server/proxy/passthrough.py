@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from handrail.codec import Json
 from handrail.dialects import CHAT, MESSAGES, RESPONSES
 from handrail.dialects.dialect import Dialect, Request, model_of
 from handrail.dialects.wire import tokens_reported
@@ -31,8 +32,7 @@ ROUTES = (
 )
 
 
-async def pass_through(way: Route, visit: Visit) -> None:
-    body = await visit.read_body()
+async def pass_through(way: Route, visit: Visit, body: Json) -> None:
     if way.holds_conversation:
         request, upstreams = await admit(visit, body)
         await _screen(visit, request)

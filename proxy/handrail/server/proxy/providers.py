@@ -31,7 +31,9 @@ class Provider:
         visit, upstream = self._visit, self._upstream
         key, own_key = visit.credentials.key, visit.credentials.provider_key
         model = upstream.settings.aliases.get(body["model"]) or body["model"]
-        query = "&".join(part for part in visit.client.query.split("&") if key not in unquote(part))
+        query = visit.client.query
+        if query:
+            query = "&".join(part for part in query.split("&") if key not in unquote(part))
         headers = for_provider(visit.client.headers, key, own_account=bool(own_key))
         request = Outgoing(path, body | {"model": model}, headers, query, own_key)
         visit.summary.upstream, started = upstream.name, perf_counter()

@@ -26,6 +26,8 @@ from handrail_validators.findings import Job
 
 T = TypeVar("T")
 
+Serve = Callable[["Visit", Json], Awaitable[None]]
+
 _FINDING_BYTES = 100
 
 log = logging.getLogger("handrail")
@@ -46,11 +48,10 @@ class Visit:
         self._must_record = worker.config.settings.audit.required
         self._recorded = False
 
-    async def run(self, serve: Callable[["Visit"], Awaitable[None]]) -> None:
+    async def run(self, serve: Serve) -> None:
         """`serve` is to call `record` before the last of its answer goes out."""
         try:
-            async with self.client.until_hung_up(lambda: self._recorded):
-                await serve(self)
+            await self._unless_hung_up(serve, await self._read_body())
         except HungUp:
             await self._record_if_possible("aborted")
         except Refusal as refusal:
@@ -66,7 +67,27 @@ class Visit:
         finally:
             self.client.stop_keepalives()
 
-    async def read_body(self) -> Json:
+    async def _unless_hung_up(self, serve: Serve, body: Json) -> None:
+        """Cancelling `serve` closes the upstream connection, which stops the model."""
+
+        async def watch() -> None:
+            await self.client.hangs_up()
+            if not self._recorded:
+                hang_up.reschedule(0)
+
+        try:
+            async with asyncio.timeout(None) as hang_up:
+                watcher = asyncio.create_task(watch())
+                try:
+                    await serve(self, body)
+                finally:
+                    watcher.cancel()
+        except TimeoutError:
+            if hang_up.expired():
+                raise HungUp from None
+            raise
+
+    async def _read_body(self) -> Json:
         """And count the request against its quotas."""
         limits = self.worker.limits
         raw = await self.client.read(limits.request_size)
@@ -83,9 +104,9 @@ class Visit:
         await self.worker.quotas.admit(self.caller)
         return body
 
-    async def by_request_size(self, work: Callable[..., T], *arguments: object) -> T:
+    def by_request_size(self, work: Callable[..., T], *arguments: object) -> Awaitable[T]:
         """Work that grows with the size of the request."""
-        return await self.worker.offload.run(self.summary.size * PARSING, work, *arguments)
+        return self.worker.offload.run(self.summary.size * PARSING, work, *arguments)
 
     async def step(self, cost: float, work: Callable[..., T], *arguments: object) -> T:
         """Work on the relay or the gate, which a keep-alive must not touch meanwhile."""
