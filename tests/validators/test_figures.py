@@ -143,3 +143,7 @@ def test_figures_come_in_order_and_lie_in_the_text(text):
     found = figures(text)
     assert all(0 <= figure.start < figure.end <= len(text) for figure in found)
     assert [figure.start for figure in found] == sorted(figure.start for figure in found)
+
+
+def test_a_count_may_be_padded_but_a_code_is_no_count():
+    assert [figure.written for figure in figures("Drop 02 courses, by dialling 0417 or 07.")] == [2]

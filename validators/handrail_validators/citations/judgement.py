@@ -129,6 +129,9 @@ class Judgement:
 
     def _names_a_section(self, reference: Reference) -> bool:
         """So "the Hosted Email SLA" may be the section "Hosted Email" of an SLA."""
+        in_force = self.catalogue.in_force[:MOST_SEARCHED]
+        if any(self.catalogue.contents(d).has_heading(reference.name) for d in in_force):
+            return True
         heading, _, kind = reference.name.rpartition(" ")
         documents = self.catalogue.documents(kind)[:MOST_SEARCHED] if " " in heading else []
         return any(self.catalogue.contents(d).has_heading(heading) for d in documents)

@@ -103,8 +103,9 @@ def _supports(
 
 
 def _true_source(supports: list[_Support]) -> Provision | None:
-    """None if the cited place bears out any of the claims, or no other place clearly does."""
-    if any(s.here >= min(_PLAINLY_SAID, max(_SAID, _AS_WELL * s.there)) for s in supports):
+    """None if the cited place bears out some of the claims, or no other place clearly does."""
+    borne = [s for s in supports if s.here >= min(_PLAINLY_SAID, max(_SAID, _AS_WELL * s.there))]
+    if any(s.here >= _AS_WELL * s.there for s in borne) or 4 * len(borne) > len(supports):
         return None
     said = [s for s in supports if s.there >= _SAID]
     here = sum(s.weight * s.here for s in said)

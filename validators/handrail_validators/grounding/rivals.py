@@ -95,6 +95,8 @@ def _doubt(figure: Figure, rival: Figure) -> float:
 def _lead(amount: Amount, rival: Match, source: Match, situation: Sequence[Figure]) -> float:
     if in_a_better_band(rival, [source], situation):
         return 0
+    if rival.provision is source.provision and _is_a_jumble(rival):
+        return 0
     gaps = amount.weights.gaps(rival.terms, source.terms)
     gaps.pop(rival.mention.term, 0)
     # An answer often joins figures that the document keeps apart, so they tell less than words.
@@ -107,3 +109,8 @@ def _lead(amount: Amount, rival: Match, source: Match, situation: Sequence[Figur
     if rival.provision.passage.section is not source.provision.passage.section:
         return lead / _IN_ANOTHER_SECTION
     return lead
+
+
+def _is_a_jumble(match: Match) -> bool:
+    """So many figures in one sentence are a table that was read as prose."""
+    return not match.mention.keys and len(match.provision.mentions) > _MOST_COMPARED

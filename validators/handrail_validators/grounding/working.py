@@ -60,7 +60,9 @@ def _is_reasoning(amount: Amount) -> bool:
     is_new = not _is_quoted(amount) and top_fit(amount.outdated) < ON_TOPIC
     if (is_new and is_supposed(claim, amount.mention)) or is_an_aside(claim) or "=" in said:
         return True
-    return any(_REASONING.search(each.bare) for each in (sentence, *sentence.lead_ins))
+    so_far = sentence.bare.partition(said)[0] + said[: amount.figure.start]
+    texts = [sentence.bare if sentence.cells else so_far, *(s.bare for s in sentence.lead_ins)]
+    return any(map(_REASONING.search, texts))
 
 
 def _is_quoted(amount: Amount) -> bool:

@@ -146,6 +146,8 @@ def _is_a_count(text: str, number: Number, figure: Figure) -> bool:
             return True
         is_pronoun = _DETERMINER_BEFORE.search(text, max(0, number.start - 9), number.start)
         return bool(figure.unit and _COUNTED.match(text, number.end) and not is_pronoun)
+    if re.fullmatch("0[1-9]", number.numeral) and figure.unit:  # As in "02 courses".
+        return True
     return bool(number.scale) or not identifiers.is_a_name(text, number.start, number.end)
 
 
