@@ -117,7 +117,8 @@ def test_the_same_policy_replays_rounds_and_choices_to_the_same_verdicts(server,
         provider.will(*script)
         server.chat("busy")
     report = server.home.listed("policy", "replay", "--tenant", "busy")
-    assert report == {"replayed": 3, "too_little_kept": 1, "changes": []}
+    assert (report["replayed"], report["too_little_kept"], report["changes"]) == (3, 1, [])
+    assert report["read_as"] == {"calls": 3}
 
 
 def test_changes_are_on_record_and_tampering_shows(home, provider):

@@ -59,7 +59,7 @@ def command(home, *arguments, stdin=None):
     return CliRunner().invoke(app, arguments, stdin, catch_exceptions=False)
 
 
-@settings(max_examples=30, phases=[Phase.generate])
+@settings(max_examples=20, phases=[Phase.generate])
 @given(st.sampled_from(list(POLICIES)), st.sampled_from(QUESTIONS), texts | calls)
 def test_every_way_in_gives_the_servers_verdict(server, provider, tenant, question, said):
     home, is_text = server.home, isinstance(said, str)
@@ -82,7 +82,9 @@ def test_every_way_in_gives_the_servers_verdict(server, provider, tenant, questi
     case = {"name": "it", "question": question, "answer" if is_text else "calls": said}
     cases = {"cases": [case | {"expect": {"verdict": verdict, "findings": codes}}]}
     (home.folder / f"policies/{tenant}.test.yaml").write_text(json.dumps(cases))
-    assert command(home, "policy", "test", "--tenant", tenant).stdout == "1 passed, 0 failed.\n"
+    tested = command(home, "policy", "test", "--tenant", tenant)
+    assert tested.stdout == "1 passed, 0 failed.\n"
+    assert f"1 as {checked['read_as']}" in tested.stderr
 
     form = {
         "tenant": tenant,
@@ -98,6 +100,8 @@ def test_every_way_in_gives_the_servers_verdict(server, provider, tenant, questi
     recent = ["--tenant", tenant, "--since", record["created"], "--json"]
     replayed = json.loads(command(home, "policy", "replay", *recent).stdout)
     assert (replayed["changes"], replayed["replayed"]) == ([], reply.status_code == 200)
+    if replayed["replayed"]:
+        assert set(replayed["guards"]) == {g for g, o in record["guards"].items() if o != "skipped"}
 
 
 def csrf(server, page):

@@ -39,8 +39,9 @@ def test(
 ) -> None:
     """Run the cases in the <tenant>.test.yaml beside each policy. Exits with 1 if one fails."""
     from handrail.offline.cases import failures, try_case
+    from handrail.offline.run import Coverage
 
-    counts, read_as, ran = Counter[str](), Counter[str](), Counter[str]()
+    counts, coverage = Counter[str](), Coverage()
     for given in chosen_policies(files, tenant, config):
         policy = load_policy(given)
         # A candidate for a tenant's policy gets that tenant's cases and documents.
@@ -57,18 +58,14 @@ def test(
                 raise HandrailError(file.problem(["cases", number], str(error))) from None
             trial = try_case(case, profile, library)
             failed = list(failures(trial, case.expect))
-            read_as[trial.read_as] += 1
-            ran.update(name for name, outcome in trial.guards.items() if outcome != "skipped")
+            coverage.add(trial)
             counts["failed" if failed else "passed"] += 1
             for failure in failed:
-                print(
-                    printable(
-                        file.problem(["cases", number], f"{case.name}: {failure} {trial.account}")
-                    )
-                )
+                message = f"{case.name}: {failure} {trial.account}"
+                print(printable(file.problem(["cases", number], message)))
     if not counts:
         raise HandrailError("There are no cases. Write some in <tenant>.test.yaml.")
-    print(printable(_coverage(read_as, ran)), file=sys.stderr)
+    print(printable(str(coverage)), file=sys.stderr)
     print(f"{counts['passed']} passed, {counts['failed']} failed.")
     raise typer.Exit(bool(counts["failed"]))
 
@@ -83,6 +80,7 @@ def replay(
 ) -> None:
     """Run recorded traffic through a policy, and show which verdicts would change."""
     from handrail.offline import replay as replaying
+    from handrail.offline.run import Coverage
     from handrail.store.audit import AuditTrail, Search
     from handrail.store.past_libraries import PastLibraries
 
@@ -99,7 +97,7 @@ def replay(
         until=read_moment_or_age(until),
     )
     counts, changes = Counter(replayed=0, too_little_kept=0), list[Json]()
-    read_as, ran = Counter[str](), Counter[str]()
+    coverage = Coverage()
     for record in AuditTrail(database).find(search, oldest_first=True):
         entry = record.entry
         if entry["api"] not in ("chat", "responses", "messages"):
@@ -112,24 +110,16 @@ def replay(
         profile = policy.profiles.get(entry["profile"], policy.profiles[None])
         trial = replaying.replay(entry, profile, past.scope(entry["library"]), rounds)
         counts["replayed"] += 1
-        read_as[trial.read_as] += 1
-        ran.update(name for name, outcome in trial.guards.items() if outcome != "skipped")
+        coverage.add(trial)
         if trial.receipt.verdict != record.verdict:
             found = list(dict.fromkeys(f"{r.guard}:{r.code}" for r in trial.receipt.rulings))
             verdicts = {"was": record.verdict, "would_be": trial.receipt.verdict}
             changes.append({"id": record.id, "key": entry["key"], **verdicts, "findings": found})
     if as_json:
-        print_json({**counts, "changes": changes, "read_as": read_as, "guards": ran})
+        print_json({**counts, "changes": changes, **vars(coverage)})
     else:
         _report(counts, changes)
-        print(printable(_coverage(read_as, ran)), file=sys.stderr)
-
-
-def _coverage(read_as: Counter[str], ran: Counter[str]) -> str:
-    """A guard that no case reaches has not been proved."""
-    guards = ", ".join(f"{name} on {count:,}" for name, count in ran.items()) or "none"
-    inputs = f"{read_as['text']:,} as text and {read_as['calls']:,} as calls"
-    return f"Read {inputs}. Guards that ran: {guards}."
+        print(printable(str(coverage)), file=sys.stderr)
 
 
 def _report(counts: Counter[str], changes: list[Json]) -> None:

@@ -1,15 +1,11 @@
 """All the checks of one policy, in order, sorted by what they read."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import TypeVar
+from dataclasses import replace
 
 from handrail.errors import HandrailError
 from handrail.guards.checks import ACTIONS, WITHHOLDING, Check, Offer, OnRequest, OnText, OnTurn
 from handrail.guards.guard import Guard, Location, Needs, Part
-
-P = TypeVar("P", bound=Part)
 
 
 class CannotSetUp(HandrailError):
@@ -18,68 +14,33 @@ class CannotSetUp(HandrailError):
         self.where = where
 
 
-@dataclass(frozen=True, eq=False)
 class Lineup:
-    parts: Sequence[Part] = ()
-    answer_tools: Sequence[str] = ()
-    observes: bool = False
-    """The tenant's mode is `observe`."""
+    def __init__(
+        self, parts: Sequence[Part], answer_tools: Sequence[str] = (), *, observes: bool = False
+    ) -> None:
+        self.answer_tools, self.observes = answer_tools, observes
+        self.request = [part for part in parts if isinstance(part, OnRequest)]
+        self.text = [part for part in parts if isinstance(part, OnText)]
+        self.turn = [part for part in parts if isinstance(part, OnTurn)]
+        # Those that may rewrite a call come first, so that the others judge what goes out.
+        self.turn.sort(key=lambda check: not check.actions - ACTIONS)
+        # A guard that only observes changes nothing, so it offers no tool.
+        self.tools = [part for part in parts if isinstance(part, Offer) and part.enforced]
+        self.checks: list[Check[object]] = [*self.request, *self.text, *self.turn, *self.tools]
+        self.names = list(dict.fromkeys(check.name for check in self.checks))
+        self.needs = _merged([part for part in parts if isinstance(part, Needs)])
 
-    @cached_property
-    def request(self) -> list[OnRequest]:
-        return self._all(OnRequest)
+        enforced_text = [check for check in self.text if check.enforced]
+        self.enforces = any(check.enforced for check in self.checks)
+        self.enforces_text = bool(enforced_text)
+        self.holds_whole_answer = any(c.whole or c.actions & WITHHOLDING for c in enforced_text)
+        self.may_ask_again = bool(self.tools) or any("redirect" in c.actions for c in self.checks)
 
-    @cached_property
-    def text(self) -> list[OnText]:
-        return self._all(OnText)
 
-    @cached_property
-    def turn(self) -> list[OnTurn]:
-        """Those that may rewrite a call come first, so that the others judge what goes out."""
-        return sorted(self._all(OnTurn), key=lambda check: not check.actions - ACTIONS)
-
-    @cached_property
-    def tools(self) -> list[Offer]:
-        """A guard that only observes changes nothing, so it offers none."""
-        return [offer for offer in self._all(Offer) if offer.enforced]
-
-    @cached_property
-    def checks(self) -> list[Check[object]]:
-        return [*self.request, *self.text, *self.turn, *self.tools]
-
-    @cached_property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(check.name for check in self.checks))
-
-    @cached_property
-    def needs(self) -> Needs:
-        """Of all the guards. Where two ask for the same thing, the first decides."""
-        merged = Needs()
-        for needs in reversed(self._all(Needs)):
-            asked = {f.name: getattr(needs, f.name) for f in fields(Needs)}
-            merged = replace(merged, **{name: value for name, value in asked.items() if value})
-        return merged
-
-    @cached_property
-    def enforces(self) -> bool:
-        return any(check.enforced for check in self.checks)
-
-    @cached_property
-    def enforces_text(self) -> bool:
-        return any(check.enforced for check in self.text)
-
-    @cached_property
-    def holds_whole_answer(self) -> bool:
-        return any(
-            check.actions & WITHHOLDING or (check.whole and check.enforced) for check in self.text
-        )
-
-    @cached_property
-    def may_ask_again(self) -> bool:
-        return bool(self.tools) or any("redirect" in check.actions for check in self.checks)
-
-    def _all(self, kind: type[P]) -> list[P]:
-        return [part for part in self.parts if isinstance(part, kind)]
+def _merged(needs: list[Needs]) -> Needs:
+    """Where two guards ask for the same thing, the first decides."""
+    asked = {name: value for each in reversed(needs) for name, value in vars(each).items() if value}
+    return Needs(**asked)
 
 
 def parts_of(guards: Iterable[tuple[Location, Guard]]) -> Iterator[Part]:

@@ -1,5 +1,6 @@
 """Puts what a model said through the guards, as the server would, with no wire and no record."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -43,6 +44,22 @@ class Trial:
         """For people."""
         ran = ", ".join(f"{name} {outcome}" for name, outcome in self.guards.items())
         return f"Read as {self.read_as}. Guards: {ran or 'none are on'}."
+
+
+class Coverage:
+    """Of many trials. A guard that none of them reaches has not been proved."""
+
+    def __init__(self) -> None:
+        self.read_as, self.guards = Counter[str](), Counter[str]()
+
+    def add(self, trial: Trial) -> None:
+        self.read_as[trial.read_as] += 1
+        self.guards.update(name for name, outcome in trial.guards.items() if outcome != "skipped")
+
+    def __str__(self) -> str:
+        guards = ", ".join(f"{name} on {count:,}" for name, count in self.guards.items()) or "none"
+        inputs = f"{self.read_as['text']:,} as text and {self.read_as['calls']:,} as calls"
+        return f"Read {inputs}. Guards that ran: {guards}."
 
 
 def try_answer(profile: Profile, context: Context, said: Iterable[Event]) -> Trial:

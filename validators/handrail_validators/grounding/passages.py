@@ -12,7 +12,9 @@ def find_stale_passages(context: Context) -> Iterator[Finding]:
         return
     by_version: dict[str, list[Redaction]] = {}
     for turn in context.conversation.turns:
-        for found in context.scope.derived(StaleText).find(turn.text * (turn.role != "assistant")):
+        if turn.role == "assistant":
+            continue
+        for found in context.scope.derived(StaleText).find(turn.text):
             mark = "[a passage of a version that is not in force was removed]"
             by_version.setdefault(str(found.document), []).append(Redaction(found.text, mark))
     for version, redactions in by_version.items():
