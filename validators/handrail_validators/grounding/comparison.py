@@ -14,6 +14,8 @@ from handrail_validators.grounding.tense import is_bygone
 from handrail_validators.text.stance import speaks_of_the_past
 
 _PASSAGES = 14
+_WORTH_READING = 0.5
+"""The share of the best keyword score that a passage of another document needs to be read."""
 _NOT_CITED = 0.92
 _NUMBERING = re.compile(r"\A\(?\w{1,4}(?:\.\d+)*[.)] |\A\d+(?:\.\d+)+ ")
 
@@ -63,10 +65,12 @@ class Comparison:
         query |= {str(figure.written): 1.0 for figure in self.claim.wording.figures}
         query |= {term.partition("=")[2]: 1.0 for term in self.claim.terms if "=" in term}
         scores = scope.library.index.scores(query)
-        found = []
+        near, far = list[int](), list[int]()
         for among in scope.derived(masks):
-            found += best(scores, among & self.focus.passages, _PASSAGES)
-            found += best(scores, among & ~self.focus.passages, _PASSAGES // 2)
+            near += best(scores, among & self.focus.passages, _PASSAGES)
+            far += best(scores, among & ~self.focus.passages, _PASSAGES // 2)
+        least = _WORTH_READING * max((scores[number] for number in near), default=0)
+        found = [*near, *(number for number in far if scores[number] >= least)]
         passages = [scope.library.passages[number] for number in found]
         return list(dict.fromkeys([*passages, *self.cites.passages()[:_PASSAGES]]))
 
