@@ -27,6 +27,7 @@ from handrail_validators import (
     check_text,
 )
 from handrail_validators.documents.vectors import VectorIndex
+from handrail_validators.guards import stale_text
 from handrail_validators.retrieval import retrieve
 
 SAMPLES = Path(__file__).parents[1] / "proxy/handrail/demo/documents"
@@ -56,6 +57,11 @@ def asking(question: str) -> Context:
 def ground(document: Document) -> None:
     answer = " ".join(passage.text for passage in rng.sample(document.passages, 6))
     check_text(" ".join(answer.split()[:300]), GroundingGuard(asking(answer[:60])))
+
+
+def first_request() -> None:
+    library.scope().derived(stale_text)
+    ground(library.documents[-1])
 
 
 def import_and_embed() -> None:
@@ -95,7 +101,7 @@ with tempfile.TemporaryDirectory() as folder:
 report("Passages", len(library.passages), "")
 noise = np.random.default_rng(1).integers(-40, 40, (len(library.passages), 4, 384), np.int8)
 library.vectors = VectorIndex(embedder, list(noise))
-report("A scope's first request", milliseconds(partial(ground, library.documents[-1])) / 1000, "s")
+report("A scope's first request", milliseconds(first_request) / 1000, "s")
 questions = [asking(sentence()[:70]) for _ in range(200)]
 times = [milliseconds(lambda context=context: list(retrieve(context))) for context in questions]
 report("Retrieval, p95", percentile(times, 95), "ms", 50)
