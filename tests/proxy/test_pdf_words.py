@@ -51,7 +51,8 @@ def body_words(data):
             continue
         for line, text in zip(own, texts, strict=True):
             edge = min(line.y0, page.height - line.y1)
-            place = (re.sub(r"\d+|\b[ivx]+\b|\s", "", text), round(edge / 10))
+            # "Page 2 of 9" and "Page | 9" are one footer.
+            place = (re.sub(r"\d+(?: of \d+)?|\b[ivx]+\b|[\s|]", "", text), round(edge / 10))
             lines.append((text, place if edge < 0.11 * page.height else None))
     times = Counter(place for _, place in lines if place)
     enough = 2 if len(pages) == 2 else 3
