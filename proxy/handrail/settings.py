@@ -1,6 +1,7 @@
 """What the configuration and the policies are built from: mappings, lists of names, secrets."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,9 @@ from pydantic_core import PydanticCustomError
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail_validators.text.patterns import check_pattern
+
+Location = Sequence[str | int]
+"""The keys and positions that lead to a value in a file."""
 
 
 class Settings(BaseModel):

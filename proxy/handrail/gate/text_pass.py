@@ -32,8 +32,9 @@ class TextPass:
             if not check.enforced or check in self._judge.failed:
                 continue
             try:
-                if reader.held_from is not None:
-                    horizon = min(horizon, reader.held_from)
+                held_from = reader.held_from
+                if held_from is not None:
+                    horizon = min(horizon, held_from)
             except Exception as error:
                 self._judge.fail(check, error)
         return 0 if self._judge.objections else horizon

@@ -146,11 +146,11 @@ class Actions(Guard):
 def written_calls(guards: Sequence[Guard]) -> WrittenCallReader | None:
     """For other guards: how the policy finds the calls that a model writes in its text."""
     actions = next((guard for guard in guards if isinstance(guard, Actions)), None)
-    if actions is None or actions.text_calls == "none":
+    if actions is None:
         return None
-    from handrail_validators.actions.written import calls_written_in
+    from handrail_validators.actions.written import reader_of
 
-    return partial(calls_written_in, fenced=actions.text_calls == "fenced")
+    return reader_of(actions.text_calls)
 
 
 def _explain(

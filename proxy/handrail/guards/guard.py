@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from handrail.guards.checks import Check
-from handrail.settings import Secret, Settings
+from handrail.settings import Location, Secret, Settings
 from handrail_validators.conversation import ToolCall
 from handrail_validators.guards import Context
 
 Mode = Literal["enforce", "observe"]
 OnError = Literal["block", "pass"]
-Location = Sequence[str | int]
 
 
 class Webhook(Settings):

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from handrail.errors import HandrailError
 from handrail.guards.checks import ACTIONS, WITHHOLDING, Check, Offer, OnRequest, OnText, OnTurn
-from handrail.guards.guard import Guard, Location, Needs, Part
+from handrail.guards.guard import Guard, Needs, Part
+from handrail.settings import Location
 
 
 class CannotSetUp(HandrailError):

@@ -20,8 +20,8 @@ from pydantic import (
 from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.policy.admins import Admin
-from handrail.policy.yaml_file import Location, YamlFile
-from handrail.settings import Secret, Settings, listed, reveal
+from handrail.policy.yaml_file import YamlFile
+from handrail.settings import Location, Secret, Settings, listed, reveal
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 

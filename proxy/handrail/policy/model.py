@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, create_model
 
-from handrail.guards.guard import Guard, Location, Mode, OnError
+from handrail.guards.guard import Guard, Mode, OnError
 from handrail.guards.lineup import Lineup, parts_of
 from handrail.guards.order import GUARDS
 from handrail.policy.keys import KeyEntry, Quota
-from handrail.settings import Settings
+from handrail.settings import Location, Settings
 
 G = TypeVar("G", bound=Guard)
 

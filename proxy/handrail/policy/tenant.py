@@ -9,7 +9,8 @@ from handrail.errors import HandrailError, suggestion
 from handrail.files import read_text
 from handrail.policy.keys import KeySettings, Quota
 from handrail.policy.model import PRESETS, Policy, Profile
-from handrail.policy.yaml_file import Location, YamlFile
+from handrail.policy.yaml_file import YamlFile
+from handrail.settings import Location
 
 _SUFFIXES = (".yaml", ".yml")
 _WHOLE = ("states", "answer")

@@ -1,7 +1,7 @@
 """Reads a YAML file into a model, and reports each mistake with its line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from handrail.errors import HandrailError, suggestion
+from handrail.settings import Location
 
-Location = Sequence[str | int]
 M = TypeVar("M", bound=BaseModel)
 
 _FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

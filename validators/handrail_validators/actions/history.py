@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from hashlib import sha256
 
 from handrail_validators.actions.effects import TEMPORARY, Effect, Loss
@@ -13,7 +12,7 @@ from handrail_validators.actions.reader import effects_of
 from handrail_validators.actions.rules import ActionPolicy
 from handrail_validators.actions.steps import Place, TooComplex
 from handrail_validators.actions.tools.shapes import read_tool
-from handrail_validators.actions.written import calls_written_in
+from handrail_validators.actions.written import reader_of
 from handrail_validators.cache import Cache
 from handrail_validators.conversation import Conversation, ToolCall, Turn
 from handrail_validators.steps import Outcome, Step, steps_in
@@ -48,9 +47,7 @@ class History:
     @classmethod
     def of(cls, conversation: Conversation, policy: ActionPolicy) -> "History":
         """Only the steps that no earlier request has shown are parsed."""
-        mode = policy.text_calls
-        written = None if mode == "none" else partial(calls_written_in, fenced=mode == "fenced")
-        steps = list(steps_in(conversation.turns, written))
+        steps = list(steps_in(conversation.turns, reader_of(policy.text_calls)))
         digests = list(_digests(steps, conversation, policy))
         history, done = cls(conversation, policy), 0
         for count in range(len(steps), 0, -1):

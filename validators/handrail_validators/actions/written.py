@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from handrail_validators.cache import Cache
 from handrail_validators.conversation import ToolCall
 from handrail_validators.findings import Edit, WrittenCall
 from handrail_validators.guards import Context
+from handrail_validators.steps import WrittenCallReader
 from handrail_validators.text.segment import Segment
 from handrail_validators.text.segmenter import segments_of
 
@@ -61,6 +63,13 @@ class WrittenCalls:
         if segment.code:
             return _FENCE.match(segment.text) if self._fenced and not start else None
         return _TAG.search(segment.prose, start) if "<" in segment.text else None
+
+
+def reader_of(text_calls: str) -> WrittenCallReader | None:
+    """For a policy's `text_calls`."""
+    if text_calls == "none":
+        return None
+    return partial(calls_written_in, fenced=text_calls == "fenced")
 
 
 def calls_written_in(text: str, *, fenced: bool) -> list[ToolCall]:

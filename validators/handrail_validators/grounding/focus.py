@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from math import log1p
 
 import numpy as np
@@ -54,12 +55,11 @@ class Focus:
             if len(citation.places) == 1:
                 self._documents[citation.places[0].document.id] = 1.0
         known = {*scope.in_force.values(), *scope.out_of_force}
-        self.documents = [d for d in scope.library.documents if d in known and self.is_about(d)]
+        library = scope.library.documents
+        is_chosen = [document in known and self.is_about(document) for document in library]
+        self.documents = list(compress(library, is_chosen))
         """Every version of those that it is about."""
-        self.passages = np.repeat(
-            np.array([d in known and self.is_about(d) for d in scope.library.documents], bool),
-            [len(document.passages) for document in scope.library.documents],
-        )
+        self.passages = np.repeat(np.array(is_chosen, bool), [len(d.passages) for d in library])
         self._size = int(np.count_nonzero(self.passages))
         self.rarity = cache(self._rarity)
 
