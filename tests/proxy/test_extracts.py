@@ -62,7 +62,7 @@ def assert_it_answers(library):
     scope = library.scope()
     assert [passage.text for passage in search(scope, ["parking"], 5)] == ["Parking costs $4."]
     assert Context(scope=scope).stale_in(STALE) == [(STALE, "parking@1")]
-    assert any(" in the café " in plain for plain in scope.plain_texts())
+    assert [str(version) for version in scope.may_have("in the Café")] == ["meals@1"]
     assert {written for _, written in library.figures.of(range(4))} == {"90 minutes", "$4"}
 
 
@@ -140,13 +140,25 @@ def test_a_replaced_library_is_freed_without_the_collector(database, request):
     assert_it_answers(served.of("acme"))
     assert served.of("acme").scope().derived(Catalogue).mentions("the café")
     former = weakref.ref(served.of("acme"))
+    passage = weakref.ref(served.of("acme").scope().in_force["meals"].passages[0])
     store.retire("acme", "meals", date(2022, 1, 1), "root")
     served.refresh()
-    assert former() is None
+    assert (former(), passage()) == (None, None)
+
+
+def test_a_server_keeps_only_the_versions_that_it_used_last_parsed(database, monkeypatch):
+    monkeypatch.setattr("handrail.server.state.libraries._KEPT_PARSED", 2)
+    served = Libraries(None, DocumentStore(database))
+    served.start()
+    versions = served.of("acme").documents
+    for number in (0, 1, 2, 3, 0):
+        assert versions[number].sections
+    served.refresh()
+    assert [version.is_parsed for version in versions] == [True, False, False, True]
 
 
 def test_the_format_number_rises_when_extracts_change():
     """Stores hold extracts of this format. If the digest changes, raise `FORMAT` too."""
     versions = sorted(LIBRARY.documents, key=str)
     made = [column for d in versions for extract in EXTRACTS for column in extract.of(d)]
-    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (1, "adc3a8041fb636d9")
+    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (2, "fc52112b5b6281e4")

@@ -67,6 +67,7 @@ class StoredShelf(Shelf):
             parsed = replace(document)  # So that what is parsed does not stay in memory.
             for extract in extracts:
                 made[self._label(extract, document)] = _packed(extract.of(parsed))
+            parsed.kept.forget()  # It refers to itself, and the collector is off at the start.
         with suppress(StoreError):  # A store that takes no writes can still be read.
             self._store.save(self._tenant, made.items())
         return made

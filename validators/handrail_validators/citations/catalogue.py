@@ -2,6 +2,7 @@
 
 import re
 import weakref
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -47,12 +48,15 @@ class Catalogue:
         self._acronyms = set(map(str.lower, _ACRONYM.findall(titles)))
         openers = {document.title.partition(" ")[0] for document in self.in_force}
         self._brands = {word for word in openers if word[:1].islower()} - names.JOINTS
-        self.contents = cache(Contents)
+        self._headings = cache(_headings_of)
         self.citations: Cache[list[Reference]] = Cache(2**20)
         self.located: Cache[Resolution] = Cache(2**20)
         self.documents = lru_cache(maxsize=1024)(self._documents)
         self.named = lru_cache(maxsize=1024)(self._named)
         self.mentions = lru_cache(maxsize=1024)(self._mentions)
+
+    def contents(self, document: Document) -> Contents:
+        return document.derived(Contents)
 
     def by_id(self, name: str) -> Document | None:
         return self._by_id.get(plain(names.EXTENSION.sub("", name)))
@@ -152,12 +156,15 @@ class Catalogue:
         return [d for d in self.in_force if keys.issubset(keys_of(d.text[:_FRONT_MATTER]))]
 
     def has_heading(self, documents: Iterable[Document], heading: str) -> bool:
-        return any(self.contents(document).has_heading(heading) for document in documents)
+        wanted = _hash_of(heading)
+        likely = (document for document in documents if wanted in self._headings(document))
+        return any(self.contents(document).has_heading(heading) for document in likely)
 
     def links_to(self, page: str) -> bool:
-        """Whether a document in force has this web address."""
-        address = re.compile(re.escape(page), re.IGNORECASE)
-        return any(address.search(document.text) for document in self.in_force)
+        """Whether a document in force has this web address, or one that goes on after it."""
+        literal = re.escape(page.casefold())  # A pattern that opens with one is far quicker.
+        address = re.compile(rf"{literal}(?<![^\W_]{literal})(?![^\W_])")
+        return any(address.search(d.text.casefold()) for d in self._scope.may_have(page))
 
     def _holding(self, keys: Sequence[str]) -> list[Document]:
         holders = [self._by_word.get(key, set()) for key in keys]
@@ -165,15 +172,26 @@ class Catalogue:
 
     def _mentions(self, phrase: str) -> bool:
         """Whether a document in force itself refers to something by this name."""
-        wanted = plain(phrase)
-        if any(wanted in text for text in self._scope.plain_texts()):
+        if self._scope.says(phrase):
             return True
         first, _, rest = phrase.partition(" ")
         if not first.isupper() or " " not in rest:
             return False
         # "The ICC Arbitration Rules" may be "the Arbitration Rules of the ... (ICC)".
         turned = re.compile(f"{plain(rest)}(?:.{{0,{_NEARBY}}} )?{plain(first).lstrip()}")
-        return any(map(turned.search, self._scope.plain_texts()))
+        with_first = set(self._scope.may_have(first))
+        return any(
+            turned.search(d.plain_text) for d in self._scope.may_have(rest) if d in with_first
+        )
+
+
+def _headings_of(document: Document) -> Sequence[int]:
+    """Small enough to outlast its parse, so that no search for a heading parses it again."""
+    return array("q", (_hash_of(part.heading) for part in document.outline.parts if part.heading))
+
+
+def _hash_of(heading: str) -> int:
+    return hash(frozenset(keys_of(heading)))
 
 
 def _shortest_first(documents: list[Document]) -> list[Document]:

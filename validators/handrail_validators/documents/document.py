@@ -1,16 +1,24 @@
 """One version of one document, and the passages that it is searched by."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from typing import TypeVar
 
+from handrail_validators.documents.derived import Derived
 from handrail_validators.documents.markup import unmarked
 from handrail_validators.documents.outline import Outline, read_outline
 from handrail_validators.documents.packing import PASSAGE_SIZE, packed
-from handrail_validators.documents.parts import Paragraph, Section
+from handrail_validators.documents.parts import Paragraph, Part, Section
 from handrail_validators.documents.references import Address
 from handrail_validators.documents.words import plain
 from handrail_validators.findings import Quotation, Source
 from handrail_validators.lazy import cached_property
+
+T = TypeVar("T")
+
+_LONG = 100_000
+"""Characters, which take about 50 ms to parse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,32 +37,36 @@ class Document:
     def __str__(self) -> str:
         return f"{self.id}@{self.version}"
 
-    @cached_property
+    @property
     def outline(self) -> Outline:
-        return read_outline(self.text)
+        return self.derived(_outline)
 
     @property
     def is_parsed(self) -> bool:
-        return "outline" in vars(self)
+        return _outline in self.kept.made
 
     @property
     def sections(self) -> list[Section]:
         return self.outline.sections
 
-    @cached_property
+    @property
     def passages(self) -> list["Passage"]:
-        return [
-            Passage(self, section, pack.markup, pack.paragraphs[0].page, tuple(pack.paragraphs))
-            for section in self.sections
-            for pack in packed(section)
-        ]
+        return self.derived(_passages)
+
+    @property
+    def plain_text(self) -> str:
+        return self.derived(_plain_text)
 
     @cached_property
-    def plain_text(self) -> str:
-        return plain(" ".join(section.text for section in self.sections))
+    def kept(self) -> Derived:
+        return Derived()
+
+    def derived(self, build: Callable[["Document"], T]) -> T:
+        """What `build` makes of this version, made once for as long as that is kept."""
+        return self.kept.get(build, self, is_long=len(self.text) > _LONG)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class Passage:
     document: Document
     section: Section
@@ -100,3 +112,25 @@ class Passage:
     def reference(self) -> str:
         """The form in which a model is asked to cite it."""
         return str(Address(self.document.id, self.document.version, self.label, self.page))
+
+
+def _outline(document: Document) -> Outline:
+    outline, originals = read_outline(document.text), document.kept.originals
+    fresh = [paragraph for section in outline.sections for paragraph in section.paragraphs]
+    paragraphs = dict(zip(fresh, originals(fresh), strict=True))
+    holders: list[Section | Part] = [*outline.sections, *outline.parts]
+    for holder in holders:
+        holder.paragraphs = [paragraphs[paragraph] for paragraph in holder.paragraphs]
+    return Outline(originals(outline.sections), outline.parts)
+
+
+def _passages(document: Document) -> list[Passage]:
+    return document.kept.originals(
+        Passage(document, section, pack.markup, pack.paragraphs[0].page, tuple(pack.paragraphs))
+        for section in document.sections
+        for pack in packed(section)
+    )
+
+
+def _plain_text(document: Document) -> str:
+    return plain(" ".join(section.text for section in document.sections))

@@ -1,4 +1,4 @@
-"""The extracts that every library needs, and the two of them that are used as they are."""
+"""The extracts that every library needs, and the one of them that is used as it is."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,17 +7,14 @@ from numpy.typing import ArrayLike
 
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.keywords import KEYWORDS
+from handrail_validators.documents.phrases import PHRASES
 from handrail_validators.documents.shelf import Extract, Shelf
 from handrail_validators.documents.shingles import SHINGLES
 from handrail_validators.text.figures import figures
 from handrail_validators.text.grains import Written, grains_of, powers_in, under_headings
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever an extract, or the cutting of passages, would come out differently."""
-
-
-def _plain_text(document: Document) -> list[ArrayLike]:
-    return [np.frombuffer(document.plain_text.encode(), np.uint8)]
 
 
 def _figures(document: Document) -> list[ArrayLike]:
@@ -32,17 +29,8 @@ def _figures(document: Document) -> list[ArrayLike]:
     return [np.frombuffer(values, np.uint8), [spans[known[grains]] for grains in sorted(known)]]
 
 
-_PLAIN_TEXT = Extract("plain text", ("u1",), _plain_text)
 _FIGURES = Extract("figures", ("u1", "<i4"), _figures)
-EXTRACTS = (KEYWORDS, SHINGLES, _PLAIN_TEXT, _FIGURES)
-
-
-class PlainTexts:
-    def __init__(self, documents: Sequence[Document], shelf: Shelf) -> None:
-        (self._texts,) = shelf.shared_columns(_PLAIN_TEXT, documents)
-
-    def of(self, number: int) -> str:
-        return str(self._texts.of(number).data, "utf-8")
+EXTRACTS = (KEYWORDS, SHINGLES, PHRASES, _FIGURES)
 
 
 class Figures:

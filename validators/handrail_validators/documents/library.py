@@ -1,7 +1,7 @@
 """An immutable set of document versions, and the view of it that one request has."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import lru_cache
@@ -10,11 +10,13 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from handrail_validators.documents.document import Document, Passage
+from handrail_validators.documents.words import plain
 from handrail_validators.lazy import cached_property
 
 if TYPE_CHECKING:
-    from handrail_validators.documents.extracts import Figures, PlainTexts
+    from handrail_validators.documents.extracts import Figures
     from handrail_validators.documents.keywords import LibraryIndex
+    from handrail_validators.documents.phrases import PhraseIndex
     from handrail_validators.documents.shelf import Shelf
     from handrail_validators.documents.shingles import ShingleIndex
     from handrail_validators.documents.vectors import VectorIndex
@@ -94,10 +96,10 @@ class Library:
         return ShingleIndex(self.documents, self.shelf)
 
     @cached_property
-    def plain_texts(self) -> "PlainTexts":
-        from handrail_validators.documents.extracts import PlainTexts
+    def phrases(self) -> "PhraseIndex":
+        from handrail_validators.documents.phrases import PhraseIndex
 
-        return PlainTexts(self.documents, self.shelf)
+        return PhraseIndex(self.documents, self.shelf)
 
     @cached_property
     def figures(self) -> "Figures":
@@ -111,8 +113,15 @@ class Library:
         known = {identity(document): document for document in self.documents}
         library = Library(known.get(identity(document), document) for document in documents)
         library.shelf = shelf or self.shelf
-        _ = library.passages, library.shingles, library.plain_texts, library.figures
+        _ = library.passages, library.shingles, library.phrases, library.figures
         return library
+
+    def keep_parsed(self, count: int) -> None:
+        """Lets go of all but that many versions' parses, those that were used last."""
+        if len(self.documents) > count:
+            kept = [document.kept for document in self.documents if document.kept.made]
+            for derived in sorted(kept, key=attrgetter("last_used"), reverse=True)[count:]:
+                derived.forget()
 
     def forget_scopes(self) -> None:
         """They refer back to it, so a library that `gc.freeze` has seen would never be freed."""
@@ -156,10 +165,16 @@ class Scope:
     def __contains__(self, document: Document) -> bool:
         return self.in_force.get(document.id) is document
 
-    def plain_texts(self) -> Iterator[str]:
-        """The `plain_text` of each version in force, for which none is parsed."""
-        library = self.library
-        return (library.plain_texts.of(library.numbers[d]) for d in self.in_force.values())
+    def may_have(self, phrase: str) -> list[Document]:
+        """The versions in force that have its words in a row, and few others. None is parsed."""
+        documents = self.library.documents
+        holders = (documents[number] for number in self.library.phrases.holders(phrase))
+        return [document for document in holders if document in self]
+
+    def says(self, phrase: str) -> bool:
+        """Whether a version in force reads so somewhere, but for case and punctuation."""
+        wanted = plain(phrase)
+        return any(wanted in document.plain_text for document in self.may_have(phrase))
 
     def has_unparsed(self, size: int) -> bool:
         """Whether over `size` characters of its versions are yet to be parsed."""

@@ -10,7 +10,7 @@ Key = tuple[Family, tuple[str, ...]]
 """A number as it is looked up: its family, and its steps."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class Paragraph:
     """A paragraph, an item of a list, a note, or a row of a table."""
 
@@ -37,7 +37,7 @@ class Paragraph:
         return unmarked(self.markup)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Section:
     """A heading, and the paragraphs up to the next heading of any depth."""
 

@@ -20,11 +20,11 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 """Odd and large, so that every word reaches the high bits."""
 
 
-def shingles(words: Iterable[str]) -> Hashes:
+def shingles(words: Iterable[str], run: int = RUN) -> Hashes:
     hashes = np.fromiter(map(crc32, map(str.encode, map(str.lower, words))), np.uint64)
-    count = max(0, len(hashes) - RUN + 1)
+    count = max(0, len(hashes) - run + 1)
     found = np.zeros(count, np.uint64)
-    for offset in range(RUN):
+    for offset in range(run):
         found = (found + hashes[offset : offset + count]) * _MIXER
     return found
 

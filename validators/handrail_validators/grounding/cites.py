@@ -1,12 +1,10 @@
 """Which parts of which documents a sentence of the answer cites."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from handrail_validators.citations.model import Place
 from handrail_validators.documents.document import Document, Passage
-from handrail_validators.documents.library import Scope
 from handrail_validators.documents.parts import Paragraph
 from handrail_validators.grounding.claims import Sentence
 
@@ -44,26 +42,22 @@ class Cites:
     def touch(self, passage: Passage) -> bool:
         return any(self.hold(passage, paragraph) for paragraph in passage.paragraphs)
 
-    def passages(self, scope: Scope) -> list[Passage]:
+    def passages(self) -> list[Passage]:
         """Those that it touches, in each document's order."""
         found = []
         for document in dict.fromkeys(place.document for place in self._places):
-            holders = scope.derived(_holders)(document)
+            holders = document.derived(_holders)
             keys = holders.keys() & {*self._paragraphs, *self._pages}
             numbers = {number for key in keys for number in holders[key]}
             found += [document.passages[number] for number in sorted(numbers)]
         return found
 
 
-def _holders(_scope: Scope) -> Callable[[Document], dict[object, list[int]]]:
-    @lru_cache(maxsize=200)
-    def holders(document: Document) -> dict[object, list[int]]:
-        """The numbers of the passages that draw on each paragraph, and on each page."""
-        found: defaultdict[object, list[int]] = defaultdict(list)
-        for number, passage in enumerate(document.passages):
-            for paragraph in passage.paragraphs:
-                found[paragraph].append(number)
-                found[document, paragraph.page].append(number)
-        return found
-
-    return holders
+def _holders(document: Document) -> dict[object, list[int]]:
+    """The numbers of the passages that draw on each paragraph, and on each page."""
+    found: defaultdict[object, list[int]] = defaultdict(list)
+    for number, passage in enumerate(document.passages):
+        for paragraph in passage.paragraphs:
+            found[paragraph].append(number)
+            found[document, paragraph.page].append(number)
+    return found

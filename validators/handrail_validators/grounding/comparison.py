@@ -86,7 +86,7 @@ class Comparison:
         is_worth_it = scores >= least
         far = [n for among in self.focus.far for n in best(scores, among & is_worth_it, _FAR)]
         passages = scope.library.passages.at([*near, *far])
-        return list(dict.fromkeys([*passages, *self.cites.passages(scope)[:_PASSAGES]]))
+        return list(dict.fromkeys([*passages, *self.cites.passages()[:_PASSAGES]]))
 
 
 def states_a_rule(passage: Passage, scope: Scope) -> bool:

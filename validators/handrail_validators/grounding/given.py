@@ -3,7 +3,7 @@
 import re
 
 from handrail_validators.conversation import Turn
-from handrail_validators.documents.words import plain
+from handrail_validators.documents.words import words
 from handrail_validators.grounding.wording import Wording, is_an_adjective
 from handrail_validators.guards import Context
 from handrail_validators.lazy import cached_property
@@ -52,10 +52,7 @@ class Given:
         return [pair for message in self._context.read_evidence(_figures_in) for pair in message]
 
     def _is_copied(self, sentence: str) -> bool:
-        wanted = plain(sentence)
-        if wanted.count(" ") <= _FEWEST_WORDS:
-            return False
-        return any(wanted in text for text in self._context.scope.plain_texts())
+        return len(words(sentence)) >= _FEWEST_WORDS and self._context.scope.says(sentence)
 
 
 def _figures_in(message: str) -> list[tuple[Figure, str]]:

@@ -91,7 +91,7 @@ def _supports(
 ) -> list[_Support]:
     """It may share a claim with the citations `beside` it."""
     provisions = provisions_in(scope.library)
-    cited = cites.passages(scope)[:_MOST_PASSAGES]
+    cited = cites.passages()[:_MOST_PASSAGES]
     read = [p for passage in cited for p in provisions.of(passage)]
     near = [provision for comparison in backed for provision in comparison.in_force]
     within = [p for p in dict.fromkeys([*read, *near]) if cites.hold(p.passage, p.paragraph)]

@@ -36,6 +36,8 @@ INDEX_FOLDER = "HANDRAIL_WORKER_INDEXES"
 """The variable that names where several workers keep what they share."""
 
 _EMPTY = _Snapshot(0, Library())
+_KEPT_PARSED = 256
+"""Versions of each library. A citation that names no document may be sought in 200."""
 _RETRY_SECONDS = 600
 _RECHECK_SECONDS, _RECHECK_FAULTS_SECONDS = 600, 5
 """A change off the record, and its mending, leave the revision as it was."""
@@ -79,6 +81,7 @@ class Libraries:
             old = self._snapshots.get(tenant, _EMPTY)
             if revision != old.revision or monotonic() >= old.stale_at:
                 self._load(tenant)
+            self.of(tenant).keep_parsed(_KEPT_PARSED)
 
     def faults(self) -> dict[str, int]:
         """By tenant: how many versions are not as their records say."""
@@ -105,6 +108,8 @@ class Libraries:
         )
         if library is not old.library:
             old.library.forget_scopes()
+            for document in set(old.library.documents).difference(library.documents):
+                document.kept.forget()  # Its passages refer back to it too.
             _return_freed_memory()
 
     def _indexed(self, tenant: str, former: Library, documents: Sequence[Document]) -> Library:

@@ -91,7 +91,7 @@ def _in_context(sentence: Sentence) -> str:
 def _cited(sentence: Sentence, query: str, scope: Scope) -> list[Passage]:
     """A cited section may be long, so the passages with most of the claim's words come first."""
     wanted = set(terms(query))
-    cited = Cites.of(sentence).passages(scope)
+    cited = Cites.of(sentence).passages()
     return sorted(cited, key=lambda p: -len(wanted.intersection(terms(p.text))))[:_DEPTH]
 
 
