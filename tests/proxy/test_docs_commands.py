@@ -271,6 +271,26 @@ def test_a_server_embeds_a_new_reading(docs, add, upgrade, database, monkeypatch
     assert (served.of("acme").vectors.complete, embedded[-1].split()[-1]) == (True, "holidays.")
 
 
+def test_tenants_take_turns_at_being_embedded(add, database, monkeypatch):
+    texts = []
+
+    def embedder(batch):
+        texts.extend(batch)
+        return np.ones((len(batch), 4), np.int8)
+
+    embedder.name = "ones"
+    monkeypatch.setattr(libraries, "vector_keeper", lambda _, store: VectorKeeper(embedder, store))
+    monkeypatch.setattr(libraries, "monotonic", lambda: len(texts))  # A second for each.
+    served, store = libraries.Libraries(None, DocumentStore(database)), DocumentStore(database)
+    add()
+    importing.Import(
+        store, "other", "root", 10**6, {"id": "f", "version": "1", "effective": "2021-01-01"}
+    ).add("fees.html", PAGE.encode())
+    served.refresh()
+    served.embed(["acme", "other"], seconds=1)
+    assert [served.of(tenant).vectors.complete for tenant in ("acme", "other")] == [True, True]
+
+
 def test_with_a_broken_policy_the_one_on_record_says_if_a_second_person_is_needed(
     add, docs, database, tmp_path
 ):

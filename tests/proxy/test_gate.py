@@ -3,6 +3,7 @@
 import pytest
 
 from handrail.gate.answer import Terms
+from handrail.gate.clock import Clock
 from handrail.gate.events import Break, Call, Notice, Passing, Replacement, Text
 from handrail.guards import OnText, OnTurn
 from handrail.guards.lineup import Lineup
@@ -105,6 +106,14 @@ def test_a_guard_that_raises_withholds_the_reply_unless_told_to_pass(check, fail
     assert receipt["verdict"] == ("flagged" if fails_open else "blocked")
     assert gate.receipt.outcomes(["faulty"]) == {"faulty": "failed"}
     assert "secret" not in str(receipt) + str(events)
+
+
+@pytest.mark.parametrize("text", ["One. Two.", "Unfinished"])
+def test_a_guard_that_was_never_stopped_has_failed_all_the_same_if_it_took_too_long(text):
+    gate = gate_with(OnText(Quiet, name="slow"))
+    gate.receipt.clock = Clock(limit=0)
+    assert gate.feed([Text(text)]) == []
+    assert "The slow guard ran out of time" in Driver().run(gate.close()).events[-1].text
 
 
 def test_a_call_guard_that_raises_withholds_the_calls():

@@ -1,11 +1,15 @@
 """A tenant's own guards, written against the public library alone."""
 
+import builtins
 import threading
+import time
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
 from handrail.guards import Guard, OnRequest, OnTurn
 from handrail_validators import Edit, Finding, Rewrite
+from handrail_validators.findings import Job
 
 
 class NoPromises:
@@ -72,3 +76,30 @@ class FewCalls(Guard):
     def _count(self, turn, context):
         if len(turn.calls) > self.most:
             yield Finding("too_many", "One call at a time.")
+
+
+class Stubborn:
+    """Reports what it can, and then works on and on, whatever is raised at it."""
+
+    held_from = None
+
+    def __init__(self, context, catches, times):
+        self.catches, self.times = getattr(builtins, catches), times
+
+    def feed(self, segment):
+        yield Finding("begun", "It has begun.")
+        for _ in range(self.times):
+            with suppress(self.catches):
+                spins(segment.text, None)
+
+    def flush(self):
+        return ()
+
+
+def defers(answer, context):
+    return [Job(lambda: time.sleep(0.05) or ())] * 10_000
+
+
+def spins_if_asked(context):
+    if context.conversation.question == "Spin.":
+        spins("", context)

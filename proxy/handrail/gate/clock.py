@@ -3,6 +3,7 @@
 import ctypes
 from collections import defaultdict
 from collections.abc import Callable
+from math import inf
 from threading import Lock, get_ident
 from time import perf_counter
 from typing import TypeVar
@@ -10,10 +11,17 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+class Stopped(BaseException):
+    """Raised inside a guard. It is no Exception, so that handlers of errors let it through."""
+
+
 class Clock:
-    def __init__(self) -> None:
+    def __init__(self, limit: float = inf) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
         """By the name of each guard that ran."""
+        self.overdue: set[str] = set()
+        """The guards that have had more than `limit`, whether or not they could be stopped."""
+        self._limit = limit
         self._running: tuple[int, float] | None = None
         """A guard's thread, and when it would have begun had it run without a break."""
         self._lock = Lock()
@@ -22,18 +30,30 @@ class Clock:
         """Raises TimeoutError if it is stopped."""
         since = perf_counter() - self.seconds[name]
         try:
-            self._running = get_ident(), since
-            return work(*arguments)
-        finally:
-            with self._lock:
+            try:
+                self._running = get_ident(), since
+                return work(*arguments)
+            finally:
                 self._running = None
-            self.seconds[name] = perf_counter() - since
+                with self._lock:  # A stop that is on its way arrives here, and not in the caller.
+                    pass
+        except Stopped:
+            raise TimeoutError from None
+        finally:
+            self.seconds[name] = seconds = perf_counter() - since
+            if seconds > self._limit:
+                self.overdue.add(name)
 
-    def stop_after(self, seconds: float) -> None:
-        """From another thread. A reader works inside the gate, so it cannot be left behind."""
+    def add(self, name: str, seconds: float) -> None:
+        """For work that was done elsewhere."""
+        self.seconds[name] += seconds
+        if self.seconds[name] > self._limit:
+            self.overdue.add(name)
+
+    def stop_if_late(self) -> None:
+        """From another thread, and over and over, since a guard may catch anything."""
         with self._lock:
             running = self._running
-            if running and perf_counter() - running[1] > seconds:
-                self._running = None
-                thread, error = ctypes.c_ulong(running[0]), ctypes.py_object(TimeoutError)
+            if running and perf_counter() - running[1] > self._limit:
+                thread, error = ctypes.c_ulong(running[0]), ctypes.py_object(Stopped)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)

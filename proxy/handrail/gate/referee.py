@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from handrail.codec import as_json, dumps
 from handrail.errors import UpstreamFault
 from handrail.gate.approval import ApprovalRequest
+from handrail.gate.clock import Stopped
 from handrail.gate.inquiry import Inquiry
 from handrail.gate.receipt import Receipt, Ruling
 from handrail.guards.checks import ACTIONS, Check
@@ -58,6 +59,8 @@ def _outcomes(read: Callable[..., Any], *args: object) -> list[Any]:
             outcomes.append(report)
     except Exception as error:
         outcomes.append(error)
+    except Stopped:
+        outcomes.append(TimeoutError())
     return outcomes
 
 
@@ -114,6 +117,7 @@ class Referee:
 
     def flush(self, check: Check[object], reader: TextGuard) -> None:
         self.take_all(check, self.timed(check, _outcomes, reader.flush) or ())
+        self._fail_if_overdue(check)
 
     def read(
         self, readers: Sequence[tuple[Check[object], TextGuard]], segments: Sequence[Segment]
@@ -128,6 +132,14 @@ class Referee:
         for _, check, outcomes in sorted(found, key=itemgetter(0)):
             if check not in self.failed:
                 self.take_all(check, outcomes)
+        if self._receipt.clock.overdue:
+            for check, _ in readers:
+                self._fail_if_overdue(check)
+
+    def _fail_if_overdue(self, check: Check[object]) -> bool:
+        if is_overdue := check.name in self._receipt.clock.overdue:
+            self.fail(check, TimeoutError())
+        return is_overdue
 
     def hand_over(
         self, check: Check[object], read: Callable[..., Any], *args: object, size: int | None
@@ -143,12 +155,14 @@ class Referee:
     def finish_jobs(self) -> Pausing[None]:
         while self._jobs:
             check, job = self._jobs.pop(0)
+            if self._fail_if_overdue(check):
+                continue
             started = perf_counter()
             try:
                 self.take_all(check, (yield job))
             except Exception as error:
                 self.fail(check, error)
-            self._receipt.clock.seconds[check.name] += perf_counter() - started
+            self._receipt.clock.add(check.name, perf_counter() - started)
 
     def consult(self, check: Check[object], consultation: Consultation) -> Pausing[None]:
         """The wait is another model's time, and so is not counted as the guard's."""

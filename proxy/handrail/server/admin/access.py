@@ -1,8 +1,9 @@
 """Who may do what through the admin API and the console."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
@@ -22,6 +23,8 @@ from handrail.store.record import Record
 from handrail.store.second_person import Proposing
 from handrail_validators.lazy import cached_property
 
+T = TypeVar("T")
+
 _BEARER = HTTPBearer(auto_error=False, description="A key from `admins` in handrail.yaml.")
 
 
@@ -37,6 +40,10 @@ class Access:
             raise not_found("tenant", f"{self.admin.name} has no tenant `{tenant[:80]}`.")
         if changing and not self.admin.acts_as("admin", tenant):
             raise Refusal(403, "not_permitted", "Only an admin can change that.")
+
+    def run(self, tenant: str, work: Callable[..., T], *arguments: object) -> Awaitable[T]:
+        """Work that may take long, and so must keep to its tenant's threads."""
+        return self.worker.offload.in_lane(tenant, "admin", work, *arguments)
 
     def documents(self, tenant: str, *, changing: bool = False) -> DocumentStore:
         """The store, once the admin is admitted to that tenant."""

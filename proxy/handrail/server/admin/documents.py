@@ -1,6 +1,5 @@
 """The admin API's routes for a tenant's documents."""
 
-from asyncio import to_thread
 from dataclasses import asdict
 from typing import Annotated
 from urllib.parse import quote
@@ -120,7 +119,7 @@ async def reread_document(
     async with read_upload(request, access.worker.limits) as form:
         offered = await offered_file(form, access.worker.limits)
     readings = reread_documents(access, tenant, name, offered, confirm, dry_run=dry_run)
-    rows = await to_thread(lambda: list(map(_as_json, readings)))
+    rows = await access.run(tenant, lambda: list(map(_as_json, readings)))
     statuses = {row["status"] for row in rows}
     if statuses & {"refused", "no_original"}:
         return Reply(rows, 422)

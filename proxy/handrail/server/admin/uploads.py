@@ -44,7 +44,7 @@ async def add_documents(
     by = access.admin.name
     job = Import(store, tenant, by, limit, flags, manifest, dry_run, _DIRECTIONS)
     outcomes = [
-        await asyncio.to_thread(job.add, file.filename, await file.read(limit + 1))
+        await access.run(tenant, job.add, file.filename, await file.read(limit + 1))
         for file in form.getlist("files")
         if isinstance(file, UploadFile) and file.filename
     ]

@@ -1,6 +1,5 @@
 """The routes that are not on the hot path."""
 
-from asyncio import to_thread
 from hmac import compare_digest
 
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -25,6 +24,8 @@ _LONGEST_FEEDBACK = 16_384
 
 
 def side_routes(worker: Worker) -> list[Route]:
+    in_lane = worker.offload.in_lane
+
     async def healthz(_request: Request) -> Response:
         return Reply({"status": "ok"})
 
@@ -49,21 +50,26 @@ def side_routes(worker: Worker) -> list[Route]:
     async def feedback(request: Request) -> Response:
         caller = worker.authenticate(request.headers)[0]
         given = read_feedback(await bounded(request, _LONGEST_FEEDBACK).body())
-        case = from_feedback(caller, await to_thread(own_record, request, caller), given)
-        await to_thread(worker.lessons.save, case)
+        record = await in_lane(caller.tenant, "store", own_record, request, caller)
+        case = from_feedback(caller, record, given)
+        await in_lane(caller.tenant, "store", worker.lessons.save, case)
         return Reply({"id": case.id, "status": case.status}, 201)
 
-    def receipt(request: Request) -> Response:
+    async def receipt(request: Request) -> Response:
         caller = worker.authenticate(request.headers)[0]
-        record = own_record(request, caller)
+        record = await in_lane(caller.tenant, "store", own_record, request, caller)
         shown = record.entry["receipt"]
         if record.entry["key"] != caller.key.label:  # It may not see what that key's answer quoted.
             shown = without_quotations(shown)
         unfinished = {"status": record.status} if record.status != "completed" else {}
         return Reply(shown | unfinished)
 
-    def in_force(request: Request) -> Response:
-        scope, _ = worker.libraries.scope(worker.authenticate(request.headers)[0], request.headers)
+    async def documents(request: Request) -> Response:
+        caller = worker.authenticate(request.headers)[0]
+        return await in_lane(caller.tenant, "small", in_force, request, caller)
+
+    def in_force(request: Request, caller: Caller) -> Response:
+        scope, _ = worker.libraries.scope(caller, request.headers)
         rows = [row for row in describe(scope) if row["in_force"]]
         return Reply({"object": "list", "data": rows})
 
@@ -89,7 +95,7 @@ def side_routes(worker: Worker) -> list[Route]:
         Route("/metrics", metrics),
         Route("/v1/receipts/{receipt_id}/feedback", feedback, methods=["POST"]),
         Route("/v1/receipts/{receipt_id}", receipt),
-        Route("/v1/documents", in_force),
+        Route("/v1/documents", documents),
         Route("/v1/models", models),
         Route("/v1/models/{name:path}", model),
     ]

@@ -1,6 +1,5 @@
 """Reads a request, and refuses what the gate would come too late to stop."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 
 from handrail.codec import Json
@@ -25,7 +24,7 @@ async def admit(visit: Visit, body: Json) -> tuple[Request, Sequence[Upstream]]:
     _admit_models(request.models, profile)
     await OwnedIds(visit, upstreams).admit(body)
     if request.refers_back:
-        await asyncio.to_thread(request.recall, visit.worker.responses(visit.caller.tenant))
+        await visit.work.in_store(request.recall, visit.worker.responses(visit.caller.tenant))
     allowed: Sequence[str] | None = profile.provider_tools
     if allowed is None:
         allowed = visit.lineup.needs.provider_tools or ["*"]
@@ -61,7 +60,7 @@ async def context_for(visit: Visit, conversation: Conversation) -> tuple[Context
     lessons: Sequence[Lesson] = ()
     if whose := visit.lineup.needs.lessons:
         owner = caller.key.label if whose == "own" else None
-        lessons = await asyncio.to_thread(worker.lessons.usable, caller.tenant, owner)
+        lessons = await visit.work.in_store(worker.lessons.usable, caller.tenant, owner)
     key, memo = caller.key, visit.lineup.memo
     context = Context(
         conversation, scope, key.role, lessons, key=key.label, salt=caller.salt, memo=memo

@@ -3,9 +3,10 @@
 import asyncio
 import html
 import logging
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from handrail.codec import Json
 from handrail.gate.approval import ApprovalRequest, Decision
@@ -31,6 +32,7 @@ async def await_decision(
     receipt: Receipt,
     *,
     interactive: bool,
+    in_store: Callable[..., Awaitable[Any]] = asyncio.to_thread,
     end_user: str | None = None,
     public_url: str | None = None,
 ) -> Decision:
@@ -41,18 +43,18 @@ async def await_decision(
     deadline = loop.time() + (0 if interactive else settings.wait)
     shown = receipt.scrub(request.to_json()) | {"receipt": receipt.id}
     if request.question and caller.profile.audit.text != "none":
-        question = await asyncio.to_thread(receipt.scrub, request.question)
+        question = await in_store(receipt.scrub, request.question)
         shown["question"] = _shortened(question)
     key = caller.digest, caller.key.label
     while True:
         wanted = new_approval(caller.tenant, key, request.fingerprint, shown, settings.expiry)
         wanted = replace(wanted, announce_at=wanted.created if settings.webhook else None)
         wanted = replace(wanted, end_user=end_user)
-        approval, used = await asyncio.to_thread(store.claim, wanted)
+        approval, used = await in_store(store.claim, wanted)
         state = "pending"
         while not used and state == "pending" and loop.time() < deadline:
             await asyncio.sleep(_POLL_SECONDS)
-            latest = await asyncio.to_thread(store.get, approval.id)
+            latest = await in_store(store.get, approval.id)
             approval, state = latest or approval, latest.state if latest else "expired"
         if used:
             return Decision("approved", approval.id)

@@ -4,7 +4,6 @@ So the provider sees a prefix that only grows. Where that cannot be, the thinkin
 the old prefix is dropped, and stays dropped.
 """
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -48,7 +47,7 @@ class History:
         """For the guards, to whom earlier calculations are evidence, and added text is not."""
         if not self._exchanges[0].reply:
             return self._context
-        await asyncio.to_thread(self._recall)
+        await self._visit.work.in_store(self._recall)
         conversation = self._context.conversation
         if any(each.calculated or each.beside for each in self._entry.amendments.values()):
             conversation = replace(conversation, turns=self._with_calculations())

@@ -1,6 +1,5 @@
 """Which of the things kept under a shared provider key, such as files, are this tenant's."""
 
-import asyncio
 from collections.abc import Collection, Sequence
 from hashlib import sha256
 
@@ -29,7 +28,7 @@ class OwnedIds:
 
     async def admit(self, body: Json) -> None:
         if self._shared and (unlisted := await self._visit.by_request_size(self._unlisted, body)):
-            await asyncio.to_thread(self._refuse_unless_issued, unlisted)
+            await self._visit.work.in_store(self._refuse_unless_issued, unlisted)
 
     async def saving(self, issued: Collection[str], body: Json) -> list[Write]:
         """A listed id that the reply only repeats is not kept, so that it ends with its listing.

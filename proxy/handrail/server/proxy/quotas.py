@@ -1,6 +1,5 @@
 """Request rates, which each replica counts, and daily tokens, which all count in the store."""
 
-import asyncio
 import math
 import os
 import struct
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from handrail.errors import Refusal
 from handrail.policy.tenant import Caller
+from handrail.server.proxy.offload import Share
 from handrail.server.telemetry.metrics import SHARED_FOLDER
 from handrail.store.columns import now
 from handrail.store.database import Database
@@ -29,11 +29,11 @@ class Quotas:
         self._full_at: dict[str, list[float]] = {}
         self._folder = os.environ.get(SHARED_FOLDER) if os.name == "posix" else None
 
-    async def admit(self, caller: Caller) -> None:
+    async def admit(self, caller: Caller, work: Share) -> None:
         own, tenants = caller.key.limits, caller.limits
         if own.tokens_per_day or tenants.tokens_per_day:
             midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
-            used = await asyncio.to_thread(tokens_since, self._database, caller.tenant, midnight)
+            used = await work.in_store(tokens_since, self._database, caller.tenant, midnight)
             wait = (midnight + timedelta(days=1) - now()).total_seconds()
             for whose, limit, spent in (
                 ("key", own.tokens_per_day, used.get(caller.key.label, 0)),

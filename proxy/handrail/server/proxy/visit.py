@@ -12,6 +12,7 @@ from handrail.dialects.dialect import Dialect
 from handrail.dialects.wire import string
 from handrail.errors import Refusal, UpstreamError, UpstreamFault, store_unavailable
 from handrail.gate.approval import ApprovalRequest
+from handrail.gate.clock import Clock
 from handrail.gate.inquiry import Inquiry
 from handrail.gate.receipt import Receipt
 from handrail.gate.referee import Pausing
@@ -31,7 +32,6 @@ T = TypeVar("T")
 Serve = Callable[["Visit", Json], Awaitable[None]]
 
 _FINDING_BYTES = 100
-_LOOK_SECONDS = 0.05
 
 log = logging.getLogger("handrail")
 
@@ -44,15 +44,16 @@ class Visit:
         self.worker, self.client, self.dialect = worker, client, dialect
         self.caller, self.credentials = worker.authenticate(client.headers)
         self.lineup = lineup_of(self.caller.profile)
-        receipt_id = next(worker.receipt_ids)
-        self.receipt = Receipt(self.caller.profile.digest, receipt_id, mask=self.lineup.needs.mask)
+        receipt_id, clock = next(worker.receipt_ids), Clock(worker.limits.guard_seconds)
+        digest, mask = self.caller.profile.digest, self.lineup.needs.mask
+        self.receipt = Receipt(digest, receipt_id, mask=mask, clock=clock)
         self.summary = Summary(self.caller, name, self.receipt, self.lineup.names)
         self.work = Share(worker.offload, self.caller.tenant, self.lineup.needs.waits)
         client.pass_on({"x-handrail-id": receipt_id})
         self.interactive = False
         """Whether a person sits at the client's prompt."""
         self._must_record = worker.config.settings.audit.required
-        self._recorded = self._has_thread = False
+        self._recorded = False
 
     async def run(self, serve: Serve) -> None:
         """`serve` is to call `record` before the last of its answer goes out."""
@@ -107,7 +108,7 @@ class Visit:
         self.summary.model = string(body.get("model"))[:512] or None
         if self._must_record and not self.worker.store_is_up:
             raise StoreError
-        await self.worker.quotas.admit(self.caller)
+        await self.worker.quotas.admit(self.caller, self.work)
         return body
 
     def by_request_size(self, work: Callable[..., T], *arguments: object) -> Awaitable[T]:
@@ -119,27 +120,10 @@ class Visit:
         if not is_slow(cost):
             return work(*arguments)
         self.client.busy = True
-        self._watch_the_clock()
         try:
-            return await self.work.run(cost, self._on_a_thread, work, *arguments)
+            return await self.work.run(cost, work, *arguments, clock=self.receipt.clock)
         finally:
             self.client.busy = False
-            if not self._has_thread:
-                self._next_look.cancel()
-
-    def _on_a_thread(self, work: Callable[..., T], *arguments: object) -> T:
-        self._has_thread = True
-        try:
-            return work(*arguments)
-        finally:
-            self._has_thread = False
-
-    def _watch_the_clock(self) -> None:
-        """A step goes on after its client has hung up, so this does too."""
-        if self.client.busy or self._has_thread:
-            self.receipt.clock.stop_after(self.worker.limits.guard_seconds)
-            loop = asyncio.get_running_loop()
-            self._next_look = loop.call_later(_LOOK_SECONDS, self._watch_the_clock)
 
     async def drive(self, pausing: Pausing[T], cost: float = 0) -> T:
         """Runs the gate to its end, getting it each job's reports and each decision it asks for."""
@@ -157,6 +141,7 @@ class Visit:
                     wanted,
                     self.receipt,
                     interactive=self.interactive,
+                    in_store=self.work.in_store,
                     end_user=self.summary.end_user,
                     public_url=self.worker.roster.public_url,
                 )

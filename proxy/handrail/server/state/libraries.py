@@ -121,14 +121,13 @@ class Libraries:
         return former.updated(documents, shelf)
 
     def embed(self, tenants: Iterable[str], seconds: float) -> None:
-        """Work for a while on the vectors that these tenants lack. Keywords serve meanwhile."""
-        deadline = monotonic() + seconds
+        """Work for a while on the vectors that each tenant lacks. Keywords serve meanwhile."""
         for tenant in tenants:
             library = self.of(tenant)
             done = library is _EMPTY.library or (library.vectors and library.vectors.complete)
             if done or not (keeper := self._load_keeper()):
                 continue
-            batches = keeper.embed(tenant, library)
+            batches, deadline = keeper.embed(tenant, library), monotonic() + seconds
             while monotonic() < deadline:
                 with self._vectors_lock:
                     if not next(batches, None):

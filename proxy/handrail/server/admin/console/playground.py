@@ -35,8 +35,8 @@ async def try_it(worker: TheWorker, visitor: SignedIn, posted: Posted) -> Respon
         return asyncio.run_coroutine_threadsafe(worker.consultant.ask(inquiry, {}), loop).result()
 
     try:
-        result = await asyncio.to_thread(
-            _tried, worker, form, Driver(worker.offload.processes, ask)
+        result = await visitor.run(
+            form["tenant"], _tried, worker, form, Driver(worker.offload.processes, ask)
         )
         return page("playground", visitor=visitor, form=form, result=result)
     except HandrailError as error:

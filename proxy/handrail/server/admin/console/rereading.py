@@ -1,7 +1,5 @@
 """Reading stored versions again: first the differences, and then the decision."""
 
-from asyncio import to_thread
-
 from fastapi import APIRouter, Request, Response
 
 from handrail.server.admin.console.session import SignedIn, check_origin
@@ -37,4 +35,4 @@ async def reread(visitor: SignedIn, request: Request, tenant: str, name: str = "
             is_another_file=bool(confirm and pending),
         )
 
-    return await to_thread(report)
+    return await visitor.run(tenant, report)

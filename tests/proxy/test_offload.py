@@ -1,0 +1,37 @@
+"""Whatever one tenant has under way, another's work starts."""
+
+import asyncio
+from threading import Event
+
+import pytest
+
+from handrail.server.proxy.offload import UNKNOWN_COST, Offload, Share
+from handrail_validators.findings import Job
+
+KINDS = {
+    "small": lambda share, work: share.run(UNKNOWN_COST, work),
+    "large": lambda share, work: share.run(100_000, work),
+    "huge": lambda share, work: share.run(10_000_000, work),
+    "job": lambda share, work: share.finish(Job(work)),
+    "killable": lambda share, work: share.finish(Job(work, kill_after=60)),
+    "store": lambda share, work: share.in_store(work),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_work_starts_while_other_tenants_hold_all_that_they_can(kind):
+    offload, ending, start = Offload(60), Event(), KINDS[kind]
+    offload.processes.run = lambda job: job.run()  # It is the threads that run out.
+    others = 3 if kind == "killable" else 40
+
+    async def race():
+        shares = [Share(offload, f"other{number}", True) for number in range(others)]
+        held = asyncio.gather(*(start(share, ending.wait) for share in shares * 10))
+        await asyncio.sleep(0)
+        try:
+            return await asyncio.wait_for(start(Share(offload, "acme", True), lambda: ["ran"]), 10)
+        finally:
+            ending.set()
+            await held
+
+    assert asyncio.run(race()) == ["ran"]
