@@ -73,6 +73,10 @@ class Catalogue:
         """A quick look at a sentence's lower-case words."""
         return len(found & self._title_words) > 1 or not found.isdisjoint(self._acronyms)
 
+    def has_two_of(self, found: set[str]) -> bool:
+        """Whether titles have two of these words in any form, as they do of every known name."""
+        return len(self._by_word.keys() & map(stem, found)) > 1
+
     def versions(self, name: str) -> list[Document]:
         """Of the document with that id: the one in force first, then from the newest."""
         return self._versions.get(name, [])

@@ -77,12 +77,7 @@ class Contents:
 
     def called(self, number: str, word: str = "") -> list[Part]:
         """Those that the document numbers with a word of its own, as in "Standard 3: Food"."""
-        found = []
-        for part in self.parts:
-            own = _OWN_WORD.match(part.heading)
-            if own and steps(own["number"]) == steps(number) and word in ("", own["word"].lower()):
-                found.append(part)
-        return found
+        return [part for own, part in self._called.get(steps(number), ()) if word in ("", own)]
 
     def printed_as(self, number: str, *, headings_only: bool) -> list[Part]:
         """Where numbers start again, people still cite "clause 12" for the 12 of Part E."""
@@ -165,6 +160,14 @@ class Contents:
 
     def _is_known(self, path: tuple[str, ...]) -> bool:
         return path in self._loose_numbers or (Family.PART, path) in self._by_key
+
+    @cached_property
+    def _called(self) -> dict[tuple[str, ...], list[tuple[str, Part]]]:
+        found = defaultdict(list)
+        for part in self.parts:
+            if own := _OWN_WORD.match(part.heading):
+                found[steps(own["number"])].append((own["word"].lower(), part))
+        return found
 
     @cached_property
     def _headings(self) -> list[tuple[set[str], Part]]:

@@ -52,6 +52,8 @@ class _Setting(IntEnum):
 
 def source_line(sentence: str, catalogue: Catalogue, *, listed: bool) -> Citation | None:
     """A footnote, a line that opens with "Source:", or an entry under such a heading."""
+    if not listed and sentence[:1].isalpha() and ":" not in sentence:
+        return None
     entry = _ENTRY.match(sentence)
     start = entry.end() if entry else 0
     cue = _CUE.match(sentence, start)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
 
-_CAPITALISED = r"[A-Z][\w&@-]*+(?:[./]\w++)*+(?:['’]s)?"
-_WORD = rf"(?:{_CAPITALISED}|\d[\w-]*+(?:[./]\w++)*+|\([A-Z]{{2,6}}\)(?= [A-Z\d]))"
+_AFTER_CAPITAL = r"[\w&@-]*+(?:[./]\w++)*+(?:['’]s)?"
+_WORD = rf"(?:[A-Z]{_AFTER_CAPITAL}|\d[\w-]*+(?:[./]\w++)*+|\([A-Z]{{2,6}}\)(?= [A-Z\d]))"
 _JOINT = r" (?:(?:of|and|for|on|&)(?: the)?|[-–]) "
-_RUN = re.compile(rf"(?<![\w'’-]){_CAPITALISED}(?:(?:{_JOINT}(?=[A-Z])| ){_WORD}){{0,15}}")
+_RUN = re.compile(rf"[A-Z](?<![\w'’-].){_AFTER_CAPITAL}(?:(?:{_JOINT}(?=[A-Z])| ){_WORD}){{0,15}}")
 _JOINTS = re.compile(_JOINT)
 _OPENER = re.compile(
     r"(?:The|Per|See|Under|In|From|As|By|Both|Also|Our|Your|This|An?|If|And|But|For|Check|Read"
@@ -46,7 +46,7 @@ def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
     for run in _RUN.finditer(sentence):
         found += _fitted(Mention(run[0], *run.span()), catalogue)
     found += _described(sentence)
-    for word in _IDENTIFIER.finditer(sentence) if _JOINED.search(sentence) else ():
+    for word in _identifiers(sentence):
         if names.is_file(word[0]) or catalogue.by_id(word[0]):
             found.append(Mention(word[0], *word.span()))
     if len(found) < 2:
@@ -59,14 +59,23 @@ def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
     return sorted(kept, key=lambda mention: mention.start)
 
 
-def ascii_words(text: str) -> list[str]:
+def _identifiers(sentence: str) -> Iterator[re.Match[str]]:
+    """A joint is quick to find, and only the word around it is read."""
+    end = 0
+    while joint := _JOINED.search(sentence, end):
+        start = sentence.rfind(" ", 0, joint.start()) + 1
+        end = f"{sentence} ".index(" ", joint.end())
+        yield from _IDENTIFIER.finditer(sentence, start, end)
+
+
+def _ascii_words(text: str) -> list[str]:
     """The runs of A to Z in either case, several times faster than a pattern finds them."""
     return text.encode("ascii", "replace").translate(_AS_SPACES).decode().split()
 
 
 def _described(sentence: str) -> Iterator[Mention]:
     """Names that end in a lower-case kind of document: "the ASU travel policy"."""
-    nouns = _NOUNS.intersection(ascii_words(sentence))
+    nouns = _NOUNS.intersection(_ascii_words(sentence))
     if not nouns:
         return
     for kind in _KIND.finditer(sentence, min(map(sentence.find, nouns))):

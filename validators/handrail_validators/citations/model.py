@@ -1,7 +1,7 @@
 """What the readers find in a sentence, and what it turns out to mean."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -64,9 +64,9 @@ class Reference:
     def moved(self, by: int) -> "Reference":
         """A copy, for a text in which it stands that much later."""
         labels = [label.moved(by) for label in self.labels]
-        return replace(
-            self, start=self.start + by, end=self.end + by, labels=labels, headings=[*self.headings]
-        )
+        span, named = (self.start + by, self.end + by), (self.name, self.version, self.date)
+        standing = self.tentative, self.only_points, self.of_a_document
+        return Reference(*span, *named, labels, [*self.headings], self.url, self.address, *standing)
 
     def labels_of(self, family: Family) -> list[Label]:
         return [label for label in self.labels if label.family is family]

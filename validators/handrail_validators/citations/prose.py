@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from handrail_validators.citations import attribution, names
 from handrail_validators.citations.catalogue import Catalogue
-from handrail_validators.citations.mentions import Mention, ascii_words, mentions_in
+from handrail_validators.citations.mentions import Mention, mentions_in
 from handrail_validators.citations.model import (
     NAMED_PARTS,
     Firmness,
@@ -19,12 +20,11 @@ from handrail_validators.text.labels import Family, Label, spellings
 from handrail_validators.text.segment import MASK
 
 _WORD = re.compile(r"(?<!['’])[^\W\d_]+|\d+|[§¶]")
-_NOT_PLAIN = re.compile(rf"[^ -&(-/:-~\n{MASK}]")
-"""A digit, an apostrophe, or what may be a letter of another alphabet."""
 _PLACES = spellings(*(family for family in Family if family is not Family.THING)).union(
     NAMED_PARTS, (f"{kind}s" for kind in NAMED_PARTS)
 )
-_SIGNS = _PLACES | names.DOCUMENT_NOUNS | {"heading", "code", "pdf", "docx", "md", "txt", "html"}
+_SIGNS = _PLACES | {"heading", "pdf", "docx", "md", "txt", "html"}
+_KINDS = names.DOCUMENT_NOUNS | {"code"}
 _BETWEEN_LABELS = re.compile(r"[*_]*(?:,| of| in| on| at)? [*_]*")
 _GLOSS = r"(?: \([^()]{2,60}\)|,? [\"“][^\"“”]{2,60}[\"”],?)?"
 _OWNER_FOLLOWS = re.compile(
@@ -52,10 +52,8 @@ _CITED_BARE = frozenset(
 
 
 def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
-    """Most sentences have none of the words that a reference needs, and are not read further."""
-    lowered = sentence.lower()
-    words = set(_WORD.findall(lowered) if _NOT_PLAIN.search(lowered) else ascii_words(lowered))
-    if words.isdisjoint(_SIGNS) and not catalogue.may_be_named_by(words):
+    words = _words_of(sentence)
+    if not _may_refer(sentence, words, catalogue):
         return
     located = [] if words.isdisjoint(_PLACES) else list(_labelled(sentence))
     located += _headed(sentence)
@@ -75,6 +73,22 @@ def in_prose(sentence: str, catalogue: Catalogue) -> Iterator[Reference]:
     for mention in unused:
         if reference_to_whole := attribution.whole_document(sentence, mention, catalogue):
             yield reference_to_whole
+
+
+def _may_refer(sentence: str, words: set[str], catalogue: Catalogue) -> bool:
+    """Most sentences have none of the words that a reference needs, and are not read further."""
+    if not words.isdisjoint(_SIGNS) or catalogue.may_be_named_by(words):
+        return True
+    if words.isdisjoint(_KINDS):
+        return False
+    # An unknown title has capitals. Without them, "the travel policies" must be a known one.
+    return not sentence[1:].islower() or catalogue.has_two_of(words)
+
+
+def _words_of(sentence: str) -> set[str]:
+    """In lower case. The pattern is slow, and so reads only the runs that are more than letters."""
+    runs = sentence.replace(MASK, " ").lower().split()
+    return {*runs, *_WORD.findall(" ".join(filterfalse(str.isalpha, runs)))}
 
 
 def _labelled(sentence: str) -> Iterator[Reference]:

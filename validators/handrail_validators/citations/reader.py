@@ -1,6 +1,7 @@
 """Finds every citation in a sentence, whatever its form."""
 
 import re
+from operator import attrgetter
 
 from handrail_validators.citations import names
 from handrail_validators.citations.catalogue import Catalogue
@@ -45,7 +46,7 @@ def find_citations(sentence: str, catalogue: Catalogue, *, listed: bool = False)
         sentence = _TARGET.sub(lambda target: MASK * len(target[0]), sentence)
     for reference in in_prose(sentence, catalogue):
         citations.append(Citation(reference.start, reference.end, [reference], Form.PROSE))
-    return sorted(citations, key=lambda citation: citation.start)
+    return sorted(citations, key=attrgetter("start"))
 
 
 def _own_labels(sentence: str, catalogue: Catalogue) -> list[Citation]:

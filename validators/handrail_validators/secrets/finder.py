@@ -20,6 +20,8 @@ MASK = "[secret removed]"
 _WORTH_CACHING = 200
 _TELLING = 12
 _MOST_LINES = 100
+_SHAPES = re.sub(rb"[^0 ]", b"a", re.sub(rb"[\d!#$%&@^*?]", b"0", bytes(range(256))))
+_LONG_WORD = "a" * 16
 _ENDS_A_REMNANT = re.compile(r"""[\s"'\\]""")
 _STARTS_TOKEN = re.compile(PREFIX)
 _ENDS_IN_GROUPS = re.compile(r"(?:[A-Z]{2}\d\d[A-Z\d ]{0,38}|[^\W\d][^\d]{0,4}\d{3}[\d -]{0,18})$")
@@ -56,6 +58,11 @@ class Finder:
             else:
                 kept.append(secret)
         return kept
+
+    def may_end_in(self, text: str) -> bool:
+        """A quick look. Every secret but a tenant's own has a digit or a symbol, or is long."""
+        shape = text.encode("ascii", "replace").translate(_SHAPES).decode()
+        return "0" in shape or _LONG_WORD in shape or bool(self.patterns)
 
     def find_again(self, text: str) -> list[Secret]:
         """For a conversation's turns, which come back with every request."""

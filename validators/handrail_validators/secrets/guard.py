@@ -58,6 +58,8 @@ class SecretGuard:
         self._lead = text[-_LEAD:]
         if in_json:  # A key, which is marked as code, names the string that comes next.
             self._lead += ": " if segment.code else "\n\n"
+        if lead[-1:].isspace() and not self._finder.may_end_in(segment.text):
+            return
         for start, end, code in self._finder.find(text):
             if end > len(lead):
                 yield Hidden(text[start:end])

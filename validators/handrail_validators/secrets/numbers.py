@@ -39,7 +39,8 @@ _ENDS_ALONE = r"(?!\w|[.-]\d|-[\da-fA-F]{4})"
 _GROUPS_OF_A_UUID = re.compile(r"\d{8}-\d{4}-\d{4}|\d{4}-\d{12}")
 _TIMESTAMP = re.compile(r"2\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:[01]\d|2[0-3])(?:[0-5]\d){2}")
 _ENOUGH_DIGITS = re.compile(rf"\d[\d.{_GAP}]{{5}}|\d\d ?[A-Z]{{4}}")
-_DIGITS = re.compile(rf"\d(?:[.{_GAP}]?\d){{5,}}+")
+_DIGITS = re.compile(rf"\d(?:[.{_GAP}]?\d){{5,}}+(?:(?<=[\d.{_GAP}]{{9}})|(?=[ -]?[A-Z]))")
+"""Nine or more, or fewer before a check letter."""
 _BEFORE_DIGITS, _AFTER_DIGITS = 3, 8
 """Every form is one such run of digits. Its letters, and what it looks ahead at, lie this near."""
 
