@@ -13,7 +13,7 @@ from handrail_validators.documents.search import search
 from handrail_validators.documents.vectors import VectorIndex
 from handrail_validators.documents.words import words
 from handrail_validators.findings import Instruction
-from handrail_validators.grounding.weights import Packed, Weights
+from handrail_validators.grounding.weights import Packed, Weights, fits
 from handrail_validators.retrieval import retrieve
 from rig.offline import LIBRARY, context
 
@@ -111,7 +111,7 @@ def test_ascii_is_cut_into_words_as_other_text_is():
     assert [*words(text), "é"] == words(f"{text} é")
 
 
-def test_packed_provisions_fit_exactly_as_each_does_alone():
+def test_packed_provisions_fit_as_each_does_alone():
     random = Random(1)
     terms = [f"term{number}" for number in range(3000)]
     wanted, *held = (
@@ -119,5 +119,15 @@ def test_packed_provisions_fit_exactly_as_each_does_alone():
         for size in (200, 300, 0, 1, 500, 0)
     )
     packs = [Packed(held[:3]), Packed([]), Packed(held[3:])]
-    assert Weights(wanted).fits(packs) == list(map(Weights(wanted).fit, held))
-    assert Weights({}).fits(packs) == [0] * len(held)
+    claims = [Weights(wanted), Weights({}), Weights(held[0])]
+    alone = [[claim.fit(terms) for terms in held] for claim in claims]
+    assert fits(claims, packs) == pytest.approx(np.array(alone), abs=1e-9)
+    assert fits([Weights({})], packs).tolist() == [[0] * len(held)]
+    assert fits(claims, []).tolist() == fits(claims, [Packed([])]).tolist() == [[], [], []]
+
+
+def test_the_order_of_its_terms_gives_no_provision_the_better_fit():
+    held = {"a": 0.1, "b": 0.2, "c": 0.3}
+    packed = Packed([held, dict(reversed(held.items()))])
+    ((first, second),) = fits([Weights(dict.fromkeys(held, 1))], [packed])
+    assert first == second

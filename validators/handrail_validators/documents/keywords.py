@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from math import log1p
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -99,21 +100,20 @@ class KeywordIndex:
 
     def scores(self, query: Mapping[str, float]) -> Scores:
         """For every passage. In a big library, very common terms are left to the rarer ones."""
+        spans = map(self._lexicon.__getitem__, query)
+        found = [
+            (s.stop - s.start, s, w) for s, w in zip(spans, query.values(), strict=True) if s.stop
+        ]
+        found.sort(key=itemgetter(0))
+        while len(found) > 3 and found[-1][0] > _COMMON:
+            found.pop()
         scores = np.zeros(self.size, np.float32)
-        entries = {term: found for term in query if (found := self._lexicon[term]).stop}
-        rarest_first = sorted(entries, key=lambda term: entries[term].stop - entries[term].start)
-        spans, counts, weights = list[slice](), [], []
-        for term in rarest_first:
-            count = entries[term].stop - entries[term].start
-            if count > _COMMON and len(spans) >= 3:
-                break
-            spans.append(entries[term])
-            counts.append(count)
-            weights.append(log1p((self.size - count + 0.5) / (count + 0.5)) * query[term])
-        if spans:
-            holders = np.concatenate([self._passages[span] for span in spans])
-            frequencies = np.concatenate([self._frequencies[span] for span in spans])
-            np.add.at(scores, holders, np.array(weights, np.float32).repeat(counts) * frequencies)
+        if found:
+            holders = np.concatenate([self._passages[span] for _, span, _ in found], dtype=np.intp)
+            frequencies = np.concatenate([self._frequencies[span] for _, span, _ in found])
+            weights = [log1p((self.size - n + 0.5) / (n + 0.5)) * weight for n, _, weight in found]
+            frequencies *= np.array(weights, np.float32).repeat([count for count, _, _ in found])
+            np.add.at(scores, holders, frequencies)
         return scores
 
 
@@ -131,8 +131,16 @@ class LibraryIndex(KeywordIndex):
 
 def best(scores: Scores, among: NDArray[np.bool_], limit: int) -> list[int]:
     """The positions of the highest positive scores, highest first."""
-    eligible = (among & (scores > 0)).nonzero()[0]
+    return best_of(scores, (among & (scores > 0)).nonzero()[0], limit)
+
+
+def best_of(scores: Scores, positions: NDArray[np.intp], limit: int) -> list[int]:
+    """As `best`, among these positions, which are in order."""
+    if not len(positions):
+        return []
+    eligible = positions[scores[positions] > 0]
     if len(eligible) > limit:
-        eligible = np.sort(eligible[(-scores[eligible]).argpartition(limit)[:limit]])
+        eligible = eligible[(-scores[eligible]).argpartition(limit)[:limit]]
+        eligible.sort()
     found: list[int] = eligible[(-scores[eligible]).argsort(kind="stable")].tolist()
     return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from handrail_validators.findings import Finding, Quotation
 from handrail_validators.grounding.asides import is_an_aside
 from handrail_validators.grounding.claims import AnswerReader, Sentence
-from handrail_validators.grounding.comparison import Comparison
+from handrail_validators.grounding.comparison import Comparison, compare
 from handrail_validators.grounding.figures import check_figures
 from handrail_validators.grounding.focus import Focus
 from handrail_validators.grounding.given import Given
@@ -64,8 +64,9 @@ class Examination:
         ranking = rank(scope, question, self._said)
         sentences = self._reader.read(segments, ranking.likely)
         focus = self._focus = Focus(scope, ranking, self._reader.sentences, question)
+        compared = compare([claim for sentence in sentences for claim in sentence.claims], focus)
         for sentence in sentences:
-            comparisons = [Comparison(claim, focus) for claim in sentence.claims]
+            comparisons = [next(compared) for _ in sentence.claims]
             verbatim = [found for c in comparisons if (found := c.verbatim)]
             self.outcomes.append(Outcome(sentence, comparisons, support=verbatim[:1]))
 

@@ -34,7 +34,7 @@ _SET_ASIDE = re.compile(
 def check_names(sentences: Sequence[Sentence], focus: Focus, given: Given) -> Iterator[Finding]:
     """Code is read too. A sentence may name the old one in order to set it aside."""
     scope = focus.scope
-    others = [document for document in focus.documents if document not in scope]
+    others = [document for document in focus.subject.documents if document not in scope]
     if not others:
         return
     folded = scope.derived(_folded)

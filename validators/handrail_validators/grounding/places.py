@@ -50,6 +50,8 @@ def check_places(
             cites = Cites(citation.places)
             beside = Cites([p for other in specific if other is not citation for p in other.places])
             backed = [c for c in own if not _comes_after(c, sentence, citation)]
+            if any(_plainly_bears_out(cites, c) for c in backed[:_MOST_CLAIMS]):
+                continue
             supports = _supports(cites, beside, backed[:_MOST_CLAIMS], scope)
             source = _true_source(supports)
             if _only_points(own) and (source or all(s.here < _HINTED for s in supports)):
@@ -86,6 +88,21 @@ def _uncited_near(sentence: Sentence, comparisons: list[Comparison]) -> list[Com
     return uncited[:_MOST_CLAIMS]
 
 
+def _elsewhere(cites: Cites, comparison: Comparison) -> Provision | None:
+    """The nearest provision that is not cited, for a claim that says enough to tell."""
+    if len(comparison.claim.wording.words) < 2:
+        return None
+    others = (p for p in comparison.in_force if comparison.focus.is_about(p.passage.document))
+    return next((p for p in others if not cites.hold(p.passage, p.paragraph)), None)
+
+
+def _plainly_bears_out(cites: Cites, comparison: Comparison) -> bool:
+    """By its nearest provision alone, as most do. The rest of the place then need not be read."""
+    cited = next((p for p in comparison.in_force if cites.hold(p.passage, p.paragraph)), None)
+    other, fit = _elsewhere(cites, comparison), comparison.weights.fit
+    return bool(cited and other and fit(cited.terms) >= max(_SAID, _AS_WELL * fit(other.terms)))
+
+
 def _supports(
     cites: Cites, beside: Cites, backed: list[Comparison], scope: Scope
 ) -> list[_Support]:
@@ -100,10 +117,8 @@ def _supports(
     pooled = merged(*(p.terms for p in within)) if len(within) < _MOST_POOLED else {}
     supports = []
     for comparison in backed:
-        weights = comparison.weights
-        others = (p for p in comparison.in_force if comparison.focus.is_about(p.passage.document))
-        other = next((p for p in others if not cites.hold(p.passage, p.paragraph)), None)
-        if other is None or len(comparison.claim.wording.words) < 2:
+        weights, other = comparison.weights, _elsewhere(cites, comparison)
+        if other is None:
             continue
         here = max(_SPREAD * weights.fit(pooled), *(weights.fit(p.terms) for p in within))
         there = weights.fit(other.terms)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from handrail_validators.documents.document import Passage
+from handrail_validators.documents.keywords import hash_of
 from handrail_validators.documents.library import Library
 from handrail_validators.documents.parts import Paragraph, Section
 from handrail_validators.grounding.rows import read_row
@@ -43,9 +44,12 @@ class Provision(Reading):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ReadPassage:
+    passage: Passage
     provisions: list[Provision]
     terms: Packed
     is_history: bool
+    heading: int
+    """The hash of its section's, as the index has it."""
 
 
 def is_history(passage: Passage) -> bool:
@@ -84,7 +88,9 @@ class Provisions:
                 Provision(r.wording, r.terms, r.mentions, passage, paragraph, framing)
                 for r in self._readings(passage, paragraph, around)
             ]
-        return ReadPassage(provisions, Packed([p.terms for p in provisions]), is_history(passage))
+        terms = Packed([provision.terms for provision in provisions])
+        heading = hash_of(passage.section.heading)
+        return ReadPassage(passage, provisions, terms, is_history(passage), heading)
 
     def _readings(self, passage: Passage, paragraph: Paragraph, around: Terms) -> Iterator[Reading]:
         """A long paragraph is spread over several passages, and each reads its own share."""

@@ -42,12 +42,14 @@ def check_single_source(
 
 def _only_source(comparison: Comparison) -> Passage | None:
     """The passage that has nearly all of its words, if no other document has many of them."""
-    if len(comparison.claim.wording.words) < _FEWEST_WORDS or not comparison.in_force:
+    if len(comparison.claim.wording.words) < _FEWEST_WORDS:
         return None
-    shares = [(comparison.share(near), near.passage) for near in comparison.in_force]
-    most, source = max(shares, key=lambda entry: entry[0])
-    elsewhere = [share for share, passage in shares if passage.document is not source.document]
-    return source if most >= _TAKEN_FROM and max(elsewhere, default=0) < _NOT_FROM else None
+    sources = comparison.with_share(_TAKEN_FROM)
+    if not sources:
+        return None
+    source = max(sources, key=comparison.share).passage
+    others = (near for near in comparison.in_force if near.passage.document is not source.document)
+    return source if all(comparison.share(near) < _NOT_FROM for near in others) else None
 
 
 def _is_named(

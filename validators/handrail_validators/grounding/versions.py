@@ -68,7 +68,7 @@ class _Suspect:
         text, focus = self.comparison.claim.wording.text, self.comparison.focus
         if self.fit < self.comparison.fit or is_negated(text):
             return False
-        current = [document for document in focus.documents if document in focus.scope]
+        current = [document for document in focus.subject.documents if document in focus.scope]
         for name in _NAME.findall(text):
             if plain(name) in plain(self.old.wording.text) and not self.given.says(name):
                 singular = plain(name).rstrip(" s")
@@ -91,7 +91,7 @@ class _Suspect:
             return True
         if self.fit < _ON_ITS_SUBJECT or len(telling) < 2:
             return False
-        has_gone = not all(map(comparison.focus.is_in_force, telling))
+        has_gone = not all(map(comparison.focus.subject.is_in_force, telling))
         return lead >= (_SLIGHTLY if has_gone else _CLEARLY)
 
     def _gives_a_word(self, now: Provision) -> bool:

@@ -6,6 +6,7 @@ Answers and documents are both read this way, so that they can be compared term 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ A term is a word's stem, two neighbouring stems ("high risk"), a name ("plan=b")
 _OTHER_FIGURES_WORDS = 0.3
 """The nearness, for one figure, of words that belong to another of the same kind."""
 
-_MOST_FIGURES = 40
+_MOST_FIGURES = _LONGEST_WORD = 40
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
 _DESIGNATOR = re.compile(r"[A-Z]|[IVX]{2,4}|\d{1,3}[A-Za-z]?")
 _LISTS_DESIGNATORS = re.compile(r",? (?:and |or |& )?|/")
@@ -72,9 +73,6 @@ class _Stretch(NamedTuple):
     start: int
     end: int
 
-    def holds(self, token: Token) -> bool:
-        return self.start <= token.start < self.end
-
 
 class Wording:
     def __init__(self, text: str) -> None:
@@ -89,16 +87,17 @@ class Wording:
 
     def within(self, around: Terms) -> Reading:
         mentions = [Mention(f, self._about(f, around)) for f in self.figures[:_MOST_FIGURES]]
-        return Reading(self, merged(around, at(1, self.terms)), mentions)
+        return Reading(self, {**around, **at(1, self.terms)}, mentions)
 
     def _about(self, figure: Figure, around: Terms) -> Terms:
         """Words that belong to another figure hardly count, even if they stand around it too."""
         stretches = self._stretches(figure)
         own = next(s for s in stretches if s.start <= figure.start < s.end)
-        others, shared = set[str](), set[str]()
+        start, end = stretches[0].start, stretches[-1].end
+        others, shared = list[str](), list[str]()
         for token in self._tokens:
-            is_anothers = not own.holds(token) and any(s.holds(token) for s in stretches)
-            (others if is_anothers else shared).add(token.term)
+            is_anothers = start <= token.start < own.start or own.end <= token.start < end
+            (others if is_anothers else shared).append(token.term)
         about = {**around, **at(_OTHER_FIGURES_WORDS, others), **at(1, shared)}
         del about[_token_of(figure).term]
         return about
@@ -176,23 +175,34 @@ def _words(text: str, within: list[Figure]) -> list[Token]:
     in_figures = {at for span in spans for at in span}
     tokens: list[Token] = []
     named, previous_end = "", 0
-    for word in _WORD.finditer(text):
-        gap = text[previous_end : word.start()]
-        if word.start() in in_figures:
+    for found in _WORD.finditer(text):
+        word, (start, end) = found[0], found.span()
+        term, name, may_designate = (_known_word if len(word) < _LONGEST_WORD else _word)(word)
+        if start in in_figures:
             named = ""
-        elif named and _DESIGNATOR.fullmatch(word[0]) and _joins_a_name(tokens[-1], gap):
-            tokens.append(Token(f"{named}={word[0].casefold()}", *word.span()))
-        elif gap == "-" and tokens and tokens[-1].term == "non":
-            tokens[-1] = Token(f"non-{'.'.join(terms(word[0]))}", tokens[-1].start, word.end())
-        elif stems := terms(word[0]):
-            named = "" if stems[0][0].isdigit() else stems[0]
-            tokens.append(Token(".".join(stems), *word.span()))
-        elif word[0] in ("and", "or") and tokens and "=" in tokens[-1].term:
+        elif may_designate and named and _joins_a_name(tokens[-1], text[previous_end:start]):
+            tokens.append(Token(f"{named}={word.casefold()}", start, end))
+        elif tokens and tokens[-1].term == "non" and text[previous_end:start] == "-":
+            tokens[-1] = Token(f"non-{term}", tokens[-1].start, end)
+        elif term:
+            named = name
+            tokens.append(Token(term, start, end))
+        elif word in ("and", "or") and tokens and "=" in tokens[-1].term:
             continue  # Plans B and C
         else:
             named = ""
-        previous_end = word.end()
+        previous_end = end
     return tokens
+
+
+def _word(word: str) -> tuple[str, str, bool]:
+    """Its term, what it is called in a name that it opens, and whether it may end a name."""
+    stems = terms(word)
+    name = stems[0] if stems and not stems[0][0].isdigit() else ""
+    return ".".join(stems), name, _DESIGNATOR.fullmatch(word) is not None
+
+
+_known_word = lru_cache(maxsize=20_000)(_word)
 
 
 def _joins_a_name(last: Token, gap: str) -> bool:
@@ -203,13 +213,13 @@ def _joins_a_name(last: Token, gap: str) -> bool:
 
 def _pairs(text: str, words: list[Token]) -> list[Token]:
     """In either order, so that "limit on meals" meets "meal limit"."""
-    return [
-        Token(" ".join(sorted([first.term, second.term])), first.start, second.end)
-        for first, second in pairwise(words)
-        if second.start - first.end < 9
-        and "=" not in second.term
-        and not _PAUSE.search(text, first.end, second.start)
-    ]
+    pairs = []
+    for first, second in pairwise(words):
+        gap, one, other = text[first.end : second.start], first.term, second.term
+        if "=" not in other and (gap == " " or (len(gap) < 9 and not _PAUSE.search(gap))):
+            term = f"{one} {other}" if one < other else f"{other} {one}"
+            pairs.append(Token(term, first.start, second.end))
+    return pairs
 
 
 def _token_of(figure: Figure) -> Token:

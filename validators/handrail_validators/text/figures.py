@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import replace
 
+from handrail_validators.lazy import cached_property
 from handrail_validators.text import identifiers, phrases
 from handrail_validators.text.currencies import currency_after
 from handrail_validators.text.figure import Figure
@@ -63,32 +64,50 @@ def _figures(text: str) -> list[Figure]:
     if opening is None:
         return []
     found: list[Figure] = []
-    names = identifiers.identifier_spans(text)
-    labelled = [(label.start, label.end) for label in labels(text)]
+    names = _Names(text)
     while opening:
-        read = _read(text, opening.start(), names, labelled)
+        read = _read(text, opening.start(), names)
         found += read
         at = max(opening.end(), read[-1].end) if read else opening.end()
         opening = _OPENING.search(text, at)
     return found
 
 
-def _read(text: str, start: int, names: Spans, labelled: Spans) -> list[Figure]:
+class _Names:
+    """The parts of a text whose numbers name something. Most figures need neither kind sought."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def identifiers(self) -> Spans:
+        return identifiers.identifier_spans(self._text)
+
+    @cached_property
+    def labels(self) -> Spans:
+        return [(label.start, label.end) for label in labels(self._text)]
+
+
+def _read(text: str, start: int, names: _Names) -> list[Figure]:
     """The figure that starts there, or both ends of a range."""
     number = number_at(text, start)
     if not (number and number.mark):
-        if _covers(names, start) or identifiers.ends_a_name(text, start):
+        phrase = phrases.phrase_at(text, start)
+        if not (phrase or number) or identifiers.ends_a_name(text, start):
             return []
-        if phrase := phrases.phrase_at(text, start):
+        if _covers(names.identifiers, start):
+            return []
+        if phrase:
             return [phrase]
     if number is None:
         return []
     figure = _measure(text, number)
-    if _covers(labelled, start) and not _outweighs_a_label(text, figure):
+    found = _range_from(text, number, figure)
+    if not found and (figure.dimension or _is_a_count(text, number, figure)):
+        found = [figure]
+    if found and not _outweighs_a_label(text, figure) and _covers(names.labels, start):
         return []
-    if ends := _range_from(text, number, figure):
-        return ends
-    return [figure] if figure.dimension or _is_a_count(text, number, figure) else []
+    return found
 
 
 def _covers(spans: Spans, at: int) -> bool:
