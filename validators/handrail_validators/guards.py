@@ -47,8 +47,7 @@ class Lesson:
     """The versions that it rests on, by document."""
 
     def holds_in(self, scope: Scope) -> bool:
-        in_force = scope.in_force
-        return all(name in in_force and in_force[name].version == v for name, v in self.documents)
+        return scope.has_in_force(self.documents)
 
 
 @dataclass(frozen=True)

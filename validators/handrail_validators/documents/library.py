@@ -165,6 +165,11 @@ class Scope:
     def __contains__(self, document: Document) -> bool:
         return self.in_force.get(document.id) is document
 
+    def has_in_force(self, versions: Iterable[tuple[str, str]]) -> bool:
+        """All of these, each given by its document's id and its version."""
+        in_force = self.in_force
+        return all(name in in_force and in_force[name].version == v for name, v in versions)
+
     def may_have(self, phrase: str) -> list[Document]:
         """The versions in force that have its words in a row, and few others. None is parsed."""
         documents = self.library.documents

@@ -7,6 +7,7 @@ the old prefix is dropped, and stays dropped.
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
+from itertools import chain
 
 from handrail.codec import dumps
 from handrail.dialects.amendment import Amendment, exchanges_of
@@ -36,12 +37,13 @@ class History:
 
     def __init__(self, visit: Visit, request: Request, context: Context) -> None:
         self._visit, self._request, self._context = visit, request, context
-        self._exchanges = exchanges_of(request)
+        self._messages, self._exchanges = request.messages, exchanges_of(request)
         self._replies = list(replies_in(context.conversation.turns))
         self._now = len(self._exchanges) - 1
         self._preamble = request.preamble
         self._ledger = Ledger(visit, request, self._exchanges, self._replies)
         self._entry = Entry()
+        self._changes: Sequence[Change] = ()
 
     async def recall(self) -> Context:
         """For the guards, to whom earlier calculations are evidence, and added text is not."""
@@ -55,21 +57,29 @@ class History:
 
     def amend(self, changes: Sequence[Change]) -> None:
         """The request's tools are settled, and nothing is redacted yet."""
-        request = self._request
-        self._exchanges = exchanges_of(request)
-        if self._entry.known and self._entry.setting != self._setting_of(
-            changes, self._entry.known
-        ):
+        self._changes, known = changes, self._entry.known
+        if self._request.messages is not self._messages:  # Some of them brought tools.
+            self._exchanges = exchanges_of(self._request)
+        if known and self._entry.setting != self._setting(known):
             self._changed_from(0)
-        self._entry.setting = self._setting_of(changes, self._now + 1)
-        if self._entry.known <= self._now:  # Otherwise the model is going on with its reply.
+        if changes and known <= self._now:  # Otherwise the model is going on with its reply.
             self._add(changes)
-        if not (self._entry.amendments or self._entry.unthought):
-            return
+        if self._entry.amendments or self._entry.unthought:
+            self._put_back()
+
+    def saving(self, relay: Relay) -> list[Write]:
+        self._note(relay)
+        if not self._ledger.may_save(self._entry):
+            return []
+        self._entry.setting = self._setting(self._now + 1)
+        return self._ledger.saving(self._entry)
+
+    def _put_back(self) -> None:
+        request = self._request
+        before = unamended = Amendment()
         request.set_messages([])
-        before = Amendment()
         for number, (asked, reply) in enumerate(self._exchanges):
-            amendment = self._entry.amendments.get(number) or Amendment()
+            amendment = self._entry.amendments.get(number, unamended)
             request.messages += asked
             if before.beside and (call := self._replies[number - 1].first_call):
                 request.put_back(before.beside, call)
@@ -77,10 +87,6 @@ class History:
             thinks = number not in self._entry.unthought
             request.messages += amendment.reply(request, reply, with_thinking=thinks)
             before = amendment
-
-    def saving(self, relay: Relay) -> list[Write]:
-        self._note(relay)
-        return self._ledger.saving(self._entry)
 
     def _recall(self) -> None:
         self._entry = self._ledger.find()
@@ -91,13 +97,11 @@ class History:
 
         Half the bound is freed at once, since each cut costs the provider's cache.
         """
-        in_force = self._context.scope.in_force
+        scope = self._context.scope
         lessons = {lesson.id for lesson in self._context.lessons}
         for number, amendment in list(self._entry.amendments.items()):
-            versions = {
-                name: in_force[name].version for name in amendment.documents if name in in_force
-            }
-            if versions != amendment.documents or not lessons.issuperset(amendment.lessons):
+            is_in_force = scope.has_in_force(amendment.documents.items())
+            if not (is_in_force and lessons.issuperset(amendment.lessons)):
                 self._forget(number)
             elif amendment.rounds and self._client_drops_thinking_of(number):
                 self._entry.unthought.update(range(number + 1))
@@ -129,7 +133,7 @@ class History:
         reminders = [f"<handrail>\n{text}\n</handrail>" for text in reminders]
         if instructions or reminders:  # The like was probably added where no entry tells of it.
             self._changed_from(self._entry.known)
-        asked_at = self._last_question()
+        asked_at = self._replies[-1].asked_in
         if asked_at >= self._entry.known:
             self._amend_at(asked_at, instructions, [])
         else:  # The provider has seen the question, so what is new goes at the end.
@@ -137,16 +141,6 @@ class History:
             given = {text for each in since for text in (*each.instructions, *each.reminders)}
             reminders[:0] = [text for text in instructions if text not in given]
         self._amend_at(self._now, [], reminders)
-
-    def _last_question(self) -> int:
-        """The exchange in which the user last spoke."""
-        number, previous = self._now + bool(self._exchanges[-1].reply), ""
-        for turn in reversed(self._context.conversation.turns):
-            if turn.role == "user":
-                return number
-            number -= turn.role == "assistant" and previous != "assistant"
-            previous = turn.role
-        return 0
 
     def _amend_at(self, number: int, instructions: list[str], reminders: list[str]) -> None:
         if instructions or reminders:
@@ -166,8 +160,10 @@ class History:
 
     def _note(self, relay: Relay) -> None:
         """The rounds that the client has not seen, in the present exchange's amendment."""
-        request = self._request
-        current = self._entry.amendments.get(self._now) or Amendment()
+        request, noted = self._request, self._entry.amendments.get(self._now)
+        if not (noted or request.rounds or relay.calculated or relay.beside):
+            return
+        current = self._entry.amendments[self._now] = noted or Amendment()
         if request.rounds or current.rounds:
             begun = current.reply(request, self._exchanges[-1].reply, with_thinking=True)
             current.rounds, current.last_round = [*begun, *request.rounds], relay.last_round()
@@ -175,16 +171,15 @@ class History:
             current.documents |= self._quoted_in(list(strings_in(request.rounds)))
         current.calculated += relay.calculated
         current.beside = relay.beside
-        if current != Amendment():
-            self._entry.amendments[self._now] = current
 
     def _quoted_in(self, texts: list[str]) -> dict[str, str]:
         in_force = self._context.scope.in_force
         names = {address.id for text in texts for address, _, _ in addresses(text)}
         return {name: in_force[name].version for name in names if name in in_force}
 
-    def _setting_of(self, changes: Sequence[Change], exchanges: int) -> str:
+    def _setting(self, exchanges: int) -> str:
         """As it bears on that many exchanges, from the first, up to the last one's reply."""
+        changes = self._changes
         setting = [repr(change) for change in changes if isinstance(change, OnlyTools)]
         if redactions := [change for change in changes if isinstance(change, Redaction)]:
             sides = [side for exchange in self._exchanges[:exchanges] for side in exchange]
@@ -193,13 +188,10 @@ class History:
         return sha256(dumps([*setting, *self._request.offered])).hexdigest()
 
     def _with_calculations(self) -> list[Turn]:
-        turns: list[Turn] = []
-        number = 0
-        for turn in self._context.conversation.turns:
-            if turn.role == "assistant" and not (turns and turns[-1].role == "assistant"):
-                amendment = self._entry.amendments.get(number) or Amendment()
-                for call, result in (*amendment.calculated, *amendment.beside):
-                    turns += turns_of({self._request.call_in(call): result})
-                number += 1
-            turns.append(turn)
+        turns = list(self._context.conversation.turns)
+        for number, amendment in sorted(self._entry.amendments.items(), reverse=True):
+            reply, sums = self._replies[number], [*amendment.calculated, *amendment.beside]
+            if reply.turns:
+                each = (turns_of({self._request.call_in(call): result}) for call, result in sums)
+                turns[reply.start : reply.start] = chain(*each)
         return turns

@@ -10,6 +10,8 @@ from handrail.dialects.dialect import Request
 from handrail.server.proxy.seals import Reply, Seals
 from handrail.server.proxy.visit import Visit
 from handrail.store.database import Write
+from handrail.store.responses import ResponseStore
+from handrail_validators.lazy import cached_property
 
 _LATEST = 16
 """Of so many replies one has to be known. A client may add some of its own, or split a batch."""
@@ -38,9 +40,12 @@ class Ledger:
         replies: Sequence[Reply],
     ) -> None:
         self._visit, self._replies = visit, replies
-        self._store = visit.worker.responses(visit.caller.tenant, visit.summary.end_user)
         owner = visit.dialect.name, visit.caller.key.label, request.end_user
         self._seals = Seals(owner, request.preamble, exchanges, replies)
+
+    @cached_property
+    def _store(self) -> ResponseStore:
+        return self._visit.worker.responses(self._visit.caller.tenant, self._visit.summary.end_user)
 
     def find(self) -> Entry:
         """With its exchanges numbered as in this request."""
@@ -52,16 +57,17 @@ class Ledger:
                 return self._read(stored, number)
         return Entry(self._asides(answered) if self._visit.lineup.tools else {})
 
+    def may_save(self, entry: Entry) -> bool:
+        return self._is_needed(entry) or bool(self._visit.lineup.tools)
+
     def saving(self, entry: Entry) -> list[Write]:
         """Once for each choice."""
         receipt, now = self._visit.receipt, len(self._replies) - 1
-        question, begun = self._replies[now]
-        has_reasoned = "reasoning" in receipt.unchecked
-        is_needed = entry.amendments or entry.known or entry.unthought or has_reasoned
+        begun, is_needed = self._replies[now], self._is_needed(entry)
         current = entry.amendments.get(now) or Amendment()
         items: dict[str, Json] = {}
         for delivered in zip(*receipt.delivered, strict=False):
-            reply = Reply(question, [*begun, *delivered])
+            reply = begun._replace(turns=[*begun.turns, *delivered])
             current.mark = reply.mark
             # Without an entry, even an empty one, such a reply could find another's aside.
             may_recur = self._visit.lineup.tools and reply.first_call and not reply.random_id
@@ -70,9 +76,16 @@ class Ledger:
             if may_recur and (calls := current.aside()):
                 items |= self._seals.of_aside(reply).close({"calls": calls})
         store = self._store
-        if not (has_reasoned or any(a.rounds or a.beside for a in entry.amendments.values())):
+        if not (self._has_reasoned or any(a.rounds or a.beside for a in entry.amendments.values())):
             store = replace(store, lifetime=min(store.lifetime, _CACHE_LIFETIME))
         return [store.saving_items(items)] if items else []
+
+    @property
+    def _has_reasoned(self) -> bool:
+        return "reasoning" in self._visit.receipt.unchecked
+
+    def _is_needed(self, entry: Entry) -> bool:
+        return bool(entry.amendments or entry.known or entry.unthought or self._has_reasoned)
 
     def _read(self, stored: Json, number: int) -> Entry:
         shift = number - stored["number"]  # A client may have dropped its oldest messages.

@@ -26,6 +26,10 @@ class Reply(NamedTuple):
 
     question: str
     turns: Sequence[Turn]
+    start: int
+    """Where its turns stand among the conversation's."""
+    asked_in: int
+    """The exchange in which the user last spoke."""
 
     @property
     def first_call(self) -> ToolCall | None:
@@ -42,9 +46,9 @@ class Reply(NamedTuple):
     @property
     def mark(self) -> str:
         """It is the same however a client has joined the reply's parts, or spelt its calls."""
-        if self.random_id:
-            return self.random_id
         call = self.first_call
+        if call and self.random_id:
+            return call.id
         said = [call.id, call.name, *sorted(strings_in(call.arguments))] if call else []
         text = "".join(said or [turn.text for turn in self.turns]).encode(errors="surrogatepass")
         return sha256(text.translate(None, b" \t\r\n")).hexdigest()[:32]
@@ -52,14 +56,17 @@ class Reply(NamedTuple):
 
 def replies_in(turns: Sequence[Turn]) -> Iterator[Reply]:
     """One for each exchange, so the last may be empty."""
-    question, is_reply = "", False
+    question, asked_in, number, start, is_reply = "", 0, 0, 0, False
     for is_reply, group in groupby(turns, lambda turn: turn.role == "assistant"):
+        own = list(group)
         if is_reply:
-            yield Reply(question, list(group))
-        else:
-            question = [question, *(turn.text for turn in group if turn.role == "user")][-1]
+            yield Reply(question, own, start, asked_in)
+            number += 1
+        elif questions := [turn.text for turn in own if turn.role == "user"]:
+            question, asked_in = questions[-1], number
+        start += len(own)
     if not is_reply:
-        yield Reply(question, [])
+        yield Reply(question, [], start, asked_in)
 
 
 class Seal(NamedTuple):
