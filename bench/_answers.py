@@ -9,7 +9,7 @@ from pathlib import Path
 
 DOCUMENTS = Path(__file__).parents[1] / "proxy/handrail/demo/documents"
 POOL = 2000
-WORDS = {"long": 3000, "huge": 1_000_000}
+WORDS = {"long": 3000, "huge": 1_000_000, "vast": 1_310_000}
 
 _WORDS = re.findall(r"\b[a-z]{2,}\b", (DOCUMENTS / "expense-policy-2.md").read_text("utf-8"))
 _CITATIONS = ["[expense-policy §3.2]", "(Audit Manual, section 4.2)", "[audit-manual@3.1 §4.2]"]

@@ -2,7 +2,7 @@
 
 `mix` picks a reply by the number in the question, `long` and `huge` are larger, `pace-16` sends a
 token every 16 ms, `call:COMMAND` calls that command, `real-7` gives that real answer, and `say`
-gives the request's own field of that name.
+gives the request's own field of that name. `vast` is an answer of 8 MB, and `vast-call` a script.
 """
 
 import asyncio
@@ -21,6 +21,8 @@ def _message(model: str, number: int) -> dict[str, Any]:
     if model.startswith("real-"):
         return {"role": "assistant", "content": real_cases()[int(model[5:])]["text"]}
     asked = model[5:] if model.startswith("call:") else model == "mix" and command(number)
+    if model == "vast-call":
+        asked = "\n".join(command(5 * line) or "" for line in range(250_000))[:7_600_000]
     if not asked:
         return {"role": "assistant", "content": answer(number, WORDS.get(model, 300))}
     function = {"name": "bash", "arguments": json.dumps({"command": asked})}
@@ -37,7 +39,7 @@ def _reply(model: str, number: int, streamed: bool, said: str) -> list[bytes]:
         body = _HEAD | {"object": "chat.completion", "choices": choices, "usage": _USAGE}
         return [json.dumps(body).encode()]
     pieces = tokens(message["content"] or "")
-    if model == "huge":
+    if model in ("huge", "vast"):
         pieces = ["".join(pieces[at : at + 10]) for at in range(0, len(pieces), 10)]
     deltas = [{"content": piece} for piece in pieces] or [message]
     deltas[0] |= {"role": "assistant"}

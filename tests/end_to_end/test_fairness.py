@@ -18,6 +18,8 @@ GUARDS = {
     "everything": STUBBORN % ("BaseException", 3),
     "deferring": "{path: rig.own_guards.defers, reads: answer}",
     "spinning": "{path: rig.own_guards.spins_if_asked, reads: request}",
+    "blocked": "{path: rig.own_guards.MindsTheLoop, args: {action: block}}",
+    "held": "{path: rig.own_guards.MindsTheLoop, args: {action: approve}}",
     "stuck": "{path: rig.own_guards.hangs, reads: request}",
 }
 
@@ -50,6 +52,13 @@ def test_a_job_that_ran_out_of_time_is_stopped_and_gives_up_its_place(server):
         for refused in pool.map(server.chat, ["spinning"] * 4, ["Spin."] * 4):
             assert "ran out of time" in refused.json()["error"]["message"]
     eventually(lambda: server.chat("spinning").status_code == 200)
+
+
+@pytest.mark.parametrize("verdict", ["blocked", "held"])
+def test_a_long_call_is_searched_for_secrets_off_the_event_loop(server, provider, verdict):
+    provider.will(bash("ls; " * 30_000))
+    reply = server.chat(verdict)
+    assert (reply.status_code, reply.headers.get("x-handrail-verdict")) == (200, verdict)
 
 
 def test_a_playground_that_hangs_stops_neither_requests_nor_reloading(server):

@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 
 from handrail.guards import Guard, OnRequest, OnTurn
+from handrail.guards.guard import Needs
 from handrail_validators import Edit, Finding, Rewrite
 from handrail_validators.findings import Job
 
@@ -103,3 +104,17 @@ def defers(answer, context):
 def spins_if_asked(context):
     if context.conversation.question == "Spin.":
         spins("", context)
+
+
+class MindsTheLoop(Guard):
+    """Objects to every call. Its mask fails if it is given a long text on the event loop."""
+
+    action: str
+
+    def set_up(self, others):
+        yield Needs(mask=self._mask)
+        yield OnTurn(lambda turn, context: [Finding("call", "A call.")], self.action)
+
+    def _mask(self, text, known=()):
+        assert len(text) < 100_000 or threading.current_thread() is not threading.main_thread()
+        return text

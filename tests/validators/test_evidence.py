@@ -36,3 +36,7 @@ def test_a_later_heading_gives_its_scale_to_a_message_that_was_read_before():
     before = tried(answer, asking(memo, "Sales: 4,731"), arithmetic=sourced)
     after = tried(answer, asking(memo, "Sales: 4,731", "All in thousands."), arithmetic=sourced)
     assert (before.receipt.verdict, after.receipt.verdict) == ("flagged", "pass")
+
+
+def test_stale_text_is_found_all_through_a_long_message():
+    assert len(asking(None).stale_in(f"{STALE}.\n\n" * 3000)) == 3000

@@ -1,9 +1,10 @@
 """What a guard can read: the request, the text as it flows, or the finished turn."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from handrail_validators.cache import Memo, size_of
@@ -21,6 +22,16 @@ T = TypeVar("T")
 _NO_DOCUMENTS = Library().scope()
 _WORTH_REMEMBERING = 2000
 """Characters in a conversation."""
+_PIECE = 65_536
+
+
+def _in_pieces(text: str) -> Iterator[str]:
+    """Of whole paragraphs. No other thread runs during a search, so each must be short."""
+    start = 0
+    while (end := text.find("\n\n", start + _PIECE)) >= 0:
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def stale_text(scope: Scope) -> "StaleText | None":
@@ -97,11 +108,12 @@ class Context:
         stale = self.scope.derived(stale_text)
         if stale is None:
             return []
-        return self._remembered(
-            self.scope.derived(_identity),
-            text,
-            lambda text: [(found.text, str(found.document)) for found in stale.find(text)],
-        )
+
+        def read(text: str) -> list[tuple[str, str]]:
+            found = chain.from_iterable(map(stale.find, _in_pieces(text)))
+            return [(each.text, str(each.document)) for each in found]
+
+        return self._remembered(self.scope.derived(_identity), text, read)
 
     def without_stale(self, text: str) -> str:
         for passage, _ in self.stale_in(text):

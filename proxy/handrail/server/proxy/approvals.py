@@ -41,13 +41,10 @@ async def await_decision(
         return Decision("asked")
     # A hook that gave up waiting would ask the developer, who could then overrule the approver.
     deadline = loop.time() + (0 if interactive else settings.wait)
-    shown = receipt.scrub(request.to_json()) | {"receipt": receipt.id}
-    if request.question and caller.profile.audit.text != "none":
-        question = await in_store(receipt.scrub, request.question)
-        shown["question"] = _shortened(question)
+    fingerprint, shown = await in_store(_described, request, caller, receipt)
     key = caller.digest, caller.key.label
     while True:
-        wanted = new_approval(caller.tenant, key, request.fingerprint, shown, settings.expiry)
+        wanted = new_approval(caller.tenant, key, fingerprint, shown, settings.expiry)
         wanted = replace(wanted, announce_at=wanted.created if settings.webhook else None)
         wanted = replace(wanted, end_user=end_user)
         approval, used = await in_store(store.claim, wanted)
@@ -83,6 +80,14 @@ async def announce(
         await asyncio.to_thread(store.announced, approval.id)
 
     await asyncio.gather(*map(send, await asyncio.to_thread(store.take_announcements)))
+
+
+def _described(request: ApprovalRequest, caller: Caller, receipt: Receipt) -> tuple[str, Json]:
+    """Its fingerprint, and what an approver is shown. Both read the whole of each call."""
+    shown = receipt.scrub(request.to_json()) | {"receipt": receipt.id}
+    if request.question and caller.profile.audit.text != "none":
+        shown["question"] = _shortened(receipt.scrub(request.question))
+    return request.fingerprint, shown
 
 
 def _shortened(question: str) -> str:

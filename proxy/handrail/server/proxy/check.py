@@ -25,7 +25,7 @@ async def check(visit: Visit, body: Json) -> None:
     outcome = await visit.drive(judging, max(size * READING, UNKNOWN_COST))
 
     await visit.complete([])
-    reply = await visit.by_request_size(dumps, outcome | {"handrail": receipt.to_json()})
+    reply = await visit.by_request_size(lambda: dumps(outcome | {"handrail": receipt.to_json()}))
     await visit.client.respond(200, reply, {"x-handrail-verdict": receipt.verdict})
     if receipt.postponed:
         await judge_afterwards(visit)

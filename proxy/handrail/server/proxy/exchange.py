@@ -7,7 +7,7 @@ from handrail.gate.gate import Entry, Gate, enter
 from handrail.server.proxy.admission import admit, context_of
 from handrail.server.proxy.afterwards import judge_afterwards
 from handrail.server.proxy.history import History
-from handrail.server.proxy.offload import ENCODING
+from handrail.server.proxy.offload import ENCODING, PARSING
 from handrail.server.proxy.owned_ids import OwnedIds
 from handrail.server.proxy.providers import Provider, first_to_answer
 from handrail.server.proxy.rounds import Rounds
@@ -29,7 +29,7 @@ async def exchange(visit: Visit, body: Json) -> None:
     summary.conversation = context.conversation
 
     # The guards read it. They may refuse it, add to it or take from it.
-    entry = await visit.drive(enter(lineup, context, receipt))
+    entry = await visit.drive(enter(lineup, context, receipt), summary.size * PARSING)
     extras = await visit.by_request_size(_change, request, entry, history)
     terms = _terms(visit, request)
 

@@ -173,7 +173,7 @@ class Visit:
         summary, worker = self.summary, self.worker
         cost = _FINDING_BYTES * len(self.receipt.rulings) * READING
         if summary.keeps_text:  # Taking secrets out reads every character.
-            cost += summary.size * (READING if self.receipt.mask else PARSING)
+            cost += summary.text_size * (READING if self.receipt.mask else PARSING)
         record = await self.work.run(cost, summary.record, status)
         try:
             await worker.recorder.commit(record, also)

@@ -46,6 +46,13 @@ class Summary:
         return kept == "all" or (kept == "findings" and bool(self.receipt.rulings))
 
     @property
+    def text_size(self) -> int:
+        """Of the request, and of all that the model said."""
+        turns = [turn for choices in self.receipt.said for turn in choices]
+        calls = sum(len(call.source) for turn in turns for call in turn.calls)
+        return self.size + calls + sum(len(turn.text) for turn in turns)
+
+    @property
     def end_user(self) -> str | None:
         """As the record names them."""
         return self.user and self.receipt.scrub(self.user)
