@@ -16,7 +16,7 @@ _PAST_64_BITS = b"0" * 19
 def loads(data: bytes | str) -> Any:
     """orjson turns huge integers into floats, and rejects the lone surrogates of cut strings."""
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
-    if _PAST_64_BITS not in raw.translate(_DIGITS_TO_ZERO):
+    if raw.translate(_DIGITS_TO_ZERO).find(_PAST_64_BITS) < 0:
         try:
             return orjson.loads(raw)
         except orjson.JSONDecodeError:

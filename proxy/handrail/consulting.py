@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import aclosing
 from time import perf_counter
 
 from handrail.dialects import inquiries
@@ -46,7 +47,7 @@ class Consultant:
 
         async def send(extras: dict[str, object]) -> bytes:
             request = Outgoing(written.dialect.path, body | extras, key=own_keys.get(upstream.name))
-            async with upstream.send(request) as incoming:
+            async with aclosing(await upstream.send(request)) as incoming:
                 return await incoming.read(self._limits.held_size)
 
         rejected = set(self._rejected.get((upstream.name, model), ()))

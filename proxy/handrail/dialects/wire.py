@@ -132,7 +132,7 @@ def may_be_a_call(item: Json) -> bool:
 
 def add_usage(total: Any, more: Any) -> Any:
     """Sum two usage objects, at any depth."""
-    if isinstance(total, dict) and isinstance(more, dict):
+    if total and isinstance(total, dict) and isinstance(more, dict):
         return total | {key: add_usage(total.get(key), value) for key, value in more.items()}
     if type(total) in (int, float) and type(more) in (int, float):
         return total + more

@@ -64,13 +64,18 @@ def _outcomes(read: Callable[..., Any], *args: object) -> list[Any]:
     return outcomes
 
 
-def _read_all(reader: TextGuard, segments: Sequence[Segment]) -> list[tuple[int, list[Any]]]:
-    found = []
-    for segment in segments:
-        if outcomes := _outcomes(reader.feed, segment):
-            found.append((segment.start, outcomes))
-            if isinstance(outcomes[-1], Exception):
-                break
+def _read_all(reader: TextGuard, segments: Sequence[Segment]) -> list[tuple[int, Any]]:
+    """As `_outcomes`, each with the start of its segment."""
+    found: list[tuple[int, Report | Exception]] = []
+    try:
+        for segment in segments:
+            if reports := reader.feed(segment):
+                for report in [reports] if isinstance(reports, Finding) else reports:
+                    found.append((segment.start, report))
+    except Exception as error:
+        found.append((segment.start, error))
+    except Stopped:
+        found.append((segments[-1].start, TimeoutError()))
     return found
 
 
@@ -125,13 +130,13 @@ class Referee:
         """It is faster for each guard to read all in one go. Reports keep the text's order."""
         if not segments:
             return
-        found: list[tuple[int, Check[object], list[Any]]] = []
+        found: list[tuple[int, Check[object], Report | Exception]] = []
         for check, reader in readers:
-            for start, outcomes in self.timed(check, _read_all, reader, segments) or ():
-                found.append((start, check, outcomes))
-        for _, check, outcomes in sorted(found, key=itemgetter(0)):
+            for start, outcome in self.timed(check, _read_all, reader, segments) or ():
+                found.append((start, check, outcome))
+        for _, check, outcome in sorted(found, key=itemgetter(0)):
             if check not in self.failed:
-                self.take_all(check, outcomes)
+                self.take_all(check, [outcome])
         if self._receipt.clock.overdue:
             for check, _ in readers:
                 self._fail_if_overdue(check)

@@ -55,7 +55,8 @@ class TextPass:
         if not self._started:
             return
         self.end_passage()
-        self._referee.read(self._at_the_end, [Segment("".join(self._pieces))])
+        if self._at_the_end:
+            self._referee.read(self._at_the_end, [Segment("".join(self._pieces))])
         for check, reader in (*self._flowing, *self._at_the_end):
             self._referee.flush(check, reader)
         yield from self._referee.finish_jobs()

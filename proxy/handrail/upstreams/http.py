@@ -3,9 +3,7 @@
 import asyncio
 import math
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import aclosing
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -15,7 +13,7 @@ from handrail.codec import dumps
 from handrail.errors import UpstreamError, UpstreamFault
 from handrail.policy.config import UpstreamSettings
 from handrail.upstreams.headers import for_client
-from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
+from handrail.upstreams.upstream import Incoming, Outgoing, Upstream, Within
 
 _LARGEST_ERROR = 2**20
 
@@ -41,11 +39,10 @@ class HttpUpstream(Upstream):
         self._proxy = proxy_for(base)
         self._timeout = aiohttp.ClientTimeout(connect=settings.timeouts.connect)
 
-    @asynccontextmanager
-    async def send(self, request: Outgoing) -> AsyncIterator[Incoming]:
+    async def send(self, request: Outgoing) -> Incoming:
         query = "&".join(filter(None, [self._query, request.query]))
         started = asyncio.get_running_loop().time()
-        async with self.within("first_byte"):
+        async with Within(self, "first_byte"):
             try:
                 response = await self.session.request(
                     "GET" if request.body is None else "POST",
@@ -60,16 +57,16 @@ class HttpUpstream(Upstream):
             except aiohttp.ConnectionTimeoutError:
                 raise self.timed_out("connect") from None
             except aiohttp.ClientError as error:
-                raise self._fault("unreachable", "could not be reached", error) from None
-        async with response, aclosing(self._chunks(response, started)) as chunks:
-            incoming = Incoming(for_client(response.headers), chunks)
-            if 300 <= response.status < 400:
+                raise _fault(self, "unreachable", "could not be reached", error) from None
+        reply = _Reply(self, response, started)
+        if response.status < 300:
+            return reply
+        async with aclosing(reply):
+            if response.status < 400:
                 message = f"Upstream `{self.name}` redirects elsewhere. Check its `base_url`."
                 raise UpstreamFault("redirect", message)
-            if response.status >= 400:
-                headers = incoming.headers | {"content-type": response.content_type}
-                raise UpstreamError(response.status, await incoming.read(_LARGEST_ERROR), headers)
-            yield incoming
+            headers = reply.headers | {"content-type": response.content_type}
+            raise UpstreamError(response.status, await reply.read(_LARGEST_ERROR), headers)
 
     def _headers(self, request: Outgoing) -> dict[str, str]:
         headers = {"content-type": "application/json", **request.headers}
@@ -82,49 +79,48 @@ class HttpUpstream(Upstream):
             headers["authorization"] = f"Bearer {key}"
         return headers
 
-    async def _chunks(
-        self, response: aiohttp.ClientResponse, started: float
-    ) -> AsyncGenerator[bytes]:
-        content, loop = response.content, asyncio.get_running_loop()
-        timeouts = self.settings.timeouts
-        watch = _Watch(self, content, started + timeouts.first_byte)
+
+class _Reply(Incoming):
+    """One timer watches the whole body, since setting one for each token is costly."""
+
+    def __init__(self, upstream: Upstream, response: aiohttp.ClientResponse, asked: float) -> None:
+        self.headers = for_client(response.headers)
+        self._upstream, self._response = upstream, response
+        self._timeouts, self._loop = upstream.settings.timeouts, asyncio.get_running_loop()
+        self._wait, self._deadline = "first_byte", asked + self._timeouts.first_byte
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def more(self) -> bytes:
+        content = self._response.content
+        if content.at_eof():
+            return b""
+        if self._wait == "idle":
+            self._deadline = self._loop.time() + self._timeouts.idle
+        if not (self._timer or content.is_eof()):
+            self._look()
         try:
-            while not content.at_eof():
-                if not (chunk := content.read_nowait()):
-                    if watch.timer is None:
-                        watch.look()
-                    chunk = await content.readany()
-                # Time that a slow client takes is not counted.
-                watch.wait, watch.deadline = "idle", math.inf
-                if chunk:
-                    yield chunk
-                watch.deadline = loop.time() + timeouts.idle
+            return await content.readany()
         except aiohttp.ClientError as error:
-            raise self._fault("cut_short", "broke off its reply", error) from None
-        finally:
-            if watch.timer:
-                watch.timer.cancel()
+            raise _fault(self._upstream, "cut_short", "broke off its reply", error) from None
+        finally:  # Time that a slow client takes is not counted.
+            self._wait, self._deadline = "idle", math.inf
 
-    def _fault(self, code: str, what: str, error: Exception) -> UpstreamFault:
-        return UpstreamFault(code, f"Upstream `{self.name}` {what} ({type(error).__name__}).")
+    async def aclose(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._response.release()
 
-
-@dataclass(slots=True)
-class _Watch:
-    """One timer for a whole body, since setting one for each token is costly."""
-
-    upstream: Upstream
-    content: aiohttp.StreamReader
-    deadline: float
-    wait: str = "first_byte"
-    timer: asyncio.TimerHandle | None = None
-
-    def look(self) -> None:
-        loop, idle = asyncio.get_running_loop(), self.upstream.settings.timeouts.idle
-        if loop.time() >= self.deadline:
-            self.content.set_exception(self.upstream.timed_out(self.wait))
+    def _look(self) -> None:
+        now = self._loop.time()
+        if now >= self._deadline:
+            self._response.content.set_exception(self._upstream.timed_out(self._wait))
         else:
-            self.timer = loop.call_at(min(self.deadline, loop.time() + idle), self.look)
+            at = min(self._deadline, now + self._timeouts.idle)
+            self._timer = self._loop.call_at(at, self._look)
+
+
+def _fault(upstream: Upstream, code: str, what: str, error: Exception) -> UpstreamFault:
+    return UpstreamFault(code, f"Upstream `{upstream.name}` {what} ({type(error).__name__}).")
 
 
 def proxy_for(url: str) -> str | None:

@@ -2,16 +2,16 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from handrail.codec import Json
 from handrail.errors import UpstreamFault
 from handrail.policy.config import UpstreamSettings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Outgoing:
     path: str
     """Below /v1."""
@@ -23,16 +23,22 @@ class Outgoing:
     """The tenant's own provider key, to use in place of the upstream's."""
 
 
-@dataclass(frozen=True, slots=True)
-class Incoming:
+class Incoming(ABC):
     """A successful reply, still arriving."""
 
     headers: dict[str, str]
-    chunks: AsyncIterator[bytes]
+
+    @abstractmethod
+    async def more(self) -> bytes:
+        """Empty at the end. Raises UpstreamFault."""
+
+    @abstractmethod
+    async def aclose(self) -> None:
+        """Before the end, this hangs up on the provider."""
 
     async def read(self, limit: int) -> bytes:
         body = bytearray()
-        async for chunk in self.chunks:
+        while chunk := await self.more():
             body += chunk
             if len(body) > limit:
                 raise UpstreamFault("reply_too_large", f"The reply is over {limit:,} bytes.")
@@ -47,20 +53,25 @@ class Upstream(ABC):
         return self.settings.api in (api, "litellm")
 
     @abstractmethod
-    def send(self, request: Outgoing) -> AbstractAsyncContextManager[Incoming]:
-        """Raises UpstreamFault. Leaving the context early hangs up on the provider."""
-
-    @asynccontextmanager
-    async def within(self, wait: str) -> AsyncIterator[None]:
-        """Bound a wait by one of `timeouts`."""
-        timeout = asyncio.timeout(getattr(self.settings.timeouts, wait))
-        try:
-            async with timeout:
-                yield
-        except TimeoutError:
-            if timeout.expired():
-                raise self.timed_out(wait) from None
-            raise
+    async def send(self, request: Outgoing) -> Incoming:
+        """Raises UpstreamFault. The caller is to close the reply."""
 
     def timed_out(self, timeout: str) -> UpstreamFault:
         return UpstreamFault("timeout", f"Upstream `{self.name}` timed out (`{timeout}`).", 504)
+
+
+class Within:
+    """Bounds a wait by one of an upstream's `timeouts`."""
+
+    def __init__(self, upstream: Upstream, wait: str) -> None:
+        self._upstream, self._wait = upstream, wait
+        self._timeout = asyncio.timeout(getattr(upstream.settings.timeouts, wait))
+
+    def __aenter__(self) -> Awaitable[object]:
+        return self._timeout.__aenter__()
+
+    async def __aexit__(self, *failure: Any) -> None:
+        try:
+            await self._timeout.__aexit__(*failure)
+        except TimeoutError:
+            raise self._upstream.timed_out(self._wait) from None

@@ -14,7 +14,7 @@ from handrail.codec import Json, dumps, loads
 from handrail.errors import Refusal, UpstreamFault, cut_short
 from handrail.policy.config import UpstreamSettings
 from handrail.upstreams.headers import for_client
-from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
+from handrail.upstreams.upstream import Incoming, Outgoing, Upstream, Within
 from handrail_validators.extras import NO_CALLS_HOME
 
 # litellm takes a request's fields and its own settings, such as `api_base`, as one set of keyword
@@ -64,8 +64,7 @@ class LitellmUpstream(Upstream):
         longest = max(timeouts.first_byte, timeouts.idle) + 1  # Ours are to fire first.
         self._options = {"drop_params": True, "max_retries": 0, "timeout": longest} | options
 
-    @asynccontextmanager
-    async def send(self, request: Outgoing) -> AsyncIterator[Incoming]:
+    async def send(self, request: Outgoing) -> Incoming:
         if request.path not in _CALLS or request.body is None:
             message = f"Upstream `{self.name}` cannot serve /v1{request.path}."
             raise Refusal(404, "unknown_route", message)
@@ -74,7 +73,7 @@ class LitellmUpstream(Upstream):
         arguments |= self._options | ({"api_key": request.key} if request.key else {})
         reply, first, streamed = None, b"", request.body.get("stream")
         try:
-            async with self._translated("first_byte"):
+            async with _translated(self, "first_byte"):
                 # litellm changes what it is given, and the request may be sent again.
                 reply = await getattr(self._litellm, function)(**loads(dumps(arguments)))
                 if not streamed:
@@ -84,32 +83,48 @@ class LitellmUpstream(Upstream):
                     first += chunk
                     if not any(opening in chunk for opening in _OPENINGS):
                         break
-            yield Incoming({}, self._chunks(first, reply if streamed else None))
-        finally:
-            with suppress(Exception):
-                await asyncio.shield(_inner(reply).aclose())
+        except BaseException:
+            await _close(reply)
+            raise
+        return _Reply(self, first, reply if streamed else None)
 
-    async def _chunks(self, chunk: bytes, stream: Any) -> AsyncIterator[bytes]:
-        while chunk:
-            yield chunk
-            async with self._translated("idle"):
-                chunk = await _next_chunk(stream) if stream else b""
 
-    @asynccontextmanager
-    async def _translated(self, wait: str) -> AsyncIterator[None]:
-        async with self.within(wait):
-            try:
-                yield
-            except UpstreamFault:
-                raise
-            except Exception as error:
-                status = getattr(error, "status_code", None)
-                status = status if isinstance(status, int) and 400 <= status < 600 else 502
-                message = str(error).partition("\nTraceback")[0][:2000]
-                fault = UpstreamFault("provider_error", message, status)
-                headers = getattr(error, "litellm_response_headers", None) or {}
-                fault.headers = for_client(headers)
-                raise fault from None
+class _Reply(Incoming):
+    def __init__(self, upstream: Upstream, first: bytes, stream: Any) -> None:
+        self.headers = {}
+        self._upstream, self._first, self._stream = upstream, first, stream
+
+    async def more(self) -> bytes:
+        first, self._first = self._first, b""
+        if first or not self._stream:
+            return first
+        async with _translated(self._upstream, "idle"):
+            return await _next_chunk(self._stream)
+
+    async def aclose(self) -> None:
+        await _close(self._stream)
+
+
+async def _close(stream: Any) -> None:
+    with suppress(Exception):
+        await asyncio.shield(_inner(stream).aclose())
+
+
+@asynccontextmanager
+async def _translated(upstream: Upstream, wait: str) -> AsyncIterator[None]:
+    async with Within(upstream, wait):
+        try:
+            yield
+        except UpstreamFault:
+            raise
+        except Exception as error:
+            status = getattr(error, "status_code", None)
+            status = status if isinstance(status, int) and 400 <= status < 600 else 502
+            message = str(error).partition("\nTraceback")[0][:2000]
+            fault = UpstreamFault("provider_error", message, status)
+            headers = getattr(error, "litellm_response_headers", None) or {}
+            fault.headers = for_client(headers)
+            raise fault from None
 
 
 def _as_json(value: Any) -> Any:

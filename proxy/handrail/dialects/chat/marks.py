@@ -1,6 +1,7 @@
 """What the Chat reader tells the Chat writer, through the gate, besides text and calls."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from handrail.codec import Json
 
@@ -30,13 +31,15 @@ class Spelling:
     fields: Json
 
 
-@dataclass(frozen=True, slots=True)
-class Lane:
+class Lane(NamedTuple):
     """Where the text that follows belongs."""
 
     field: str = "content"
     part: Json | None = None
     """If it goes in a list of parts: the other fields of its part."""
+
+
+CONTENT = Lane()
 
 
 @dataclass(slots=True)

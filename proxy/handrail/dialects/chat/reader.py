@@ -5,7 +5,16 @@ from typing import Any
 
 from handrail.codec import Json
 from handrail.dialects.chat.calls import CallAssembler, call_of
-from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.chat.marks import (
+    CONTENT,
+    UNSTATED,
+    Envelope,
+    Extras,
+    Finish,
+    Lane,
+    Spelling,
+    Usage,
+)
 from handrail.dialects.dialect import Reader, Request
 from handrail.dialects.error_shapes import provider_error
 from handrail.dialects.provider_ids import ids_at
@@ -18,13 +27,12 @@ _TEXT_FIELDS = ("content", "text", "reasoning", "reasoning_content")
 _MOST_CHOICES = 128
 _NORMAL_ENDS = ("stop", "tool_calls", "function_call")
 _CUT_OFF = ("length", "model_length", "content_filter")
-_CONTENT = Lane("content")
 
 
 @dataclass(slots=True)
 class _Choice:
     index: int
-    lane: Lane = _CONTENT
+    lane: Lane = CONTENT
     calls: CallAssembler = field(default_factory=CallAssembler)
     legacy_call: CallAssembler = field(default_factory=CallAssembler)
     annotations: list[Json] = field(default_factory=list)
@@ -106,11 +114,12 @@ class ChatReader(Reader):
         resumed = choice.reason and delta.get("tool_calls")
         choice.reason = reason or (UNSTATED if resumed else choice.reason)
         spelling = None
-        if choice.reason or wire != choice.extras:
+        if wire != choice.extras or (choice.reason and wire):
             spelling = {key: wire.pop(key) for key in _SPELLING if wire.get(key)}
             self._read_extras(choice, wire, events)
+        delta.pop("role", None)
         content = delta.get("content")
-        if content and len(delta) == 1 and choice.lane is _CONTENT and type(content) is str:
+        if content and len(delta) == 1 and choice.lane is CONTENT and type(content) is str:
             events.append(Text(content, index))
         elif delta:
             self._read_delta(choice, delta, events)
@@ -128,11 +137,11 @@ class ChatReader(Reader):
             events.append(Passing(Extras(fields, {}), _holding_text(fields), choice.index))
 
     def _read_delta(self, choice: _Choice, delta: Json, events: list[Event]) -> None:
-        delta.pop("role", None)
         for key in ("function_call", "audio"):
             if key in delta and is_blank(delta[key]):
                 delta[key] = None
-        self.issued.update(ids_at(delta, "audio.id"))
+        if delta.get("audio"):
+            self.issued.update(ids_at(delta, "audio.id"))
         own = ("content", "refusal", "tool_calls", "function_call", "annotations")
         taken = {key: delta.pop(key) for key in own if delta.get(key)}
         for key, value in delta.items():
@@ -165,7 +174,7 @@ class ChatReader(Reader):
             if (lane := Lane(name, part)) != choice.lane:
                 if name != choice.lane.field:
                     events.append(Break(choice.index))
-                choice.lane = _CONTENT if lane == _CONTENT else lane
+                choice.lane = CONTENT if lane == CONTENT else lane
                 events.append(Passing(lane, None, choice.index, refusal=name == "refusal"))
             events.append(Text(text, choice.index))
 

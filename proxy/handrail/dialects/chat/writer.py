@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from handrail.codec import Json
 from handrail.dialects.chat.body import merged
 from handrail.dialects.chat.calls import with_source
-from handrail.dialects.chat.marks import UNSTATED, Envelope, Extras, Finish, Lane, Spelling, Usage
+from handrail.dialects.chat.marks import (
+    CONTENT,
+    UNSTATED,
+    Envelope,
+    Extras,
+    Finish,
+    Lane,
+    Spelling,
+    Usage,
+)
 from handrail.dialects.dialect import Request, Writer
 from handrail.dialects.offsets import Offsets
 from handrail.dialects.wire import add_usage, mapping
@@ -17,7 +26,7 @@ _IDENTITY = ("id", "created", "model")
 @dataclass(slots=True)
 class _Choice:
     index: int
-    lane: Lane = field(default_factory=Lane)
+    lane: Lane = CONTENT
     offsets: Offsets = field(default_factory=Offsets)
     extras: Json = field(default_factory=dict)
     spelling: list[Json] = field(default_factory=list)
@@ -49,7 +58,7 @@ class ChatWriter(Writer):
                 self._chunk(choice, {})
             if choice.finish:
                 choice.extras |= choice.finish.extras
-            if not choice.changed:
+            if choice.spelling and not choice.changed:
                 choice.extras |= merged(choice.spelling)
             self._chunk(choice, {}, _finish_reason(choice))["handrail"] = receipt
         if self._usage and self._usage_chunk:
@@ -65,6 +74,8 @@ class ChatWriter(Writer):
         match event:
             case Text():
                 self._text(choice, event.text, None)
+            case Passing():
+                self._mark(choice, event.wire)
             case Replacement():
                 choice.changed = True
                 self._text(choice, event.text, event.length)
@@ -72,28 +83,30 @@ class ChatWriter(Writer):
                 self._call(choice, event)
             case Notice():
                 self._notice(choice, event)
-            case Passing(Envelope(fields)):
+
+    def _mark(self, choice: _Choice, mark: object) -> None:
+        match mark:
+            case Extras():
+                choice.extras |= mark.choice
+                if mark.delta:
+                    self._chunk(choice, mark.delta)
+            case Envelope():
                 # Azure's filter chunks have an empty id, and later rounds have another.
                 identity = {key: self._head[key] for key in _IDENTITY if self._head.get(key)}
                 self._unsent = self._head | self._unsent
-                self._head = fields | identity | {"object": "chat.completion.chunk"}
+                self._head = mark.fields | identity | {"object": "chat.completion.chunk"}
                 self._head.pop("handrail", None)
-            case Passing(Extras(extras, delta)):
-                choice.extras |= extras
-                if delta:
-                    self._chunk(choice, delta)
-            case Passing(Spelling(fields)) if self._editable:
-                choice.spelling.append(fields)
-            case Passing(Spelling(fields)):
-                choice.extras |= fields
-                self._chunk(choice, {})
-            case Passing(Lane() as mark):
-                choice.lane = mark
-            case Passing(Finish() as mark):
+            case Finish():
                 self._end_round(choice, mark)
-            case Passing(Usage(counts, apart)):
-                if self._usage_chunk or not (apart and self._streamed):
-                    self._usage = add_usage(self._usage, counts)
+            case Usage() if self._usage_chunk or not (mark.apart and self._streamed):
+                self._usage = add_usage(self._usage, mark.counts)
+            case Spelling() if self._editable:
+                choice.spelling.append(mark.fields)
+            case Spelling():
+                choice.extras |= mark.fields
+                self._chunk(choice, {})
+            case Lane():
+                choice.lane = mark
 
     def _end_round(self, choice: _Choice, finish: Finish) -> None:
         annotations = []
@@ -106,7 +119,7 @@ class ChatWriter(Writer):
         if annotations:
             self._chunk(choice, {"annotations": annotations})
         choice.changed |= choice.finish is not None
-        choice.finish, choice.lane = finish, Lane()
+        choice.finish, choice.lane = finish, CONTENT
         if written := choice.offsets.written - len(choice.separator):
             choice.separator, choice.offsets = "\n\n", Offsets(written + 2)
 

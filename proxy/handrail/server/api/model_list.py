@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import aclosing
 
 from handrail.codec import Json, loads
 from handrail.dialects.wire import mapping, objects, string
@@ -45,7 +46,7 @@ async def _models_of(upstream: Upstream, key: str | None) -> list[Json] | Upstre
     query = "limit=1000" if upstream.settings.api == "anthropic" else ""
     request = Outgoing("/models", query=query, key=key)
     try:
-        async with asyncio.timeout(_SECONDS), upstream.send(request) as incoming:
+        async with asyncio.timeout(_SECONDS), aclosing(await upstream.send(request)) as incoming:
             return objects(mapping(loads(await incoming.read(_LARGEST_LIST))).get("data"))
     except UpstreamFault as fault:
         return fault

@@ -9,8 +9,9 @@ from handrail.dialects.wire import tokens_reported
 from handrail.gate.gate import enter
 from handrail.guards.lineup import Lineup
 from handrail.server.proxy.admission import admit, context_of, route
-from handrail.server.proxy.providers import Provider, first_to_answer
+from handrail.server.proxy.providers import first_to_answer
 from handrail.server.proxy.visit import Visit
+from handrail.upstreams.upstream import Incoming
 
 _LARGEST_REPLY = 256 * 2**20  # 2,048 embeddings of 3,072 dimensions, as JSON, take about half.
 
@@ -38,11 +39,12 @@ async def pass_through(way: Route, visit: Visit, body: Json) -> None:
     else:
         upstreams = route(visit, model_of(body))
 
-    async def attempt(provider: Provider) -> tuple[bytes, dict[str, str]]:
-        async with provider.ask(way.path, body, {}) as incoming:
-            return await incoming.read(_LARGEST_REPLY), incoming.headers
+    async def read(incoming: Incoming) -> tuple[bytes, dict[str, str]]:
+        return await incoming.read(_LARGEST_REPLY), incoming.headers
 
-    reply, headers = await first_to_answer(visit, upstreams, attempt)
+    reply, headers = await first_to_answer(
+        visit, upstreams, lambda provider: provider.ask(way.path, body, {}, read)
+    )
     visit.summary.tokens = (tokens_reported(reply), 0)
     await visit.record("completed")
     await visit.client.respond(200, reply, headers | {"x-handrail-id": visit.receipt.id})

@@ -1,7 +1,7 @@
 """One request's dealings with providers: its headers, aliases and fallbacks."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from time import perf_counter
 from typing import TypeVar
@@ -12,7 +12,7 @@ from handrail.dialects.extras import LASTING, send_with
 from handrail.errors import UpstreamFault
 from handrail.server.proxy.visit import Visit
 from handrail.upstreams.headers import for_provider
-from handrail.upstreams.upstream import Incoming, Outgoing, Upstream
+from handrail.upstreams.upstream import Incoming, Outgoing, Upstream, Within
 
 T = TypeVar("T")
 
@@ -25,8 +25,9 @@ class Provider:
         self.rejected: set[str] = set()
         """The extras that it would not take."""
 
-    @asynccontextmanager
-    async def ask(self, path: str, body: Json, extras: Json) -> AsyncIterator[Incoming]:
+    async def ask(
+        self, path: str, body: Json, extras: Json, read: Callable[[Incoming], Awaitable[T]]
+    ) -> T:
         """`extras` are fields that we can do without, if this provider rejects them."""
         visit, upstream = self._visit, self._upstream
         key, own_key = visit.credentials.key, visit.credentials.provider_key
@@ -38,23 +39,24 @@ class Provider:
         request = Outgoing(path, body | {"model": model}, headers, query, own_key)
         visit.summary.upstream, started = upstream.name, perf_counter()
         try:
-            async with upstream.within("total"), AsyncExitStack() as stack:
-                yield await self._open(stack, request, extras, (upstream.name, path, model))
+            async with Within(upstream, "total"):
+                incoming = await self._send(request, extras, (upstream.name, path, model))
+                async with aclosing(incoming):
+                    return await read(incoming)
         except UpstreamFault as fault:
             visit.worker.metrics.upstream_failed(upstream.name, fault)
             raise
         finally:
             visit.summary.upstream_seconds += perf_counter() - started
 
-    async def _open(
-        self, stack: AsyncExitStack, request: Outgoing, extras: Json, kind: tuple[str, str, str]
-    ) -> Incoming:
+    async def _send(self, request: Outgoing, extras: Json, kind: tuple[str, str, str]) -> Incoming:
+        if not extras:
+            return await self._upstream.send(request)
         remembered = self._visit.worker.rejected_extras
         self.rejected.update(remembered.get(kind, ()))
 
-        async def send(kept: Json) -> Incoming:
-            extended = replace(request, body=(request.body or {}) | kept) if kept else request
-            return await stack.enter_async_context(self._upstream.send(extended))
+        def send(kept: Json) -> Awaitable[Incoming]:
+            return self._upstream.send(replace(request, body=(request.body or {}) | kept))
 
         incoming = await send_with(extras, self.rejected, send)
         if self.rejected & LASTING and len(remembered) < _MOST_REMEMBERED:

@@ -49,24 +49,27 @@ class Rounds:
         visit, request, relay = self._visit, self._request, self.relay
         if self.must_ask_again and request.streamed:
             await visit.client.write(relay.take())
-        async with self.provider.ask(visit.dialect.path, request.body, self._extras) as incoming:
-            visit.client.pass_on(incoming.headers | {"x-handrail-id": visit.receipt.id})
-            if request.streamed:
-                visit.client.expect_stream(relay, visit.worker.limits.keepalive_seconds)
-            try:
-                await self._pump(incoming)
-            except UpstreamFault:
-                if released := relay.take():
-                    await visit.client.write(released)
-                raise
-            finally:
-                visit.summary.tokens = relay.tokens
+        await self.provider.ask(visit.dialect.path, request.body, self._extras, self._read)
         cost = max(relay.size * ENCODING, self._least_cost)
         self.must_ask_again = await visit.drive(relay.close(), cost)
 
+    async def _read(self, incoming: Incoming) -> None:
+        visit, relay = self._visit, self.relay
+        visit.client.pass_on(incoming.headers | {"x-handrail-id": visit.receipt.id})
+        if self._request.streamed:
+            visit.client.expect_stream(relay, visit.worker.limits.keepalive_seconds)
+        try:
+            await self._pump(incoming)
+        except UpstreamFault:
+            if released := relay.take():
+                await visit.client.write(released)
+            raise
+        finally:
+            visit.summary.tokens = relay.tokens
+
     async def _pump(self, incoming: Incoming) -> None:
         client, relay = self._visit.client, self.relay
-        async for chunk in incoming.chunks:
+        while chunk := await incoming.more():
             size = relay.unread + len(chunk)
             if is_slow(size * READING):
                 size -= _FRAMING * chunk.count(b"data:")
@@ -92,5 +95,5 @@ async def _linger(incoming: Incoming) -> None:
     """The reply is complete. Reading to the end of the body lets its connection be used again."""
     with suppress(TimeoutError, UpstreamFault):
         async with asyncio.timeout(_LINGER_SECONDS):
-            async for _ in incoming.chunks:
+            while await incoming.more():
                 pass
