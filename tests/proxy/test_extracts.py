@@ -107,7 +107,10 @@ def test_a_new_title_or_format_makes_them_stale(database, parsed, monkeypatch):
     assert len(parsed) == 4
 
 
-def test_vectors_are_attached_with_nothing_parsed(database, parsed):
+@pytest.mark.parametrize("held", [0, 1000])
+def test_vectors_are_attached_with_nothing_parsed(database, parsed, monkeypatch, held):
+    monkeypatch.setattr(shelf, "_MOST_HELD", held)
+
     def embedder(texts):
         return np.array([[len(text), 1] for text in texts], np.int8)
 
@@ -117,7 +120,7 @@ def test_vectors_are_attached_with_nothing_parsed(database, parsed):
     library = load(database)
     VectorKeeper(embedder, store).attach("acme", library)
     assert (parsed, library.vectors.complete) == ([], True)
-    sentences = [library.vectors.rows_of(n)[1, 0] for n in range(len(library.passages))]
+    sentences = [library.vectors.rows_of(n)[2] for n in range(len(library.passages))]
     assert sentences == [len(passage.text) for passage in library.passages]
 
 
@@ -129,6 +132,18 @@ def test_workers_map_one_file_which_goes_when_they_let_go(database, tmp_path):
     del shared[0]
     assert not list(folder.iterdir())
     assert np.array_equal(shared[0], array)
+
+
+@pytest.mark.parametrize(("folder", "files"), [(None, 0), ("indexes", 1), ("absent", 0)])
+def test_what_is_stowed_reads_the_same_wherever_it_lies(database, tmp_path, folder, files):
+    (tmp_path / "indexes").mkdir()
+    content = memoryview(bytes(range(256)) * 2**17)
+    own = StoredShelf(DocumentStore(database), "a", folder and tmp_path / folder)
+    readers = [own.stow(content) for _ in range(2)]
+    assert len(list((tmp_path / "indexes").iterdir())) == files
+    del readers[0]
+    assert not list((tmp_path / "indexes").iterdir())
+    assert [readers[0](*span) for span in [(258, 260), (7, 7), (1, 2)]] == [b"\2\3", b"", b"\1"]
 
 
 def test_a_replaced_library_is_freed_without_the_collector(database, request):
@@ -161,4 +176,4 @@ def test_the_format_number_rises_when_extracts_change():
     """Stores hold extracts of this format. If the digest changes, raise `FORMAT` too."""
     versions = sorted(LIBRARY.documents, key=str)
     made = [column for d in versions for extract in EXTRACTS for column in extract.of(d)]
-    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (2, "fc52112b5b6281e4")
+    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (3, "6b84c45bb96bcb38")

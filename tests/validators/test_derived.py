@@ -50,6 +50,17 @@ def test_all_else_is_freed_at_once(request):
     assert not rules.is_parsed
 
 
+def test_a_parse_that_ends_second_gives_way_to_the_first():
+    rules, both = version(RULES), threading.Barrier(2, timeout=30)
+
+    def build(_):
+        return [both.wait()]
+
+    with ThreadPoolExecutor(2) as pool:
+        one, other = pool.map(rules.derived, [build, build])
+    assert one is other
+
+
 def test_a_long_parse_goes_on_when_those_who_wait_for_it_run_out_of_time(monkeypatch):
     begun, may_end, read = threading.Semaphore(0), threading.Event(), document.read_outline
 

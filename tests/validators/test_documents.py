@@ -76,14 +76,6 @@ def test_a_clause_is_real_however_its_publisher_numbers_it(markdown, real, inven
     assert found == real.split()
 
 
-def test_a_parse_that_ends_second_gives_way_to_the_first():
-    """`cached_property` lets two threads run its function."""
-    document = Document("d", "D", "1", date.min, "# A\n\nText.")
-    outline, passages = document.outline, document.passages
-    assert Document.outline.__get__(document) is outline
-    assert Document.passages.__get__(document) is passages
-
-
 def test_terms_whose_hashes_nearly_agree_keep_their_own_passages(monkeypatch):
     monkeypatch.setattr(keywords, "hash_of", {"cat": 1, "dog": 0, "hen": -1}.get)
     index = keywords.KeywordIndex.of(["cat dog", "dog hen", "cat"])

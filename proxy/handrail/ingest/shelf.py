@@ -1,13 +1,12 @@
-"""Keeps a tenant's extracts in the store, and its indexes in files that all workers map."""
+"""Keeps a tenant's extracts in the store, and its indexes in files that all workers share."""
 
 import hashlib
 import logging
 import mmap
 import struct
-import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import cast
 
 import numpy as np
 
+from handrail.ingest.index_files import Stowed, mapped
 from handrail.store.database import StoreError
 from handrail.store.documents import DocumentStore
 from handrail.store.extracts import Label
@@ -23,6 +23,8 @@ from handrail_validators.documents.extracts import EXTRACTS, FORMAT
 from handrail_validators.documents.shelf import A, Extract, Shelf
 
 _BATCH = 50
+_MOST_HELD = 16 * 2**20
+"""Bytes. More that is stowed goes to a file."""
 
 log = logging.getLogger("handrail")
 
@@ -49,25 +51,25 @@ class StoredShelf(Shelf):
             yield from (_unpacked(found[label], len(extract.types)) for label in batch)
 
     def share(self, array: A) -> A:
-        """Each worker joins its own. The file is named for its content, so equal ones are one."""
-        if self._folder is None or array.nbytes < mmap.PAGESIZE:
-            return array
-        try:
-            mapped = _mapped(self._folder / hashlib.sha256(array.data).hexdigest(), array.data)
-        except OSError as error:
-            log.warning("an index is not shared", extra={"fields": {"problem": str(error)}})
-            return array
-        return cast(A, np.frombuffer(mapped, array.dtype).reshape(array.shape))
+        if self._folder and array.nbytes >= mmap.PAGESIZE:
+            with _or_in_memory():
+                content = mapped(self._folder, array.data)
+                return cast(A, np.frombuffer(content, array.dtype).reshape(array.shape))
+        return array
+
+    def stow(self, content: memoryview) -> Callable[[int, int], bytes]:
+        if content.nbytes > _MOST_HELD:
+            with _or_in_memory():
+                return Stowed(self._folder, content).read
+        return super().stow(content)
 
     def _make(
         self, extracts: Sequence[Extract], documents: Sequence[Document]
     ) -> dict[Label, bytes]:
-        made = {}
+        made: dict[Label, bytes] = {}
         for document in documents:
-            parsed = replace(document)  # So that what is parsed does not stay in memory.
-            for extract in extracts:
-                made[self._label(extract, document)] = _packed(extract.of(parsed))
-            parsed.kept.forget()  # It refers to itself, and the collector is off at the start.
+            with parsed_apart(document) as parsed:
+                made |= {self._label(e, document): _packed(e.of(parsed)) for e in extracts}
         with suppress(StoreError):  # A store that takes no writes can still be read.
             self._store.save(self._tenant, made.items())
         return made
@@ -79,6 +81,22 @@ class StoredShelf(Shelf):
         return Label(str(document), extract.name, self._sources[document])
 
 
+@contextmanager
+def parsed_apart(document: Document) -> Iterator[Document]:
+    """A copy, whose parse is let go afterwards. The collector is off while a server starts."""
+    copy = replace(document)
+    yield copy
+    copy.kept.forget()
+
+
+@contextmanager
+def _or_in_memory() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        log.warning("an index stays in memory", extra={"fields": {"problem": str(error)}})
+
+
 def _packed(columns: Sequence[bytes]) -> bytes:
     return b"".join([struct.pack(f"<{len(columns)}Q", *map(len, columns)), *columns])
 
@@ -87,16 +105,3 @@ def _unpacked(content: bytes, count: int) -> list[bytes]:
     sizes = struct.Struct(f"<{count}Q")
     bounds = accumulate(sizes.unpack_from(content), initial=sizes.size)
     return [content[start:end] for start, end in pairwise(bounds)]
-
-
-def _mapped(path: Path, content: memoryview) -> mmap.mmap:
-    """The first worker to let go of it removes the name. The others keep what they mapped."""
-    if not path.exists():
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(content)
-            draft.flush()
-            path.hardlink_to(draft.name)
-    with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    weakref.finalize(mapped, path.unlink, missing_ok=True).atexit = False
-    return mapped

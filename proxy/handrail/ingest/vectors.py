@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from handrail.embedding import Embedder
+from handrail.ingest.shelf import parsed_apart
 from handrail.store.documents import DocumentStore
 from handrail_validators.documents.document import Document, Passage
 from handrail_validators.documents.library import Library
@@ -41,9 +41,9 @@ class VectorKeeper:
         for rows in self._rows(tenant, distinct.tolist()):
             joined += rows
             bounds.append(len(joined) // self._width)
-        matrix = library.shelf.share(np.frombuffer(joined, np.int8).reshape(-1, self._width))
+        matrix = np.frombuffer(joined, np.int8).reshape(-1, self._width)
         spans = np.column_stack([bounds[:-1], bounds[1:]]).astype(np.intp)[sharing]
-        library.vectors = VectorIndex(self._embedder, matrix, spans)
+        library.vectors = VectorIndex(self._embedder, matrix, spans, library.shelf)
         self._attached[tenant] = _Attached(digests, library.vectors)
 
     def embed(self, tenant: str, library: Library) -> Iterator[tuple[int, int]]:
@@ -68,7 +68,7 @@ class VectorKeeper:
         positions = {digest: position for position, digest in enumerate(held.tolist())}
         for at in range(0, len(digests), _FETCHED):
             batch = {
-                digest.hex(): index.rows_of(positions[digest]).tobytes()
+                digest.hex(): index.rows_of(positions[digest])
                 if index and digest in positions
                 else b""
                 for digest in digests[at : at + _FETCHED]
@@ -95,8 +95,9 @@ def _passages(
         own = digests.of(library.numbers[document]).tolist()
         if lacking.isdisjoint(own):
             continue
-        parsed = replace(document)  # So that what is parsed does not stay in memory.
-        for digest, passage in zip(own, parsed.passages, strict=True):
+        with parsed_apart(document) as parsed:
+            passages = parsed.passages
+        for digest, passage in zip(own, passages, strict=True):
             if digest in lacking:
                 lacking.remove(digest)
                 yield digest.hex(), passage

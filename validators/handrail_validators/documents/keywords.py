@@ -30,10 +30,11 @@ def hash_of(text: str) -> int:
 
 
 def _postings(passages: Iterable[str]) -> list[list[int]]:
-    """Each term of each passage, how often it is there, and how many terms each passage has."""
+    """Each term of each passage and how often it is there; each passage's terms, and its words."""
     counts = [Counter(terms(passage)) for passage in passages]
     hashes = [hash_of(term) for found in counts for term in found]
-    return [hashes, [n for found in counts for n in found.values()], list(map(len, counts))]
+    repeats = [n for found in counts for n in found.values()]
+    return [hashes, repeats, list(map(len, counts)), [found.total() for found in counts]]
 
 
 def _of_version(document: Document) -> list[list[int]]:
@@ -45,25 +46,31 @@ def _of_version(document: Document) -> list[list[int]]:
     ]
 
 
-KEYWORDS = Extract("keywords", ("<i8", "<u2", "<i4", "<i8", "<i4"), _of_version)
+KEYWORDS = Extract("keywords", ("<i8", "<u2", "<i4", "<i4", "<i8", "<i4"), _of_version)
 
 
-def _order_of(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """As `argsort`. numpy sorts values many times as fast, so each carries its own position."""
+def _sorted(hashes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """With `argsort`. numpy sorts values many times as fast, so each carries its own position."""
     low_bits = 2 ** len(hashes).bit_length() - 1
     order: NDArray[np.int64] = hashes & ~low_bits
     order |= np.arange(len(hashes), dtype=np.int32)
     order.sort()
     order &= low_bits
-    return order[np.argsort(hashes[order], kind="stable")]  # Some may differ only in those bits.
+    in_order = hashes[order]
+    if (in_order[1:] < in_order[:-1]).any():  # Some differ only in those bits.
+        order = order[np.argsort(in_order, kind="stable")]
+        in_order = hashes[order]
+    return in_order, order
 
 
 class _Lexicon(dict[str, slice]):
     """Where each term's postings lie. It remembers those that it is asked for, up to a limit."""
 
-    def __init__(self, hashes: NDArray[Any]) -> None:
-        self._terms, holders = np.unique(hashes, return_counts=True)
-        self._starts = np.concatenate([[0], np.cumsum(holders)])
+    def __init__(self, in_order: NDArray[np.int64]) -> None:
+        is_edge = np.ones(len(in_order) + 1, bool)
+        is_edge[1:-1] = in_order[1:] != in_order[:-1]
+        self._starts = np.flatnonzero(is_edge)
+        self._terms = in_order[self._starts[:-1]]
 
     def __missing__(self, term: str) -> slice:
         wanted = hash_of(term)
@@ -77,18 +84,20 @@ class _Lexicon(dict[str, slice]):
 
 
 class KeywordIndex:
-    def __init__(self, hashes: NDArray[Any], repeats: NDArray[Any], sizes: NDArray[Any]) -> None:
+    def __init__(
+        self, hashes: NDArray[Any], repeats: NDArray[Any], sizes: NDArray[Any], words: NDArray[Any]
+    ) -> None:
         self.size = len(sizes)
-        passages = np.repeat(np.arange(self.size, dtype=np.int32), sizes)
-        words = np.bincount(passages, repeats, self.size)
-        norms = _K1 * (1 - _B + _B * words / (words.mean() if passages.size else 1))
-        order = _order_of(hashes)
-        self._passages, self._frequencies = passages[order], np.empty(len(order), np.float32)
+        in_order, order = _sorted(hashes)
+        self._lexicon = _Lexicon(in_order)
+        del in_order
+        norms = _K1 * (1 - _B + _B * words / (words.mean() if order.size else 1))
+        self._passages = np.repeat(np.arange(self.size, dtype=np.int32), sizes)[order]
+        self._frequencies = np.empty(len(order), np.float32)
         for at in range(0, len(order), _AT_ONCE):
             part = slice(at, at + _AT_ONCE)
             times = repeats[order[part]].astype(np.float32)
             self._frequencies[part] = times * (_K1 + 1) / (times + norms[self._passages[part]])
-        self._lexicon = _Lexicon(hashes)
 
     @staticmethod
     def of(passages: Iterable[str]) -> "KeywordIndex":
@@ -119,8 +128,8 @@ class KeywordIndex:
 
 class LibraryIndex(KeywordIndex):
     def __init__(self, documents: Sequence[Document], shelf: Shelf) -> None:
-        hashes, repeats, sizes, headings, lengths = shelf.columns(KEYWORDS, documents)
-        super().__init__(hashes.values, repeats.values, sizes.values)
+        hashes, repeats, sizes, words, headings, lengths = shelf.columns(KEYWORDS, documents)
+        super().__init__(hashes.values, repeats.values, sizes.values, words.values)
         self._passages = shelf.share(self._passages)
         self._frequencies = shelf.share(self._frequencies)
         self.bounds, self.counts = sizes.bounds, sizes.counts

@@ -50,6 +50,10 @@ class Shelf:
         """An equal array, which nobody may change, and which other processes may hold too."""
         return array
 
+    def stow(self, content: memoryview) -> Callable[[int, int], bytes]:
+        """What reads it from a start to an end. Only a little is ever wanted at once."""
+        return lambda start, end: content[start:end].tobytes()
+
     def columns(self, extract: Extract, documents: Sequence[Document]) -> list[Column]:
         joined = [(bytearray(), [0], np.dtype(kind)) for kind in extract.types]
         for parts in self.take(extract, documents):

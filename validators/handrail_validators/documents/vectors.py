@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from handrail_validators.documents.document import Passage
 from handrail_validators.documents.keywords import Scores
+from handrail_validators.documents.shelf import Shelf
 from handrail_validators.text.sentences import sentences
 
 Vectors = NDArray[np.int8]
@@ -24,12 +25,16 @@ def texts_to_embed(passage: Passage) -> list[str]:
 
 
 class VectorIndex:
-    def __init__(self, embed: Embed, rows: Vectors, spans: NDArray[np.intp]) -> None:
+    def __init__(
+        self, embed: Embed, rows: Vectors, spans: NDArray[np.intp], shelf: Shelf | None = None
+    ) -> None:
         """`spans` says where each passage's rows start and end. Until embedded, it has none."""
-        self._embed, self._rows, self._spans = embed, rows, spans
+        shelf = shelf or Shelf()
+        self._embed, self._spans, self._width = embed, spans, rows.shape[1]
         self._embedded = np.flatnonzero(spans[:, 0] < spans[:, 1])
         # Versions share most of their passages, and so their rows.
-        self._firsts, self._sharing = np.unique(spans[self._embedded, 0], return_inverse=True)
+        firsts, self._sharing = np.unique(spans[self._embedded, 0], return_inverse=True)
+        self._wholes, self._read = shelf.share(rows[firsts]), shelf.stow(rows.ravel().data)
         self.complete = len(self._embedded) == len(spans)
 
     def query(self, text: str) -> Scores:
@@ -38,17 +43,17 @@ class VectorIndex:
 
     def scores(self, query: Scores) -> Scores:
         """Cosines, for every passage; 0 for one that is not yet embedded."""
-        cosines = np.empty(len(self._firsts), np.float32)
+        cosines = np.empty(len(self._wholes), np.float32)
         for at in range(0, len(cosines), _AT_ONCE):
-            rows = self._rows[self._firsts[at : at + _AT_ONCE]]
-            cosines[at : at + _AT_ONCE] = rows.astype(np.float32) @ query
+            part = slice(at, at + _AT_ONCE)
+            cosines[part] = self._wholes[part].astype(np.float32) @ query
         scores = np.zeros(len(self._spans), np.float32)
         scores[self._embedded] = cosines[self._sharing]
         return scores
 
-    def rows_of(self, passage: int) -> Vectors:
+    def rows_of(self, passage: int) -> bytes:
         start, end = self._spans[passage].tolist()
-        return self._rows[start:end]
+        return self._read(start * self._width, end * self._width)
 
     def best_sentence(self, query: Scores, passage: int) -> float:
         return float(self.best_sentences(query, [passage])[0])
@@ -57,9 +62,10 @@ class VectorIndex:
         """For each, the cosine of its nearest sentence; 0 if it is not yet embedded."""
         starts, ends = self._spans[list(passages)].T
         starts = starts + (ends - starts > 1)  # Past the row of the whole passage.
+        parts = map(self._read, (starts * self._width).tolist(), (ends * self._width).tolist())
+        rows = np.frombuffer(b"".join(parts), np.int8).reshape(-1, self._width)
         sizes = ends - starts
         offsets = sizes.cumsum() - sizes
-        rows = self._rows[np.arange(sizes.sum()) + (starts - offsets).repeat(sizes)]
         cosines = np.zeros(len(sizes), np.float32)
         cosines[sizes > 0] = np.maximum.reduceat(
             rows.astype(np.float32) @ query, offsets[sizes > 0]
