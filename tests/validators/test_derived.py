@@ -66,18 +66,17 @@ def test_a_long_parse_goes_on_when_those_who_wait_for_it_run_out_of_time(monkeyp
 
     def slowly(text):
         begun.release()
-        while not may_end.wait(0.01):
-            pass
+        may_end.wait(30)
         return read(text)
 
     monkeypatch.setattr(document, "read_outline", slowly)
     rules = version(LONG)
     with ThreadPoolExecutor(1) as pool:
         for _ in range(2):
-            clock = Clock()
+            clock = Clock(0.1)
             waiting = pool.submit(clock.run, "citations", lambda: rules.outline)
             while not (may_end.wait(0.05) or waiting.done()):
-                clock.stop_after(0.1)
+                clock.stop_if_late()
             assert isinstance(waiting.exception(), TimeoutError)
     may_end.set()
     assert rules.sections[1].heading == "Rules"
