@@ -17,6 +17,8 @@ from _rig import AS_DEPLOYED, Bed
 from _timing import finish, report
 
 ROUNDS = 5
+SHORT_ROUNDS, SHORT = 20, 500
+"""A machine's speed drifts within seconds, so each ratio is of runs that are close in time."""
 ROWS = {
     "none": ("", 2.5),
     "coding-agent": ("extends: coding-agent", 4.5),
@@ -33,10 +35,12 @@ def is_chosen(name: str) -> bool:
 def scripted(bed: Bed, bare: Target, names: list[str]) -> None:
     targets = {"forwarder": bare}
     targets |= {name: Target(bed.handrail, {"Authorization": f"Bearer {name}"}) for name in names}
+    for target in targets.values():
+        load(target, 32, requests=POOL)
     rounds = [
-        {name: load(target, 32, requests=POOL).cpu_ms for name, target in targets.items()}
-        for _ in range(1 + ROUNDS)
-    ][1:]
+        {name: load(target, 32, requests=SHORT).cpu_ms for name, target in targets.items()}
+        for _ in range(SHORT_ROUNDS)
+    ]
     report("Bare forwarder", median(each["forwarder"] for each in rounds), "ms")
     for name in names:
         report(name, median(each[name] for each in rounds), "ms")

@@ -1,10 +1,10 @@
 """Patterns for command lines: a program, its subcommands in order, and options in any order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import pairwise, product
 
 _SWITCH = re.compile(
     r"-[yq]|--?(?:yes|force|quiet|silent|verbose|debug|json|all|recursive|cascade|live|remote|local"
@@ -71,13 +71,14 @@ class CommandPattern:
 
         With `surely`, a word that may be an option's value is not taken for a subcommand.
         """
-        options = list(_options(arguments))
         subcommands: list[Choice] = []
         for before, part in pairwise([("",), *self.parts]):
             if is_option(part[0]):
-                if not any(_is_given(wanted, options) for wanted in part):
+                if not _is_given(part, arguments):
                     return None
-            elif not any(_is_given(f"{o}={v}", options) for o in before for v in part):
+            elif not (
+                is_option(before[0]) and _is_given(map("=".join, product(before, part)), arguments)
+            ):
                 subcommands.append(part)
         return _after(subcommands, arguments, surely)
 
@@ -120,9 +121,13 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
                 yield from ((f"-{letter}", following) for letter in name[1:])
 
 
-def _is_given(wanted: str, options: Sequence[tuple[str, str]]) -> bool:
-    name, _, value = wanted.partition("=")
-    return any(fnmatchcase(n, name) and _fits(v, (value or "*",)) for n, v in options)
+def _is_given(any_of: Iterable[str], arguments: Sequence[str]) -> bool:
+    options = list(_options(arguments))
+    for wanted in any_of:
+        name, _, value = wanted.partition("=")
+        if any(fnmatchcase(n, name) and _fits(v, (value or "*",)) for n, v in options):
+            return True
+    return False
 
 
 def _after(subcommands: list[Choice], words: Sequence[str], surely: bool) -> Sequence[str] | None:

@@ -33,7 +33,7 @@ _OUT_OF_ROUNDS = "The model was still calculating when it ran out of rounds."
 _AUDIO = Ruling("gate", "audio_output", "block", "Audio cannot be checked or edited.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Terms:
     """How the client takes its reply."""
 
@@ -58,7 +58,7 @@ class Told:
     """As from the user, where it made no native call to answer."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Ending:
     events: list[Event]
     told: Told | None = None

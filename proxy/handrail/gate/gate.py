@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from handrail.errors import Refusal
 from handrail.gate.answer import Answer, Ending, Terms
@@ -46,8 +46,7 @@ def _derive(scope: Scope, build: Callable[[Scope], object]) -> tuple[()]:
     return ()
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A request that the guards have let in. Only with this can a reply be put through them."""
 
     lineup: Lineup

@@ -1,7 +1,7 @@
 """Sets up the upstreams, and chooses those for a model."""
 
 import ssl
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
 
@@ -14,8 +14,8 @@ from handrail.upstreams.via_litellm import LitellmUpstream
 from handrail_validators.extras import install_hint
 
 
-def matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+def matches(name: str, patterns: Collection[str]) -> bool:
+    return "*" in patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 class Router:

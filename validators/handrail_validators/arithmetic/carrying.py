@@ -41,6 +41,7 @@ class Carrier:
     def __init__(self, given: Origins) -> None:
         self.in_doubt = False
         """Whether a later figure may be affected, and was left as it is."""
+        self.has_corrected = False
         self.note = NOTE
         self._given = given
         self._separator = ""
@@ -52,8 +53,6 @@ class Carrier:
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
-        if not self._digits:
-            return False
         digits = _NO_DIGITS.sub("", text)
         return any(wrong in digits for wrong in self._digits)
 
@@ -66,7 +65,8 @@ class Carrier:
     ) -> None:
         """A correction that changes a sign, or is a fraction, is not `usable` elsewhere."""
         old, self._separator = value_of(wrong), separator
-        if not self._slips:
+        if not self.has_corrected:
+            self.has_corrected = True
             self._origins.update(self._given.quoted)
             if old not in self._origins and old > _SMALL and self._opens_with(old):
                 self.in_doubt, self.note = True, NOTE_ON_OPENING

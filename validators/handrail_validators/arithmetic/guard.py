@@ -72,9 +72,14 @@ class ArithmeticGuard:
         if self._doubtful:
             yield from self._settle(segment.prose)
         carrier = self._carrier
-        every_figure = bool(self._sources) or carrier.may_recur_in(segment.text)
+        every_figure = bool(self._sources) or (
+            carrier.has_corrected and carrier.may_recur_in(segment.text)
+        )
         statement = self._statements.read(segment, every_figure=every_figure)
         self._origins.note(statement.sentence)
+        if not (statement.equations or every_figure or carrier.has_corrected):
+            carrier.has_read(statement.sentence)
+            return
         if self._sources:
             self._sources.begin(statement.sentence)
         if not statement.equations:

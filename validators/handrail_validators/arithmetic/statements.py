@@ -55,7 +55,11 @@ class Statements:
 
     def pass_over(self, segment: Segment) -> bool:
         """Say whether it could: most sentences have no figure, and do not open a line."""
-        if self._previous.endswith("\n") or _DIGIT.search(segment.text):
+        if self._previous.endswith("\n"):
+            if segment.text != "\n" or segment.code:
+                return False
+            self._totals.end_table()
+        elif _DIGIT.search(segment.text):
             return False
         self._previous = segment.prose
         return True

@@ -26,11 +26,14 @@ class Totals:
         self._list = ListReader()
         self._table: _Table | None = None
 
+    def end_table(self) -> None:
+        self._table = None
+
     def read(self, line: str, tokens: Sequence[Token]) -> Iterator[Equation]:
         """Later totals see the corrections that are made to `tokens`."""
         is_a_row = line.lstrip().startswith("|") or (is_table_row(line) and not LABEL.match(line))
         if not is_a_row:
-            self._table = None
+            self.end_table()
             yield from self._list.read(line, tokens)
         elif self._table is None:
             self._list.end("")

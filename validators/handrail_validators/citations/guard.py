@@ -1,7 +1,7 @@
 """The text guard that removes false references and leaves the claim readable."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from handrail_validators.citations.judgement import Judgement
 from handrail_validators.citations.links import false_links
@@ -48,7 +48,7 @@ class CitationGuard:
             segment = self._with_whole_labels(segment)
         text, opens_line = segment.text, self._opens_line
         self._opens_line = text.endswith("\n")
-        self._judgement.hear(text)
+        self._judgement.heard.append(text)
         is_plain = len(text) > 20 and text[0].isalpha() and not _MAY_CITE.search(text, 1)
         if text.isspace() or (is_plain and not (self._quoting.is_waiting or self._sources.is_open)):
             return ()
@@ -87,7 +87,20 @@ class CitationGuard:
         for start, end, *_ in markers:
             sentence = masked(sentence, start, end)
         citations = find_citations(sentence, catalogue, listed=listed)
-        resolutions = self._resolve(segment, citations) if citations else []
+        speaker = None
+        if citations or markers:
+            speaker = yield from self._check_references(segment, citations, markers)
+        if self._undecided and self._judgement.has_heard_enough:
+            yield from self._decide()
+        if "://" in sentence:
+            yield from self._check_links(segment, sentence)
+        yield from self._quoting.read(segment, sentence, citations, speaker)
+
+    def _check_references(
+        self, segment: Segment, citations: list[Citation], markers: list[Marker]
+    ) -> Generator[_Report, None, Speaker | None]:
+        """Returns whom the sentence would be quoting."""
+        resolutions = self._resolve(segment, citations)
         for marker in markers:
             yield from self._check_marker(segment, marker)
         for citation, found in zip(citations, resolutions, strict=True):
@@ -95,12 +108,7 @@ class CitationGuard:
                 self._undecided.append((segment, citation))
             else:
                 yield from self._report(segment, citation, found)
-        if self._undecided and self._judgement.has_heard_enough:
-            yield from self._decide()
-        if "://" in sentence:
-            yield from self._check_links(segment, sentence)
-        speaker = _speaker([found for row in resolutions for found in row], markers)
-        yield from self._quoting.read(segment, sentence, citations, speaker)
+        return _speaker([found for row in resolutions for found in row], markers)
 
     def _resolve(self, segment: Segment, citations: list[Citation]) -> list[list[Resolution]]:
         """Names first, since they say what the sentence's bare references belong to."""
@@ -156,7 +164,7 @@ class CitationGuard:
 
 
 def _placed(sources: Iterable[Source], segment: Segment, start: int) -> list[Source]:
-    at = segment.edit(start, start, "").start
+    at = segment.offset_of(start)
     return [Source(source.id, source.version, source.section, at) for source in sources]
 
 

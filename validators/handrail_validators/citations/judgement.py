@@ -33,15 +33,16 @@ class Judgement:
     def __init__(self, context: Context, allow: Sequence[str]) -> None:
         self.catalogue = context.scope.derived(Catalogue)
         self.supplied = Supplied(context)
-        self.versions = Versions(context)
+        self.heard: list[str] = []
+        """The answer's sentences so far. They are read only when a reference needs it."""
+        self.versions = Versions(context, self.heard)
         self._context, self._allow = context, [pattern.casefold() for pattern in allow]
         self._named: dict[Document, None] = {}
         self._cites_by_number = False
         """A bare number of the answer has resolved, so it is citing from the library."""
         self._outside = False
         """It has named a text that Handrail does not have, which a bare label may belong to."""
-        self._found_nothing = False
-        self._unread: list[str] = []
+        self._found_nothing, self._read = False, 0
 
     @property
     def about(self) -> list[Document]:
@@ -53,10 +54,6 @@ class Judgement:
     @property
     def knows_what_is_cited(self) -> bool:
         return bool(self.about) or self._cites_by_number or self._is_asked_of_the_library
-
-    def hear(self, sentence: str) -> None:
-        self.versions.hear(sentence)
-        self._unread.append(sentence)
 
     def is_allowed(self, *spellings: str) -> bool:
         return any(fnmatchcase(s.casefold(), pattern) for pattern in self._allow for s in spellings)
@@ -118,7 +115,7 @@ class Judgement:
 
     def _lacks_an_answer(self) -> bool:
         """Whether it has said that the documents lack something, and so may point elsewhere."""
-        said, self._unread = self._unread, []
+        said, self._read = self.heard[self._read :], len(self.heard)
         self._found_nothing = self._found_nothing or any(map(finds_nothing, said))
         return self._found_nothing
 
@@ -159,7 +156,7 @@ class Judgement:
             self._cites_by_number = self._cites_by_number or (is_found and _is_compound(reference))
             if len(found.places) == 1 and self.about and (is_found or not reference.tentative):
                 return found
-            return replace(found, sources=(), unchecked=not reference.tentative and not is_found)
+            return found._replace(sources=(), unchecked=not reference.tentative and not is_found)
         # With no word before it, (7.50) may be a clause or a price.
         labels = reference.labels
         is_number = labels and all(label.start == label.numbers[0].start for label in labels)
@@ -172,7 +169,7 @@ class Judgement:
             return _UNCHECKED
         if self.about:
             return found
-        return replace(found, message="A citation names a part that no document in force has.")
+        return found._replace(message="A citation names a part that no document in force has.")
 
     def _may_be_outside(self, reference: Reference, form: Form) -> bool:
         if self.supplied.has_bare(reference):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from handrail_validators.citations.catalogue import Catalogue
 from handrail_validators.citations.contents import Contents
@@ -206,7 +206,7 @@ class _Search:
         is_apart = number.isalnum() and self.contents.mentioned(label)
         if found or is_apart or not is_place(label):
             return found
-        return self.contents.numbered(replace(label, family=Family.PART), number)
+        return self.contents.numbered(label._replace(family=Family.PART), number)
 
     def _annex_by_letter(self, label: Label, letter: str) -> list[Part]:
         """A document that speaks of its Appendix B may head it only "B. Forms"."""

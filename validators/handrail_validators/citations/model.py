@@ -97,8 +97,7 @@ def without(sentence: str, found: Iterable[Citation | Reference]) -> str:
     return sentence
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """What a reference names in one document."""
 
     document: Document
@@ -108,8 +107,7 @@ class Place:
     """Those that the reference itself gives."""
 
 
-@dataclass(frozen=True, slots=True)
-class Resolution:
+class Resolution(NamedTuple):
     """What resolved, and the code of the fault if not all of it did."""
 
     places: tuple[Place, ...] = ()

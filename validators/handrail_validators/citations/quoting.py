@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from handrail_validators.citations import quotations
 from handrail_validators.citations.judgement import Judgement
@@ -24,8 +24,7 @@ _CALLOUT = re.compile(
 _QUOTE_MARK = re.compile(r"[\"“«‘'](?<!\w')")
 
 
-@dataclass(frozen=True, slots=True)
-class Speaker:
+class Speaker(NamedTuple):
     """Whom a sentence attributes words to. With no places, that is a source in the request."""
 
     places: Sequence[Place] = ()

@@ -71,4 +71,4 @@ def _best(resolutions: list[Resolution]) -> Resolution:
     if not sure:
         return max(resolutions, key=lambda found: len(found.sources))
     places = tuple(place for found in sure for place in found.places)
-    return replace(sure[0], places=places)
+    return sure[0]._replace(places=places)

@@ -1,5 +1,7 @@
 """Follows whether an answer is open about citing a version that is not in force."""
 
+from collections.abc import Sequence
+
 from handrail_validators.citations.model import Reference
 from handrail_validators.documents.document import Document
 from handrail_validators.guards import Context
@@ -8,23 +10,20 @@ from handrail_validators.text.stance import compares_versions
 
 
 class Versions:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._unread: list[str] = []
+    def __init__(self, context: Context, heard: Sequence[str]) -> None:
+        """`heard` grows with the answer's sentences."""
+        self._context, self._heard, self._read = context, heard, 0
         self._is_open = False
         self._old: set[str] = set()
         self._current: set[str] = set()
         """The ids of the documents that it has cited in an old version, and in the current one."""
 
-    def hear(self, sentence: str) -> None:
-        if self._context.scope.out_of_force and not self._is_open:
-            self._unread.append(sentence)
-
     @property
     def are_compared(self) -> bool:
         """Whether the question or the answer so far speaks of another version, or cites both."""
-        said, self._unread = self._unread, []
-        self._is_open = self._is_open or any(map(compares_versions, said))
+        if self._context.scope.out_of_force and not self._is_open:
+            said, self._read = self._heard[self._read :], len(self._heard)
+            self._is_open = any(map(compares_versions, said))
         return self._is_open or self._is_asked_to_compare or bool(self._old & self._current)
 
     @property

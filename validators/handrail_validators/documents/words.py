@@ -1,12 +1,14 @@
 """Reduces text to comparable words."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from itertools import filterfalse
 
 import Stemmer
 
 _WORD = re.compile(r"[^\W_]+")
 _FOLDED = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
+_LONGEST_STEMMED, _MOST_STEMS = 40, 50_000
 _STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but
     by can could d did do does each for from had has have he her here him his how i if
@@ -27,7 +29,7 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
-    return [stem(word) for word in words(text) if word not in _STOP_WORDS]
+    return list(map(stem, filterfalse(_STOP_WORDS.__contains__, words(text))))
 
 
 def plain(text: str) -> str:
@@ -35,11 +37,17 @@ def plain(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def stem(word: str) -> str:
-    return _cached_stem(word) if len(word) < 40 else word
+class _Stems(dict[str, str]):
+    """It remembers the words that it is asked for, up to a limit."""
+
+    def __missing__(self, word: str) -> str:
+        if len(word) >= _LONGEST_STEMMED:
+            return word
+        if len(self) >= _MOST_STEMS:
+            self.clear()
+        # A stemmer cannot be shared between threads, and is cheap to make.
+        self[word] = found = str(Stemmer.Stemmer("english", 0).stemWord(word))
+        return found
 
 
-@lru_cache(maxsize=50_000)
-def _cached_stem(word: str) -> str:
-    """A stemmer cannot be shared between threads, and is cheap to make."""
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+stem: Callable[[str], str] = _Stems().__getitem__

@@ -1,7 +1,6 @@
 """Reads labels: a word such as "section" or "stage", and the numbers that it makes into names."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -77,8 +76,7 @@ class Number(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     start: int
     end: int
     kind: str

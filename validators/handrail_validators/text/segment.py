@@ -48,7 +48,13 @@ class Segment(NamedTuple):
     @property
     def prose(self) -> str:
         """`text` with all code masked, character for character."""
-        return MASK * len(self.text) if self.code else mask_code(self.text)
+        if self.code:
+            return MASK * len(self.text)
+        return mask_code(self.text) if "`" in self.text else self.text
+
+    def offset_of(self, at: int) -> int:
+        """In the answer, of `self.text[at]`."""
+        return self.start + at if self.offsets is None else self.offsets[at]
 
     def edit(self, start: int, end: int, text: str) -> Edit:
         """The edit to the answer that replaces `self.text[start:end]`."""

@@ -45,10 +45,9 @@ def route(visit: Visit, model: str) -> Sequence[Upstream]:
 
 
 async def context_of(visit: Visit, request: Request) -> tuple[Context, Json | None]:
-    conversation = Conversation()
-    if visit.lineup.checks or visit.summary.keeps_text:
-        conversation = await visit.by_request_size(request.conversation_with_sources)
-    return await context_for(visit, conversation)
+    if not (visit.lineup.checks or visit.summary.keeps_text):
+        return await context_for(visit, Conversation())
+    return await context_for(visit, await visit.by_request_size(request.conversation_with_sources))
 
 
 async def context_for(visit: Visit, conversation: Conversation) -> tuple[Context, Json | None]:

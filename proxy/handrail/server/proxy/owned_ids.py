@@ -8,6 +8,7 @@ from handrail.dialects.provider_ids import provider_ids
 from handrail.errors import Refusal
 from handrail.server.proxy.visit import Visit
 from handrail.store.database import Write
+from handrail.store.responses import ResponseStore
 from handrail.upstreams.router import matches
 from handrail.upstreams.upstream import Upstream
 
@@ -20,11 +21,14 @@ class OwnedIds:
     """Those that its policy lists, and those that the provider issued to it in a reply."""
 
     def __init__(self, visit: Visit, upstreams: Sequence[Upstream]) -> None:
-        self._visit, self._upstreams = visit, [upstream.name for upstream in upstreams]
-        self._store = visit.worker.responses(visit.caller.tenant)
+        self._visit, self._upstreams = visit, upstreams
         self._listed = visit.caller.profile.provider_ids
         # litellm may ignore a tenant's own key, and sign in as the server.
         self._shared = not visit.credentials.provider_key or upstreams[0].settings.api == "litellm"
+
+    @property
+    def _store(self) -> ResponseStore:
+        return self._visit.worker.responses(self._visit.caller.tenant)
 
     async def admit(self, body: Json) -> None:
         if self._shared and (unlisted := await self._visit.by_request_size(self._unlisted, body)):
@@ -50,7 +54,7 @@ class OwnedIds:
     def _refuse_unless_issued(self, named: list[tuple[str, str]]) -> None:
         for start in range(0, len(named), _BATCH):
             batch = named[start : start + _BATCH]
-            keys = {value: [_key(name, value) for name in self._upstreams] for _, value in batch}
+            keys = {value: [_key(u.name, value) for u in self._upstreams] for _, value in batch}
             found = self._store.items([key for each in keys.values() for key in each])
             for field, value in batch:
                 if _ISSUED not in map(found.get, keys[value]):
