@@ -25,7 +25,7 @@ ROWS = {
     "three-guards": (AS_DEPLOYED, 4.5),
 }
 
-TURNS, PROMPT = 360, 211_000
+TURNS, RECENT, PROMPT = 360, 4, 211_000
 
 
 def is_chosen(name: str) -> bool:
@@ -64,8 +64,14 @@ def compliance(bed: Bed, bare: Target) -> None:
     roles = ("user", "assistant")
     transcript = [{"role": roles[n % 2], "content": answer(n)} for n in range(TURNS)]
     size = sum(len(turn["content"]) for turn in transcript) // 1000
-    cost(*transcript)
-    report(f"  with a resent transcript of {size} kB", cost(*transcript), "ms")
+    new = cost(*transcript, requests=1)
+    pairs = [(cost(*transcript), cost(*transcript[-RECENT:])) for _ in range(3)]
+    whole, recent = map(median, zip(*pairs, strict=True))
+    report(f"  with a transcript of {size} kB that is new", new, "ms")
+    report("    resent", whole, "ms")
+    report(f"    only its last {RECENT} messages, from which retrieval searches", recent, "ms")
+    again = median(whole - recent for whole, recent in pairs) / (new - recent)
+    report("    the rest, when it is resent", 100 * again, "% of what it cost when new", 10)
     prompts = (answer(n, PROMPT // 5)[:PROMPT] for n in range(len(real_cases())))
     costs = [cost({"role": "system", "content": prompt}, requests=1) for prompt in prompts]
     report(f"  with a new prompt of {PROMPT // 1000} kB", mean(costs), "ms")

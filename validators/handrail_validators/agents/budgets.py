@@ -26,6 +26,8 @@ class Budgets:
 
     def warn(self, context: Context) -> Iterator[Reminder]:
         """In the last fifth of a budget, and at the latest before its last use."""
+        if not context.derived(Task.of, self.written).steps:
+            return
         low = [
             f"{max(0, limit - spent)} of {limit} {what}"
             for what, limit, spent, _ in self._accounts(context, ())

@@ -46,10 +46,14 @@ class Passages(Sequence[Passage]):
         return self.at(at) if isinstance(at, range) else self.at([at])[0]
 
     def at(self, positions: Iterable[int]) -> list[Passage]:
-        found = []
+        found: list[Passage] = []
+        start = end = 0
         for position in positions:
-            number = bisect_right(self._bounds, position) - 1
-            found.append(self._documents[number].passages[position - self._bounds[number]])
+            if not start <= position < end:
+                number = bisect_right(self._bounds, position) - 1
+                start, end = self._bounds[number : number + 2]
+                own = self._documents[number].passages
+            found.append(own[position - start])
         return found
 
     def document_of(self, position: int) -> Document:

@@ -71,6 +71,8 @@ class Amount:
 
 def _agree(figure: Figure, other: Figure) -> bool:
     """Miles told in kilometres, or days in months, are rounded."""
+    if figure.dimension and other.dimension and figure.dimension != other.dimension:
+        return False
     if is_an_adjective(other) and not figure.recurring:
         return False
     if figure.dimension == other.dimension == "time" and _are_far_apart(figure, other):

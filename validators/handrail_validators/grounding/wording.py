@@ -151,8 +151,9 @@ def are_alike(one: Figure, other: Figure) -> bool:
 
 def is_an_adjective(figure: Figure) -> bool:
     """As "annual" and "monthly" are, which name a thing more often than they measure it."""
-    is_short = figure.end - figure.start <= len("quarterly")
-    return figure.recurring and figure.spelt and figure.written == 1 and is_short
+    if not (figure.recurring and figure.spelt):
+        return False
+    return figure.written == 1 and figure.end - figure.start <= len("quarterly")
 
 
 def at(nearness: float, found: Iterable[str]) -> Terms:
