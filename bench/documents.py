@@ -129,7 +129,7 @@ def measure_servers(servers: Servers, url: str, answers: list[str]) -> None:
         report("  CPU", ready, "s")
         report("  first request", milliseconds(partial(ask, server, answers[0])) / 1000, "s", 0.5)
         report("  its CPU", server.cpu_seconds - ready, "s")
-        for start, end in pairwise([1, 1, 10, len(answers)]):
+        for start, end in pairwise([1, 1, 100, len(answers)]):
             for answer in answers[start:end]:
                 ask(server, answer)
             name = f"  memory (PSS) after request {end}"
@@ -170,7 +170,7 @@ if __name__ == "__main__":
         large = DocumentStore(Database(url))
         if not large.revisions():
             fill(large)
-        asked = [large.version("acme", f"d{rng.randrange(MANUALS)}") for _ in range(100)]
+        asked = [large.version("acme", f"d{rng.randrange(MANUALS)}") for _ in range(300)]
         measure_servers(servers, url, list(map(answer_from, asked)))
         measure_checks(large, model)
     finish()

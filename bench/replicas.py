@@ -7,6 +7,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from statistics import median
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -19,7 +20,8 @@ from _timing import finish, percentile, report
 from handrail.store.database import Database
 from handrail.store.verification import verify
 
-SECONDS, CONNECTIONS = 3, 32
+ROUNDS, SECONDS, CONNECTIONS = 7, 3, 32
+ALONE = "One replica, four tenants"
 TENANTS = ["a", "b", "c", "d"]
 
 
@@ -31,23 +33,28 @@ def together(servers: list[Server], tenants: list[str]) -> list[Run]:
         return list(pool.map(lambda target: load(target, each, seconds=SECONDS), targets))
 
 
-def measure(name: str, servers: list[Server], tenants: list[str]) -> int:
-    """Gives the number of replies."""
-    before = sum(server.cpu_seconds for server in servers)
-    runs = together(servers, tenants)
-    cpu = sum(server.cpu_seconds for server in servers) - before
-    waits = [wait for run in runs for wait in run.waits]
-    report(name, len(waits) / max(run.seconds for run in runs), "requests a second")
-    report("  CPU a request, without PostgreSQL's", 1000 * cpu / len(waits), "ms")
-    report("  p99 wait", percentile(waits, 99), "ms")
-    return len(waits)
+def rate(runs: list[Run]) -> float:
+    return sum(len(run.waits) for run in runs) / max(run.seconds for run in runs)
+
+
+def one_round(both: list[Server], database: Database) -> dict[str, list[Run]]:
+    runs = {
+        ALONE: together(both[:1], TENANTS),
+        "Two replicas, four tenants": together(both, TENANTS),
+        "Two replicas, one tenant": together(both, TENANTS[:1]),
+    }
+    with database.writing("locked"):
+        return runs | {"Two replicas, while a fifth tenant is locked": together(both, TENANTS)}
 
 
 if not (server_url := os.environ.get("TEST_POSTGRESQL")):
     print("Replicas: skipped, since TEST_POSTGRESQL names no server.")
     sys.exit()
 
-name, policies = f"handrail_{uuid4().hex}", dict.fromkeys([*TENANTS, "locked"], "")
+name, policies = (
+    f"handrail_{uuid4().hex}",
+    dict.fromkeys([*TENANTS, "locked"], "extends: coding-agent"),
+)
 url = urlsplit(server_url)._replace(path=f"/{name}").geturl()
 with psycopg.connect(server_url, autocommit=True) as owner, Servers(store=url) as bed:
     owner.execute(f"CREATE DATABASE {name}")
@@ -60,11 +67,15 @@ with psycopg.connect(server_url, autocommit=True) as owner, Servers(store=url) a
     load(Target(upstream), 8, requests=POOL)
     together(both, TENANTS)
     before = sum(verify(database, tenant).checked for tenant in TENANTS)
-    replies = measure("One replica, four tenants", both[:1], TENANTS)
-    replies += measure("Two replicas, four tenants", both, TENANTS)
-    replies += measure("Two replicas, one tenant", both, TENANTS[:1])
-    with database.writing("locked"):
-        replies += measure("Two replicas, four tenants, while a fifth is locked", both, TENANTS)
+    rounds = [one_round(both, database) for _ in range(ROUNDS)]
+    replies = 0
+    for row in rounds[0]:
+        waits = [wait for each in rounds for run in each[row] for wait in run.waits]
+        replies += len(waits)
+        report(row, median(rate(each[row]) for each in rounds), "requests a second")
+        gain = median(rate(each[row]) / rate(each[ALONE]) for each in rounds)
+        report("  that is", gain, "times one replica's")
+        report("  p99 wait", percentile(waits, 99), "ms")
     chains = [verify(database, tenant) for tenant in TENANTS]
     assert [chain.problem for chain in chains] == [None] * len(TENANTS)
     assert sum(chain.checked for chain in chains) - before == replies
