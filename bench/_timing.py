@@ -15,7 +15,7 @@ def milliseconds(run: Callable[[], object]) -> float:
 
 
 def percentile(times: Iterable[float], rank: int) -> float:
-    return statistics.quantiles(times, n=100)[rank - 1]
+    return statistics.quantiles(times, n=100, method="inclusive")[rank - 1]
 
 
 def report(

@@ -13,6 +13,7 @@ from typing import Any
 
 from _answers import WORDS, answer, command, real_cases, tokens
 
+_AT_ONCE = 4000
 _HEAD = {"id": "chatcmpl-1", "created": 1, "model": "mix"}
 _USAGE = {"prompt_tokens": 20, "completion_tokens": 300, "total_tokens": 320}
 
@@ -72,4 +73,9 @@ async def app(scope: Any, receive: Any, send: Any) -> None:
             await send({"type": "http.response.body", "body": piece, "more_body": True})
             await asyncio.sleep(started + count * pause - loop.time())
         pieces = pieces[-2:]
-    await send({"type": "http.response.body", "body": b"".join(pieces)})
+    last = (len(pieces) - 1) // _AT_ONCE * _AT_ONCE
+    for at in range(0, last, _AT_ONCE):  # Or a vast reply would hold up the others here.
+        part = b"".join(pieces[at : at + _AT_ONCE])
+        await send({"type": "http.response.body", "body": part, "more_body": True})
+        await asyncio.sleep(0)
+    await send({"type": "http.response.body", "body": b"".join(pieces[last:])})

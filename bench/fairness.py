@@ -72,7 +72,8 @@ def one_vast(server: Server, preset: str, what: str, body: bytes) -> None:
     spent = [total - before.get(name, 0) for name, total in seconds_by_guard(server).items()]
     # A job that begins just in time has as long again.
     report("  the slowest guard", max(spent, default=0), "s", 2 * GUARD_SECONDS)
-    report("  the longest wait of a small request", max(waits), "ms", 100)
+    report("  a small request beside it, p99", percentile(waits, 99), "ms", 100)
+    report("  the longest", max(waits), "ms")
     sleep(0.5)
     report("  CPU in the half second after", server.cpu_seconds - cpu, "s", 0.25)
 

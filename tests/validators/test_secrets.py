@@ -10,6 +10,7 @@ from handrail.gate.events import Call, Text
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
 from handrail_validators import ToolCall
+from handrail_validators.secrets import finder
 from handrail_validators.secrets.finder import MASK, Finder
 from rig.offline import context, labelled, relayed, tried
 from rig.replies import chunk, frames_of, sse
@@ -269,3 +270,13 @@ def test_a_secret_may_stand_in_the_agents_own_notes(name, goes):
     call = ToolCall(name, json.dumps({"message": f"I found {TOKEN}."}))
     trial = try_answer(Profile(secrets={}), context(), [Call(call, None)])
     assert [r.code for r in trial.receipt.rulings] == ([] if goes else ["secret_in_call"])
+
+
+@pytest.mark.parametrize("size", [1, 7, 30])
+def test_a_long_text_is_searched_in_pieces_that_cut_no_secret(monkeypatch, size):
+    texts = [case.values[0]["text"][::-1] for case in labelled("secrets.jsonl")]
+    text = "\n".join([*texts[::5], CARD, IBAN, f"Bearer {TOKEN}{'a1B' * 900} sent"])
+    whole = Finder().find(text)
+    monkeypatch.setattr(finder, "_PIECE", size * 10)
+    assert len(whole) > 5
+    assert Finder().find(text) == whole

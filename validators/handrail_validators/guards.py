@@ -92,6 +92,10 @@ class Context:
         """
         return [self._remembered(read, text, read) for text in self._evidence]
 
+    def skim_evidence(self, read: Callable[[str], T]) -> list[T]:
+        """As `read_evidence`, for a slow `read` that can take a long message in pieces."""
+        return [self._remembered(read, text, read) for text in self._pieces]
+
     def derived(self, make: Callable[..., T], *args: Hashable) -> T:
         """`make(conversation, *args)`, made once for all the request's checks."""
         if (make, args) not in self._derived:
@@ -123,6 +127,10 @@ class Context:
     @cached_property
     def _evidence(self) -> list[str]:
         return [self.without_stale(turn.text) for turn in self.conversation.given]
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        return [piece for text in self._evidence for piece in _in_pieces(text)]
 
     @cached_property
     def _is_long(self) -> bool:

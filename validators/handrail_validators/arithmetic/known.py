@@ -67,7 +67,7 @@ def _in_documents(library: Library, documents: Iterable[Document]) -> Known:
 
 def figures_in_messages(context: Context) -> Known:
     """A heading in one message counts for the numerals of all."""
-    messages = context.read_evidence(_read_message)
+    messages = context.skim_evidence(_read_message)
     found = [pair for message in messages for pair in message.in_prose]
     found += (pair for message in messages for pair in message.numerals)
     powers = {power for message in messages for power in message.powers}

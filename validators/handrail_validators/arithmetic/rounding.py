@@ -53,7 +53,7 @@ class Origins:
     @cached_property
     def quoted(self) -> frozenset[Exact]:
         """The values that messages and tools give."""
-        return frozenset[Exact]().union(*self._context.read_evidence(_values))
+        return frozenset[Exact]().union(*self._context.skim_evidence(_values))
 
 
 def _values(text: str) -> frozenset[Exact]:

@@ -49,7 +49,7 @@ class Given:
 
     @cached_property
     def _figures(self) -> list[tuple[Figure, str]]:
-        return [pair for message in self._context.read_evidence(_figures_in) for pair in message]
+        return [pair for message in self._context.skim_evidence(_figures_in) for pair in message]
 
     def _is_copied(self, sentence: str) -> bool:
         return len(words(sentence)) >= _FEWEST_WORDS and self._context.scope.says(sentence)

@@ -20,6 +20,8 @@ MASK = "[secret removed]"
 _WORTH_CACHING = 200
 _TELLING = 12
 _MOST_LINES = 100
+_PIECE, _AROUND = 65_536, 1000
+"""Characters that are searched at once, and those on each side that a secret may need."""
 _SHAPES = re.sub(rb"[^0 ]", b"a", re.sub(rb"[\d!#$%&@^*?]", b"0", bytes(range(256))))
 _LONG_WORD = "a" * 16
 _ENDS_A_REMNANT = re.compile(r"""[\s"'\\]""")
@@ -87,7 +89,7 @@ class Finder:
         return apply_edits(text, edits)
 
     def _in(self, text: str) -> list[Secret]:
-        found = [*credentials(text), *private_keys(text), *numbers(text)]
+        found = [*_short_secrets(text), *private_keys(text)]
         if self.patterns:
             text = PLACEHOLDER.sub(lambda own: "\0" * len(own[0]), text)
         for pattern in self.patterns:
@@ -98,6 +100,18 @@ class Finder:
         for pieces in _wrapped_runs(text):
             for start, end, code in self._in("".join(text[a:b] for a, b in pieces)):
                 yield Secret(_place(start, pieces), _place(end - 1, pieces) + 1, code)
+
+
+def _short_secrets(text: str) -> Iterator[tuple[int, int, str]]:
+    """Some whole words at a time, since no other thread runs during a search."""
+    start = 0
+    while start < len(text):
+        origin, end = max(0, start - _AROUND), text.find(" ", start + _PIECE) + 1 or len(text)
+        piece = text[origin : end + _AROUND]
+        for first, last, code in (*credentials(piece), *numbers(piece)):
+            if start < origin + last <= end:
+                yield origin + first, origin + last, code
+        start = end
 
 
 def _place(offset: int, pieces: list[tuple[int, int]]) -> int:
