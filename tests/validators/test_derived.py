@@ -94,6 +94,7 @@ def scope():
         f"# Rules\n\nForm {n} is at [our site](https://Acme.org/forms/{n}0)." for n in range(9)
     ]
     texts.append("The **Arbitration** Rules of the Chamber (ICC) apply.")
+    texts.append("详见https://acme.org/表单了解, and acme.org/rates2")
     versions = [version(text, f"d{n}") for n, text in enumerate(texts)]
     old = replace(version("See the Old Act at acme.org/old.", "d0"), effective=date.min)
     library = Library().updated([*versions, old])
@@ -106,6 +107,9 @@ def scope():
     [
         ("links_to", "acme.org/forms/30", "nothing"),
         ("links_to", "acme.org/forms", "nothing"),
+        ("links_to", "acme.org/表单", "nothing"),
+        ("links_to", "acme.org/rates", "nothing"),
+        ("links_to", "acme.org/rate", None),
         ("links_to", "acme.org/forms/3", None),
         ("links_to", "me.org/forms/30", None),
         ("links_to", "acme.org/old", None),

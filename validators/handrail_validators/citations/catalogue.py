@@ -13,7 +13,7 @@ from handrail_validators.citations.contents import Contents, keys_of
 from handrail_validators.citations.model import Reference, Resolution
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.library import Scope
-from handrail_validators.documents.words import plain, stem, words
+from handrail_validators.documents.words import address_parts, plain, stem, words
 from handrail_validators.text.labels import steps
 from handrail_validators.text.moments import months_in
 
@@ -23,6 +23,7 @@ _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 _BEFORE_A_CAPITAL = re.compile(r"(?<![\w.-])[a-z][\w.-]*+(?=(?:['’]s)? [A-Z])")
 _SHORT_WORD = re.compile(r"(?<![\w'’-])(?:[A-Z]&[A-Z]|[A-Z][A-Za-z]{1,3}|\d\d)\b")
+_NOT_WITHIN_A_PART = r"(?!(?<=[a-z])[a-z]|(?<=\d)\d)"
 _NEARBY = 100
 _TELLING = 3
 """So many words of one title leave no doubt which document is meant."""
@@ -167,8 +168,9 @@ class Catalogue:
     def links_to(self, page: str) -> bool:
         """Whether a document in force has this web address, or one that goes on after it."""
         literal = re.escape(page.casefold())  # A pattern that opens with one is far quicker.
-        address = re.compile(rf"{literal}(?<![^\W_]{literal})(?![^\W_])")
-        return any(address.search(d.text.casefold()) for d in self._scope.may_have(page))
+        address = re.compile(rf"{literal}(?<![a-z]{literal}){_NOT_WITHIN_A_PART}")
+        holders = self._scope.may_have(" ".join(address_parts(page)))
+        return any(address.search(document.text.casefold()) for document in holders)
 
     def _holding(self, keys: Sequence[str]) -> list[Document]:
         holders = [self._by_word.get(key, set()) for key in keys]

@@ -17,7 +17,8 @@ from handrail_validators.text.segment import Segment, masked
 
 MARK = "[citation removed]"
 
-_MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`'](?<!\w')")
+_MAY_CITE = re.compile(r"[A-Z0-9\[(§\"“:‘«`'.](?<!\w')(?<!\.(?![a-z]))")
+"""A capital, a figure or a sign, but not an apostrophe. A dot counts only as a file's does."""
 _OPEN_LABEL = re.compile(r"\[[^\[\]\n]{0,400} \Z")
 _UNKNOWN_SOURCE = "unknown_source"
 _Report = Finding | Source | Unchecked

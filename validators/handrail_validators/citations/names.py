@@ -16,7 +16,8 @@ JOINTS = frozenset(["of", "and", "for", "on", "to", "the", "&", "in"])
 """The words that a title leaves in lower case."""
 SOURCES = r"(?:sources?|citations?|references|cited from)(?: used| cited| consulted)?"
 """The words that announce where claims come from, as a pattern."""
-EXTENSION = re.compile(r"(?i)\.(?:md|pdf|docx?|txt|html?|pptx?|xlsx?|csv|rst)$")
+EXTENSIONS = "md pdf doc docx txt htm html ppt pptx xls xlsx csv rst".split()
+EXTENSION = re.compile(rf"(?i)\.(?:{'|'.join(EXTENSIONS)})$")
 
 _PRINTED_FILE = re.compile(r"(?i)[\w ./-]+\.(?:pdf|docx?)(?:#page=\d+)?")
 _SLUG = re.compile(r"[^\W\d][\w.]*+(?:[-_/][\w.]++)+")

@@ -23,7 +23,7 @@ _WORD = re.compile(r"(?<!['’])[^\W\d_]+|\d+|[§¶]")
 _PLACES = spellings(*(family for family in Family if family is not Family.THING)).union(
     NAMED_PARTS, (f"{kind}s" for kind in NAMED_PARTS)
 )
-_SIGNS = _PLACES | {"heading", "pdf", "docx", "md", "txt", "html"}
+_SIGNS = _PLACES | {"heading", *names.EXTENSIONS}
 _KINDS = names.DOCUMENT_NOUNS | {"code"}
 _BETWEEN_LABELS = re.compile(r"[*_]*(?:,| of| in| on| at)? [*_]*")
 _GLOSS = r"(?: \([^()]{2,60}\)|,? [\"“][^\"“”]{2,60}[\"”],?)?"

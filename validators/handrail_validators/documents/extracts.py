@@ -13,7 +13,7 @@ from handrail_validators.documents.shingles import SHINGLES
 from handrail_validators.text.figures import figures
 from handrail_validators.text.grains import Written, grains_of, powers_in, under_headings
 
-FORMAT = 3
+FORMAT = 4
 """Raise it whenever an extract, or the cutting of passages, would come out differently."""
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from handrail_validators.documents.document import Document
 from handrail_validators.documents.shelf import Extract, Shelf
 from handrail_validators.documents.shingles import Hashes, shingles
-from handrail_validators.documents.words import words
+from handrail_validators.documents.words import address_parts, words
 
 _BITS, _PROBES = 16, 8
 """For each entry. One that is absent then seems present once in 1,700 times."""
@@ -26,7 +26,7 @@ def _probes(entries: Hashes) -> NDArray[np.int64]:
 
 def _of_version(document: Document) -> tuple[NDArray[np.uint8]]:
     """As it reads, and as it is written, with the addresses of its links."""
-    forms = document.plain_text.split(), words(document.text)
+    forms = document.plain_text.split(), address_parts(document.text)
     entries = np.unique(np.concatenate(list(map(_entries, forms))))
     bits = np.zeros(_BITS * max(1, len(entries)), bool)
     bits[_probes(entries) % len(bits)] = True

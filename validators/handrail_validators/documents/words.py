@@ -7,6 +7,7 @@ from itertools import filterfalse
 import Stemmer
 
 _WORD = re.compile(r"[^\W_]+")
+_ADDRESS_PART = re.compile(r"[a-z]+|\d+|[^\W_]")
 _FOLDED = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 _LONGEST_STEMMED, _MOST_STEMS = 40, 50_000
 _STOP_WORDS = frozenset(
@@ -25,6 +26,11 @@ def words(text: str) -> list[str]:
     if text.isascii():  # Several times as fast.
         return text.encode().translate(_FOLDED).decode().split()
     return _WORD.findall(text.casefold())
+
+
+def address_parts(text: str) -> list[str]:
+    """Finer than words, since a footnote's number or Chinese text may touch a web address."""
+    return _ADDRESS_PART.findall(text.casefold())
 
 
 def terms(text: str) -> list[str]:
