@@ -61,13 +61,24 @@ def test_a_long_call_is_searched_for_secrets_off_the_event_loop(server, provider
     assert (reply.status_code, reply.headers.get("x-handrail-verdict")) == (200, verdict)
 
 
-def test_a_playground_that_hangs_stops_neither_requests_nor_reloading(server):
-    def post(page, form, timeout):
+@pytest.fixture(scope="module")
+def post(server):
+    def post(page, form, timeout=30):
         csrf = re.search(r'name="csrf" value="([^"]+)"', server.http.get(f"/console/{page}").text)
+        form = form | {"csrf": csrf[1]}
         with suppress(httpx.ReadTimeout):
-            server.http.post(f"/console/{page}", data=form | {"csrf": csrf[1]}, timeout=timeout)
+            return server.http.post(f"/console/{page}", data=form, timeout=timeout)
 
-    post("sign-in", {"key": "key-of-boss"}, 30)
+    post("sign-in", {"key": "key-of-boss"})
+    return post
+
+
+def test_a_try_in_the_playground_is_stopped_too(post):
+    shown = post("playground", {"tenant": "spinning", "question": "Spin.", "answer": "Fine."}).text
+    assert "ran out of time" in shown or "were stopped" in shown
+
+
+def test_a_playground_that_hangs_stops_neither_requests_nor_reloading(server, post):
     with ThreadPoolExecutor(32) as pool:  # As many as asyncio's own threads can be.
         form = {"tenant": "stuck", "answer": "Fine."}
         list(pool.map(lambda _: post("playground", form, 1), range(32)))

@@ -1,10 +1,12 @@
 """Whatever one tenant has under way, another's work starts."""
 
 import asyncio
+import time
 from threading import Event
 
 import pytest
 
+from handrail.gate.clock import Clock
 from handrail.server.proxy.offload import UNKNOWN_COST, Offload, Share
 from handrail_validators.findings import Job
 
@@ -12,8 +14,8 @@ KINDS = {
     "small": lambda share, work: share.run(UNKNOWN_COST, work),
     "large": lambda share, work: share.run(100_000, work),
     "huge": lambda share, work: share.run(10_000_000, work),
-    "job": lambda share, work: share.finish(Job(work)),
-    "killable": lambda share, work: share.finish(Job(work, kill_after=60)),
+    "job": lambda share, work: share.finish(Job(work), Clock()),
+    "killable": lambda share, work: share.finish(Job(work, kill_after=60), Clock()),
     "store": lambda share, work: share.in_store(work),
 }
 
@@ -35,3 +37,16 @@ def test_work_starts_while_other_tenants_hold_all_that_they_can(kind):
             await held
 
     assert asyncio.run(race()) == ["ran"]
+
+
+def test_a_guard_is_not_charged_for_the_time_that_its_job_is_queued():
+    share, clock = Share(Offload(60), "acme", False, size=200_000), Clock()
+
+    async def queue():
+        ahead = asyncio.create_task(share.run(50_000, time.sleep, 0.2))
+        await asyncio.sleep(0)
+        await asyncio.gather(share.finish(Job(tuple), clock), ahead)
+
+    asyncio.run(queue())
+    assert clock.queued > 0
+    assert clock.now() < time.perf_counter() - clock.queued / 2

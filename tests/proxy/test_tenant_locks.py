@@ -79,6 +79,23 @@ def test_a_tenant_that_stays_locked_fails_alone_and_the_gap_is_on_record(replica
     assert found == [("*", "store_recovered"), ("quick", "completed")]
 
 
+def test_a_record_does_not_fail_with_an_earlier_one_that_gave_up_on_the_lock(replica, monkeypatch):
+    monkeypatch.setattr(locks, "_TIME_OUTS", "set_config('lock_timeout', '1s', true)")
+    recorder = Recorder(database := replica())
+
+    async def commit():
+        with replica().writing("slow"):
+            early = asyncio.create_task(recorder.commit(exchange("early", "slow")))
+            await asyncio.sleep(0.7)
+            late = asyncio.create_task(recorder.commit(exchange("late", "slow")))
+            with pytest.raises(StoreError):
+                await early
+        await late
+
+    asyncio.run(commit())
+    assert [record.id for record in AuditTrail(database).find(Search())] == ["late"]
+
+
 @pytest.mark.parametrize(("first", "second"), [((), ("acme",)), (("acme",), ())])
 def test_the_whole_stores_lock_and_a_tenants_exclude_each_other(
     replica, monkeypatch, first, second

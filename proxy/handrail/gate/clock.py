@@ -21,6 +21,8 @@ class Clock:
         """By the name of each guard that ran."""
         self.overdue: set[str] = set()
         """The guards that have had more than `limit`, whether or not they could be stopped."""
+        self.queued = 0.0
+        """How long jobs have waited for a thread, which is no guard's doing."""
         self._limit = limit
         self._running: tuple[int, float] | None = None
         """A guard's thread, and when it would have begun had it run without a break."""
@@ -43,6 +45,10 @@ class Clock:
             self.seconds[name] = seconds = perf_counter() - since
             if seconds > self._limit:
                 self.overdue.add(name)
+
+    def now(self) -> float:
+        """It stands still while a job is queued."""
+        return perf_counter() - self.queued
 
     def add(self, name: str, seconds: float) -> None:
         """For work that was done elsewhere."""

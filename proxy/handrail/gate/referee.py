@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from time import perf_counter
 from typing import Any, TypeVar
 
 from handrail.codec import as_json, dumps
@@ -162,12 +161,12 @@ class Referee:
             check, job = self._jobs.pop(0)
             if self._fail_if_overdue(check):
                 continue
-            started = perf_counter()
+            started = self._receipt.clock.now()
             try:
                 self.take_all(check, (yield job))
             except Exception as error:
                 self.fail(check, error)
-            self._receipt.clock.add(check.name, perf_counter() - started)
+            self._receipt.clock.add(check.name, self._receipt.clock.now() - started)
 
     def consult(self, check: Check[object], consultation: Consultation) -> Pausing[None]:
         """The wait is another model's time, and so is not counted as the guard's."""

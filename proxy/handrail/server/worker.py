@@ -51,8 +51,10 @@ log = logging.getLogger("handrail")
 
 class Worker:
     def __init__(self, config: Config, *, serves: bool = True) -> None:
-        """One that `serves` nobody only finds mistakes, and so loads no documents."""
-        """Loads all that the policies need, so that the first request is as fast as any."""
+        """Loads all that the policies need, so that the first request is as fast as any.
+
+        One that `serves` nobody only finds mistakes, and so loads no documents.
+        """
         settings = config.settings
         self.config, self.limits = config, settings.limits
         self.metrics, self.router = Metrics(), Router(config)

@@ -79,10 +79,12 @@ class Recorder:
                 locked = await loop.run_in_executor(threads, self._insert, group, own)
             except Exception as error:
                 self._has_gap = True
-                self.failing |= not own
-                for waiting in (*group, *self._queues[queue]):
+                if not own:  # The store is away. Otherwise the next group gets its own wait.
+                    self.failing = True
+                    group, self._queues[queue] = [*group, *self._queues[queue]], []
+                for waiting in group:
                     waiting.tell(error)
-                break
+                continue
             for waiting in group:
                 if waiting.record.tenant in locked:
                     self._join(waiting.record.tenant, waiting)

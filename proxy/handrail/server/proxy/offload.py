@@ -5,6 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from time import perf_counter
 from typing import TypeVar
 
 from handrail.gate.clock import Clock
@@ -26,7 +27,8 @@ _INLINE_COST = 8192
 UNKNOWN_COST = _INLINE_COST + 1
 """Of work that is mostly small, but may be slow: on a thread, though not among the large."""
 _HUGE_COST = 256 * 1024
-_LANES = {"small": 2, "large": 1, "huge": 1, "waiting": 4, "killable": 2, "store": 2, "admin": 2}
+_LANES = {"small": 2, "large": 1, "huge": 1, "waiting": 4, "killable": 2}
+_LANES |= {"store": 2, "admin": 2, "playground": 2}
 """How much of each kind a tenant may have under way. Each busy thread delays the event loop."""
 _PROCESSES = 8
 """For the killable jobs of all tenants. Each may hold a model, so they cannot grow with tenants."""
@@ -38,9 +40,9 @@ def is_slow(cost: float) -> bool:
 
 
 class Offload:
-    """A worker's threads. Work waits only behind the same tenant's, of the same kind.
+    """A worker's threads. Work waits for one only behind the same tenant's, of the same kind.
 
-    The exception is a killable job, which waits its turn once other tenants have all `_PROCESSES`.
+    A killable job also waits its turn once other tenants have all `_PROCESSES`.
     """
 
     def __init__(self, guard_seconds: float) -> None:
@@ -101,11 +103,16 @@ class Share:
         """Work that waits for the database, on few of the connections that all tenants share."""
         return self.offload.in_lane(self.tenant, "store", work, *arguments)
 
-    async def finish(self, job: Job) -> list[Report]:
-        offload, run = self.offload, self.offload.processes.run
+    async def finish(self, job: Job, guards: Clock) -> list[Report]:
+        offload, queued_at = self.offload, perf_counter()
+
+        def run(job: Job) -> list[Report]:
+            guards.queued += perf_counter() - queued_at
+            return offload.processes.run(job)
+
         cost = UNKNOWN_COST if job.size is None else job.size * JUDGING + self.size * PARSING
         if not (is_slow(cost) or self.jobs_wait):
-            return run(job)
+            return offload.processes.run(job)
         async with asyncio.timeout(offload.guard_seconds + (job.kill_after or 0)):
             if job.kill_after:
                 return await offload.in_lane(self.tenant, "killable", run, job)

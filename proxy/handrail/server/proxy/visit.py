@@ -163,7 +163,7 @@ class Visit:
 
     def _fulfil(self, wanted: Job | Inquiry) -> Awaitable[object]:
         if isinstance(wanted, Job):
-            return self.work.finish(wanted)
+            return self.work.finish(wanted, self.receipt.clock)
         # A tenant's own provider key goes only to the upstream that the client meant it for.
         upstream, key = self.summary.upstream, self.credentials.provider_key
         return self.worker.consultant.ask(wanted, {upstream: key} if upstream and key else {})
@@ -174,7 +174,11 @@ class Visit:
         cost = _FINDING_BYTES * len(self.receipt.rulings) * READING
         if summary.keeps_text:  # Taking secrets out reads every character.
             cost += summary.text_size * (READING if self.receipt.mask else PARSING)
-        record = await self.work.run(cost, summary.record, status)
+        try:
+            record = await self.work.run(cost, summary.record, status)
+        except asyncio.CancelledError:  # `run` records why.
+            self._recorded = False
+            raise
         try:
             await worker.recorder.commit(record, also)
         except StoreError as error:

@@ -1,10 +1,12 @@
 """Tries a text or a call against a tenant's policy. Only a judge is asked, and nothing is kept."""
 
 import asyncio
+from functools import partial
 
 from fastapi import APIRouter, Response
 
 from handrail.errors import HandrailError
+from handrail.gate.clock import Clock
 from handrail.gate.inquiry import Inquiry
 from handrail.moments import read_date
 from handrail.offline.driver import Driver
@@ -16,6 +18,8 @@ from handrail.server.worker import Worker
 from handrail_validators.documents.marking import differences
 
 _BLANK = dict.fromkeys(["tenant", "profile", "role", "key", "as_of", "question", "answer"], "")
+_TURNS = 3
+"""A try is timed whole, and gets the time of so many guards."""
 
 router = APIRouter()
 
@@ -34,11 +38,14 @@ async def try_it(worker: TheWorker, visitor: SignedIn, posted: Posted) -> Respon
     def ask(inquiry: Inquiry) -> str:
         return asyncio.run_coroutine_threadsafe(worker.consultant.ask(inquiry, {}), loop).result()
 
+    clock = Clock(_TURNS * worker.limits.guard_seconds)
+    trying = partial(clock.run, "try", _tried, worker, form, Driver(worker.offload.processes, ask))
     try:
-        result = await visitor.run(
-            form["tenant"], _tried, worker, form, Driver(worker.offload.processes, ask)
-        )
+        result = await worker.offload.in_lane(form["tenant"], "playground", trying, clock=clock)
         return page("playground", visitor=visitor, form=form, result=result)
+    except TimeoutError:
+        mistake = f"The guards took over {_TURNS} times `limits.guard_seconds`, and were stopped."
+        return page("playground", 400, visitor=visitor, form=form, mistake=mistake)
     except HandrailError as error:
         return page("playground", 400, visitor=visitor, form=form, mistake=str(error))
 
