@@ -1,7 +1,8 @@
+from copy import deepcopy
 from dataclasses import replace
 from datetime import date
 
-from handrail_validators import Context, Conversation, Turn
+from handrail_validators import CitationGuard, Context, Conversation, Turn, check_text
 from handrail_validators.cache import Memo
 from rig.offline import LIBRARY, tried
 
@@ -40,3 +41,8 @@ def test_a_later_heading_gives_its_scale_to_a_message_that_was_read_before():
 
 def test_stale_text_is_found_all_through_a_long_message():
     assert len(asking(None).stale_in(f"{STALE}.\n\n" * 3000)) == 3000
+
+
+def test_contexts_can_be_copied_and_compared():
+    check_text("See [expense-policy §3.2].", CitationGuard(used := Context(scope=LIBRARY.scope())))
+    assert deepcopy(used) == used == Context(scope=LIBRARY.scope())

@@ -74,7 +74,7 @@ class Context:
     """Only in a replay, where no model may be consulted: what the guards noted the first time."""
     key: str | None = None
     """The name of the caller's key."""
-    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    now: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)
     """When the request was made, which in a replay is in the past."""
     salt: bytes = field(default=b"", repr=False)
     """The tenant's own, which no provider knows. It keys the placeholders of secrets."""

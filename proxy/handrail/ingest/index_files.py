@@ -10,13 +10,13 @@ import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 
 def mapped(folder: Path, content: memoryview) -> mmap.mmap:
-    path = _written(folder, content)
-    with path.open("rb") as file:
+    with _opened(folder, content) as file:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    _remove_with(memory, path)
+    _remove_with(memory, file)
     return memory
 
 
@@ -25,11 +25,10 @@ class Stowed:
 
     def __init__(self, folder: Path | None, content: memoryview) -> None:
         self._lock = threading.Lock()
-        path = _written(folder, content) if folder else None
-        self._file = path.open("rb") if path else tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = _opened(folder, content) if folder else tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        if path:
-            _remove_with(self, path)
+        if folder:
+            _remove_with(self, self._file)
         else:
             self._file.write(content)
             self._file.flush()
@@ -40,15 +39,16 @@ class Stowed:
             return self._file.read(end - start)
 
 
-def _written(folder: Path, content: memoryview) -> Path:
+def _opened(folder: Path, content: memoryview) -> IO[bytes]:
     path = folder / hashlib.sha256(content).hexdigest()
-    if not path.exists():
+    while True:  # Another worker may remove the name at any moment.
+        with suppress(FileNotFoundError):
+            return path.open("rb")
         with tempfile.NamedTemporaryFile(dir=folder) as draft, suppress(FileExistsError):
             draft.write(content)
             draft.flush()
             path.hardlink_to(draft.name)
-    return path
 
 
-def _remove_with(user: object, path: Path) -> None:
-    weakref.finalize(user, path.unlink, missing_ok=True).atexit = False
+def _remove_with(user: object, file: IO[bytes]) -> None:
+    weakref.finalize(user, Path(file.name).unlink, missing_ok=True).atexit = False

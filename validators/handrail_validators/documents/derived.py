@@ -1,4 +1,4 @@
-"""What is made from a version's text: kept while it is wanted, and the same if it is made again."""
+"""What is made from a version or a scope: kept while it is wanted, and the same if made again."""
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress

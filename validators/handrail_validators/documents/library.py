@@ -7,8 +7,9 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import accumulate, chain
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, TypeVar, overload
 
+from handrail_validators.documents.derived import Derived
 from handrail_validators.documents.document import Document, Passage
 from handrail_validators.documents.words import plain
 from handrail_validators.lazy import cached_property
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from handrail_validators.documents.vectors import VectorIndex
 
 T = TypeVar("T")
+
+_MANY = 200
+"""Documents, of which a catalogue takes about 50 ms."""
 
 
 class UnknownVersion(LookupError):
@@ -164,10 +168,14 @@ class Scope:
     in_force: Mapping[str, Document]
     out_of_force: list[Document]
     """The other versions that this caller may know of."""
-    _derived: dict[object, Any] = field(default_factory=dict)
+    _kept: Derived = field(default_factory=Derived)
 
     def __contains__(self, document: Document) -> bool:
         return self.in_force.get(document.id) is document
+
+    def __deepcopy__(self, _memo: object) -> "Scope":
+        """It never changes, and what it has derived holds locks."""
+        return self
 
     def has_in_force(self, versions: Iterable[tuple[str, str]]) -> bool:
         """All of these, each given by its document's id and its version."""
@@ -192,11 +200,11 @@ class Scope:
         return any(total > size for total in totals)
 
     def has_derived(self, build: Callable[["Scope"], object]) -> bool:
-        return build in self._derived or not (self.in_force or self.out_of_force)
+        return build in self._kept.made or not (self.in_force or self.out_of_force)
 
     def derived(self, build: Callable[["Scope"], T]) -> T:
         """What `build` makes of this scope, made once."""
-        if build not in self._derived:
-            self._derived[build] = build(self)
-        made: T = self._derived[build]
+        if build not in self._kept.made:
+            return self._kept.get(build, self, is_long=len(self.in_force) > _MANY)
+        made: T = self._kept.made[build]
         return made

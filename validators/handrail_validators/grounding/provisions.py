@@ -73,14 +73,18 @@ class Provisions:
     """For all scopes of one library. A passage is read when a claim first comes near it."""
 
     def __init__(self) -> None:
-        self.read = lru_cache(maxsize=_KEPT)(self._read)
-        self._wording = lru_cache(maxsize=_KEPT)(Wording)
-        self._places = lru_cache(maxsize=200)(_places)
+        self.read = lru_cache(maxsize=_KEPT)(_Reader().read)
 
     def of(self, passage: Passage) -> list[Provision]:
         return self.read(passage).provisions
 
-    def _read(self, passage: Passage) -> ReadPassage:
+
+class _Reader:
+    def __init__(self) -> None:
+        self._wording = lru_cache(maxsize=_KEPT)(Wording)
+        self._places = lru_cache(maxsize=200)(_places)
+
+    def read(self, passage: Passage) -> ReadPassage:
         provisions = []
         for paragraph in passage.paragraphs:
             around, framing = self._around(passage, paragraph)

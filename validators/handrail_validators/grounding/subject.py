@@ -3,6 +3,7 @@
 Many answers are about the same few, so a scope keeps what it has worked out.
 """
 
+import weakref
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import compress
@@ -49,5 +50,5 @@ class Subject:
 
 
 def subjects(scope: Scope) -> Callable[[frozenset[str]], Subject]:
-    """By the ids of their documents."""
-    return lru_cache(_SUBJECTS)(partial(Subject, scope))
+    """By the ids of their documents. The scope keeps this, so this must not keep the scope."""
+    return lru_cache(_SUBJECTS)(partial(Subject, weakref.proxy(scope)))
