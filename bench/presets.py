@@ -62,10 +62,13 @@ def compliance(bed: Bed, bare: Target) -> None:
     report("  compliance", median(own / least for own, least in rounds), "times the forwarder", 60)
     report("  in the first round, while passages are first read", first[0], "ms")
     roles = ("user", "assistant")
-    transcript = [{"role": roles[n % 2], "content": answer(n)} for n in range(TURNS)]
+    firsts = []
+    for start in range(0, ROUNDS * TURNS, TURNS):
+        transcript = [{"role": roles[n % 2], "content": answer(start + n)} for n in range(TURNS)]
+        firsts.append(cost(*transcript, requests=1))
     size = sum(len(turn["content"]) for turn in transcript) // 1000
-    new = cost(*transcript, requests=1)
-    pairs = [(cost(*transcript), cost(*transcript[-RECENT:])) for _ in range(3)]
+    new = median(firsts)
+    pairs = [(cost(*transcript), cost(*transcript[-RECENT:])) for _ in range(ROUNDS)]
     whole, recent = map(median, zip(*pairs, strict=True))
     report(f"  with a transcript of {size} kB that is new", new, "ms")
     report("    resent", whole, "ms")

@@ -51,13 +51,15 @@ def read_turn(turn: Json) -> Turn:
 
 
 def _written(turn: Turn) -> Json:
-    calls = [
-        {"name": c.name, "source": c.source} | _given(c, "id freeform namespace")
-        for c in turn.calls
-    ]
-    written = {"role": turn.role, "text": turn.text[:MOST_KEPT]}
-    written |= _given(turn, "call_id failed partial cut_off")
-    return written | {"calls": calls} if calls else written
+    written: Json = {"role": turn.role, "text": turn.text[:MOST_KEPT]}
+    if turn.call_id or turn.failed or turn.partial or turn.cut_off:  # Most have none of these.
+        written |= _given(turn, "call_id failed partial cut_off")
+    if turn.calls:
+        written["calls"] = [
+            {"name": c.name, "source": c.source} | _given(c, "id freeform namespace")
+            for c in turn.calls
+        ]
+    return written
 
 
 def _given(holder: object, names: str) -> Json:

@@ -146,8 +146,8 @@ def _result(call: Json, result: str) -> Json:
 
 
 def _turn(message: Json) -> Turn:
-    calls = [call_of(call) for call in objects(message.get("tool_calls"))]
-    if not is_blank(message.get("function_call")):
+    calls = list(map(call_of, objects(message["tool_calls"]))) if "tool_calls" in message else []
+    if "function_call" in message and not is_blank(message["function_call"]):
         calls.append(call_of({"function": message["function_call"]}))
     role = _ROLES.get(string(message.get("role")), "assistant")
     content = message.get("content") or message.get("refusal")
