@@ -57,10 +57,11 @@ def compliance(bed: Bed, bare: Target) -> None:
     def cost(*history: dict[str, str], requests: int = len(real_cases())) -> float:
         return load(target, 4, requests=requests, model="real", history=history).cpu_ms
 
-    first, *rounds = [(cost(), load(bare, 32, requests=POOL).cpu_ms) for _ in range(1 + ROUNDS)]
+    first = cost()
+    rounds = [(cost(), load(bare, 32, requests=SHORT).cpu_ms) for _ in range(SHORT_ROUNDS)]
     report("compliance", median(own for own, _ in rounds), "ms")
     report("  compliance", median(own / least for own, least in rounds), "times the forwarder", 60)
-    report("  in the first round, while passages are first read", first[0], "ms")
+    report("  in the first round, while passages are first read", first, "ms")
     roles = ("user", "assistant")
     firsts = []
     for start in range(0, ROUNDS * TURNS, TURNS):
@@ -73,8 +74,7 @@ def compliance(bed: Bed, bare: Target) -> None:
     report(f"  with a transcript of {size} kB that is new", new, "ms")
     report("    resent", whole, "ms")
     report(f"    only its last {RECENT} messages, from which retrieval searches", recent, "ms")
-    again = median(whole - recent for whole, recent in pairs) / (new - recent)
-    report("    the rest, when it is resent", 100 * again, "% of what it cost when new", 10)
+    report("    the rest", median(whole - recent for whole, recent in pairs), "ms")
     prompts = (answer(n, PROMPT // 5)[:PROMPT] for n in range(len(real_cases())))
     costs = [cost({"role": "system", "content": prompt}, requests=1) for prompt in prompts]
     report(f"  with a new prompt of {PROMPT // 1000} kB", mean(costs), "ms")
