@@ -1,12 +1,14 @@
 """Claude Code with the installed hook and no proxy: it talks to the scripted provider itself."""
 
+import json
 import re
 import subprocess
+from functools import partial
 
 import pytest
 
 from rig.coding_agents import ClaudeCode, streamed
-from rig.home import HANDRAIL, Home, free_port, key_of
+from rig.home import HANDRAIL, Home, eventually, free_port, key_of
 from rig.replies import Said
 
 TENANTS = {
@@ -38,11 +40,20 @@ def install(agent, *options, tenant=""):
 
 
 @pytest.fixture
-def results(agent, provider):
+def results(agent, provider, tmp_path):
     """One turn in which the model makes these calls. Gives back what it was told of each."""
 
+    def calling(command, request):
+        """Claude Code writes its transcript a moment late, and no real model is this quick."""
+        for result in re.findall(r'"tool_use_id": "(\w+)"', json.dumps(request.body))[-1:]:
+            row = f'"tool_use_id":"{result}"'.encode()
+            eventually(
+                lambda row=row: any(row in f.read_bytes() for f in tmp_path.rglob("*.jsonl"))
+            )
+        return streamed(agent.shell(command))(request)
+
     def results(*commands):
-        provider.will(*(streamed(agent.shell(c)) for c in commands), streamed(Said("Done.")))
+        provider.will(*(partial(calling, c) for c in commands), streamed(Said("Done.")))
         assert agent.say("Leave some marks.") == "Done.\n"
         contents = [message["content"] for message in provider.requests[-1].body["messages"]]
         blocks = [block for content in contents if isinstance(content, list) for block in content]
