@@ -177,5 +177,6 @@ def test_a_server_keeps_only_the_versions_that_it_used_last_parsed(database, mon
 def test_the_format_number_rises_when_extracts_change():
     """Stores hold extracts of this format. If the digest changes, raise `FORMAT` too."""
     versions = sorted(LIBRARY.documents, key=str)
+    versions.append(Document("d", "D", "1", date.min, "详见acme.org/rates2"))
     made = [column for d in versions for extract in EXTRACTS for column in extract.of(d)]
-    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (4, "6b84c45bb96bcb38")
+    assert (FORMAT, hashlib.sha256(b"".join(made)).hexdigest()[:16]) == (4, "bde1a82c01cbb150")

@@ -5,7 +5,7 @@ import pytest
 from handrail.gate.events import Text
 from handrail.offline.run import try_answer
 from handrail.policy.model import Profile
-from handrail_validators import Document, Library, ToolCall, Turn
+from handrail_validators import Context, Conversation, Document, Library, ToolCall, Turn
 from rig.offline import before_and_after, cases, context, tried
 
 CITED = "Taxis are forbidden [travel-handbook §2]."
@@ -242,3 +242,12 @@ def test_a_citation_that_recurs_is_mended_where_it_stands(lead, citation):
     assert "9.9" not in first
     assert "Audit Manual, sections 4.2" in first or "Expense Policy §3.2" in first
     assert tried(f"{lead} {citation}.", citations={}).text == first.replace("That is so", lead)
+
+
+@pytest.mark.parametrize(("path", "is_kept"), [("out/data.csv", True), ("other.csv", False)])
+def test_a_file_that_a_call_has_read_may_be_cited_though_its_text_does_not_name_it(path, is_kept):
+    call = ToolCall("bash", f'{{"command": "cat {path}"}}', "1")
+    turns = [Turn("assistant", calls=[call]), Turn("tool", "month,sales\n1,9\n2,12", call_id="1")]
+    answer = "According to data.csv, sales rose."
+    trial = try_answer(Profile(citations={}), Context(Conversation(turns)), [Text(answer)])
+    assert (trial.text == answer, "citations" in trial.receipt.unchecked) == (is_kept, is_kept)

@@ -94,7 +94,9 @@ def scope():
         f"# Rules\n\nForm {n} is at [our site](https://Acme.org/forms/{n}0)." for n in range(9)
     ]
     texts.append("The **Arbitration** Rules of the Chamber (ICC) apply.")
-    texts.append("详见https://acme.org/表单了解, and acme.org/rates2")
+    texts.append(
+        "详见https://acme.org/表单了解, and acme.org/rates2, 3m.com/1040ez, bücher.de/agb2024"
+    )
     versions = [version(text, f"d{n}") for n, text in enumerate(texts)]
     old = replace(version("See the Old Act at acme.org/old.", "d0"), effective=date.min)
     library = Library().updated([*versions, old])
@@ -135,3 +137,8 @@ def test_no_phrase_of_a_version_is_ruled_out():
         number, words = LIBRARY.numbers[own], own.plain_text.split()
         for start, end in pairwise(range(0, len(words), 5)):
             assert number in LIBRARY.phrases.holders(" ".join(words[start:end]))
+
+
+@pytest.mark.parametrize("page", ["3m.com/1040", "m.com/1040ez", "cher.de", "bücher.de/agb"])
+def test_part_of_an_address_is_not_that_address(scope, page):
+    assert not scope.derived(Catalogue).links_to(page)

@@ -99,7 +99,9 @@ class Judgement:
             return Resolution()
         if (reference.only_points and self._lacks_an_answer()) or self._names_a_section(reference):
             return _UNCHECKED
-        return _UNCHECKED if self._describes_a_document(reference) else _UNKNOWN_DOCUMENT
+        if self.supplied.was_asked_for(reference.name) or self._describes_a_document(reference):
+            return _UNCHECKED
+        return _UNKNOWN_DOCUMENT
 
     @property
     def has_heard_enough(self) -> bool:

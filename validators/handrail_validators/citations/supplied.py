@@ -67,6 +67,11 @@ class Supplied:
         numbers = [number.text for label in places for number in label.numbers]
         return all(plain(part) in self.words for part in (name, *numbers) if part)
 
+    def was_asked_for(self, file: str) -> bool:
+        """Whether a call named it. What came back may be its text, which need not name it too."""
+        calls = (call for turn in self._context.conversation.turns for call in turn.calls)
+        return names.is_file(file) and any(file in call.source for call in calls)
+
     def has_bare(self, reference: Reference) -> bool:
         """Whether it may be a part of a text in the request, or the user asked about it."""
         wanted = [heading.text for heading in reference.headings]
