@@ -75,7 +75,7 @@ def post(server):
 
 def test_a_try_in_the_playground_is_stopped_too(post):
     shown = post("playground", {"tenant": "spinning", "question": "Spin.", "answer": "Fine."}).text
-    assert "ran out of time" in shown or "were stopped" in shown
+    assert "were stopped" in shown
 
 
 def test_a_playground_that_hangs_stops_neither_requests_nor_reloading(server, post):

@@ -7,6 +7,9 @@ from threading import Event
 import pytest
 
 from handrail.gate.clock import Clock
+from handrail.gate.receipt import Receipt
+from handrail.gate.referee import Referee
+from handrail.guards import OnTurn
 from handrail.server.proxy.offload import UNKNOWN_COST, Offload, Share
 from handrail_validators.findings import Job
 
@@ -40,13 +43,14 @@ def test_work_starts_while_other_tenants_hold_all_that_they_can(kind):
 
 
 def test_a_guard_is_not_charged_for_the_time_that_its_job_is_queued():
-    share, clock = Share(Offload(60), "acme", False, size=200_000), Clock()
+    share, receipt = Share(Offload(60), "acme", False, size=200_000), Receipt("", clock=Clock(0.5))
+    pausing = Referee(receipt).hand_over(OnTurn(tuple, name="instant"), tuple, size=None)
 
     async def queue():
-        ahead = asyncio.create_task(share.run(50_000, time.sleep, 0.2))
+        ahead = asyncio.create_task(share.run(50_000, time.sleep, 0.6))
         await asyncio.sleep(0)
-        await asyncio.gather(share.finish(Job(tuple), clock), ahead)
+        return await asyncio.gather(share.finish(next(pausing), receipt.clock), ahead)
 
-    asyncio.run(queue())
-    assert clock.queued > 0
-    assert clock.now() < time.perf_counter() - clock.queued / 2
+    with pytest.raises(StopIteration):
+        pausing.send(asyncio.run(queue())[0])
+    assert (list(receipt.clock.seconds), receipt.clock.overdue) == (["instant"], set())

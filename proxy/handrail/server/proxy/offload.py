@@ -5,6 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from math import inf
 from time import perf_counter
 from typing import TypeVar
 
@@ -104,22 +105,31 @@ class Share:
         return self.offload.in_lane(self.tenant, "store", work, *arguments)
 
     async def finish(self, job: Job, guards: Clock) -> list[Report]:
-        offload, queued_at = self.offload, perf_counter()
-
-        def run(job: Job) -> list[Report]:
-            guards.queued += perf_counter() - queued_at
-            return offload.processes.run(job)
-
+        processes = self.offload.processes
         cost = UNKNOWN_COST if job.size is None else job.size * JUDGING + self.size * PARSING
         if not (is_slow(cost) or self.jobs_wait):
-            return offload.processes.run(job)
+            return processes.run(job)
+        queued_at, begun_at = perf_counter(), inf
+
+        def run() -> list[Report]:
+            nonlocal begun_at
+            begun_at = perf_counter()
+            return processes.run(job)
+
+        try:
+            return await self._in_time(job, cost, run)
+        finally:
+            guards.queued += min(begun_at, perf_counter()) - queued_at
+
+    async def _in_time(self, job: Job, cost: float, run: Callable[[], T]) -> T:
+        offload = self.offload
         async with asyncio.timeout(offload.guard_seconds + (job.kill_after or 0)):
             if job.kill_after:
-                return await offload.in_lane(self.tenant, "killable", run, job)
+                return await offload.in_lane(self.tenant, "killable", run)
             # The gate goes on without a job that is late, so that needs a clock of its own.
             clock = Clock(offload.guard_seconds)
             lane = "waiting" if self.jobs_wait else self._lane(cost)
-            return await offload.in_lane(self.tenant, lane, clock.run, "job", run, job, clock=clock)
+            return await offload.in_lane(self.tenant, lane, clock.run, "job", run, clock=clock)
 
     def _lane(self, cost: float) -> str:
         cost = max(cost, self.size * SEARCHING)

@@ -1,6 +1,7 @@
 """Tries a text or a call against a tenant's policy. Only a judge is asked, and nothing is kept."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 
 from fastapi import APIRouter, Response
@@ -40,14 +41,15 @@ async def try_it(worker: TheWorker, visitor: SignedIn, posted: Posted) -> Respon
 
     clock = Clock(_TURNS * worker.limits.guard_seconds)
     trying = partial(clock.run, "try", _tried, worker, form, Driver(worker.offload.processes, ask))
+    mistake = f"The guards took over {_TURNS} times `limits.guard_seconds`, and were stopped."
     try:
-        result = await worker.offload.in_lane(form["tenant"], "playground", trying, clock=clock)
-        return page("playground", visitor=visitor, form=form, result=result)
-    except TimeoutError:
-        mistake = f"The guards took over {_TURNS} times `limits.guard_seconds`, and were stopped."
-        return page("playground", 400, visitor=visitor, form=form, mistake=mistake)
+        with suppress(TimeoutError):
+            result = await worker.offload.in_lane(form["tenant"], "playground", trying, clock=clock)
+            if not clock.overdue:  # Or it would blame whichever guards were running by then.
+                return page("playground", visitor=visitor, form=form, result=result)
     except HandrailError as error:
-        return page("playground", 400, visitor=visitor, form=form, mistake=str(error))
+        mistake = str(error)
+    return page("playground", 400, visitor=visitor, form=form, mistake=mistake)
 
 
 def _tried(worker: Worker, form: dict[str, str], driver: Driver) -> dict[str, object]:
