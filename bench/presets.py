@@ -74,7 +74,8 @@ def compliance(bed: Bed, bare: Target) -> None:
     report(f"  with a transcript of {size} kB that is new", new, "ms")
     report("    resent", whole, "ms")
     report(f"    only its last {RECENT} messages, from which retrieval searches", recent, "ms")
-    report("    the rest", median(whole - recent for whole, recent in pairs), "ms")
+    rest = median(whole - recent for whole, recent in pairs)
+    report("    the rest, which is to cost next to nothing", rest, "ms", 10)
     prompts = (answer(n, PROMPT // 5)[:PROMPT] for n in range(len(real_cases())))
     costs = [cost({"role": "system", "content": prompt}, requests=1) for prompt in prompts]
     report(f"  with a new prompt of {PROMPT // 1000} kB", mean(costs), "ms")
