@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import openai
 import pytest
 
-from rig.home import DOCUMENTS, Home, content, eventually, hashed, key_of
+from rig.home import DOCUMENTS, ROOT, Home, content, eventually, hashed, key_of
 from rig.load import load
 from rig.provider import Raw
 from rig.replies import Said, bash, chunk, frames_of, receipt_of, sse
@@ -82,15 +82,27 @@ def test_sigterm_lets_a_stream_finish_and_be_recorded(home, provider):
     assert server.record(frames_of(received)[-1]["handrail"]["id"])["status"] == "completed"
 
 
-def test_a_request_that_outlasts_the_drain_gets_a_503_and_a_record(tmp_path, provider):
+@pytest.mark.parametrize("repeats", [1, 200_000])
+def test_a_request_that_outlasts_the_drain_gets_a_503_and_a_record(tmp_path, provider, repeats):
     home = Home(tmp_path, provider.url, limits={"drain_seconds": 1})
-    home.tenant("acme")
+    home.tenant("acme", "audit: {text: all}\nsecrets: {}")
     provider.will(Raw([threading.Event()]))
     with home.serving() as server, ThreadPoolExecutor(1) as pool:
-        asked = pool.submit(server.chat, "acme")
+        asked = pool.submit(server.chat, "acme", "Go on. " * repeats)
         eventually(lambda: provider.requests)
         server.process.terminate()
         reply = asked.result()
         server.process.wait(20)
     assert (reply.status_code, reply.json()["error"]["code"]) == (503, "shutting_down")
     assert server.record(reply.headers["x-handrail-id"])["status"] == "failed"
+
+
+def test_a_record_that_is_still_on_a_thread_at_the_end_of_the_drain_is_kept(tmp_path, provider):
+    home = Home(tmp_path, provider.url, limits={"drain_seconds": 1})
+    home.env["PYTHONPATH"] = str(ROOT / "tests")
+    home.tenant("acme", "audit: {text: all}\ncustom: [{path: rig.own_guards.StopsTheServer}]")
+    with home.serving() as server:
+        reply = server.chat("acme", "Go on. " * 2000)
+        server.process.wait(20)
+    assert reply.status_code == 200
+    assert server.record(reply.headers["x-handrail-id"])["status"] == "completed"

@@ -1,6 +1,8 @@
 """A tenant's own guards, written against the public library alone."""
 
 import builtins
+import os
+import signal
 import threading
 import time
 from contextlib import suppress
@@ -117,4 +119,17 @@ class MindsTheLoop(Guard):
 
     def _mask(self, text, known=()):
         assert len(text) < 100_000 or threading.current_thread() is not threading.main_thread()
+        return text
+
+
+class StopsTheServer(Guard):
+    """Its mask, on a thread, tells the server to stop, and then outlasts it."""
+
+    def set_up(self, others):
+        yield Needs(mask=self._mask)
+
+    def _mask(self, text, known=()):
+        if threading.current_thread() is not threading.main_thread():
+            os.kill(os.getpid(), signal.SIGTERM)
+            threading.Event().wait()
         return text

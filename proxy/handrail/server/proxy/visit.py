@@ -25,6 +25,7 @@ from handrail.server.state.lessons import from_refusals, subject_of
 from handrail.server.telemetry.audit_entry import Summary
 from handrail.server.worker import Worker
 from handrail.store.database import StoreError, Write, together
+from handrail.store.record import Record
 from handrail_validators.findings import Job
 
 T = TypeVar("T")
@@ -171,14 +172,7 @@ class Visit:
     async def record(self, status: str, also: Write | None = None) -> None:
         self._recorded = True
         summary, worker = self.summary, self.worker
-        cost = _FINDING_BYTES * len(self.receipt.rulings) * READING
-        if summary.keeps_text:  # Taking secrets out reads every character.
-            cost += summary.text_size * (READING if self.receipt.mask else PARSING)
-        try:
-            record = await self.work.run(cost, summary.record, status)
-        except asyncio.CancelledError:  # `run` records why.
-            self._recorded = False
-            raise
+        record = await self._draw_up(status)
         try:
             await worker.recorder.commit(record, also)
         except StoreError as error:
@@ -191,6 +185,17 @@ class Visit:
         summary.report(status, worker.metrics)
         if worker.traces:
             worker.traces.add(record, self.client.headers)
+
+    async def _draw_up(self, status: str) -> Record:
+        """A server that is stopping would close the store before a thread had finished this."""
+        summary, task = self.summary, asyncio.current_task()
+        cost = _FINDING_BYTES * len(self.receipt.rulings) * READING
+        if summary.keeps_text:  # Taking secrets out reads every character.
+            cost += summary.text_size * (READING if self.receipt.mask else PARSING)
+        if task and not task.cancelling():
+            with suppress(asyncio.CancelledError):
+                return await self.work.run(cost, summary.record, status)
+        return summary.record(status)
 
     async def _refuse(self, refusal: Refusal) -> None:
         if self.client.answered:  # The server is stopping, and work after the reply is given up.
