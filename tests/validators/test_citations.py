@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -244,10 +245,34 @@ def test_a_citation_that_recurs_is_mended_where_it_stands(lead, citation):
     assert tried(f"{lead} {citation}.", citations={}).text == first.replace("That is so", lead)
 
 
-@pytest.mark.parametrize(("path", "is_kept"), [("out/data.csv", True), ("other.csv", False)])
-def test_a_file_that_a_call_has_read_may_be_cited_though_its_text_does_not_name_it(path, is_kept):
-    call = ToolCall("bash", f'{{"command": "cat {path}"}}', "1")
-    turns = [Turn("assistant", calls=[call]), Turn("tool", "month,sales\n1,9\n2,12", call_id="1")]
-    answer = "According to data.csv, sales rose."
+SALES = "month,sales\n1,9\n2,12"
+SECTIONS = "Section 1. Taxis are allowed.\nSection 2. So are trains."
+
+
+@pytest.mark.parametrize(
+    ("command", "result", "cited", "is_kept"),
+    [
+        ("cat out/data.csv", SALES, "data.csv", True),
+        ("cd out && cat data.csv", SALES, "out/data.csv", True),
+        ("cat README.md", SALES, "readme.md", True),
+        ("cat données.csv", SALES, "données.csv", True),
+        ("pdftotext Q3\\ Report.pdf -", SALES, "Q3 Report.pdf", True),
+        ("cat build.txt", "error: no disk\n" * 50, "build.txt", True),
+        ("pdftotext guide.pdf -", SECTIONS, "guide.pdf, Section 2", True),
+        ("pdftotext guide.pdf -", SECTIONS, "guide.pdf, Section 9.7", False),
+        ("find-in guide.pdf", f"Source: guide.pdf#page=3\n{SECTIONS}", "guide.pdf#page=99", False),
+        ("cat other.csv", SALES, "data.csv", False),
+        ("cat metadata.csv", SALES, "data.csv", False),
+        ("pdftotext annual-report.pdf -", SALES, "report.pdf", False),
+        ("pandoc report.docx", SALES, "report.doc", False),
+        ("cat audit.pdf", "cat: audit.pdf: No such file or directory", "audit.pdf", False),
+        ("echo audit.pdf", "audit.pdf", "audit.pdf", False),
+        ("cat audit.pdf", None, "audit.pdf", False),
+    ],
+)
+def test_a_file_that_a_call_has_read_may_be_cited(command, result, cited, is_kept):
+    turns = [Turn("assistant", calls=[ToolCall("bash", json.dumps({"command": command}), "1")])]
+    turns += [Turn("tool", result, call_id="1")] if result else []
+    answer = f"Sales rose [{cited}]."
     trial = try_answer(Profile(citations={}), Context(Conversation(turns)), [Text(answer)])
     assert (trial.text == answer, "citations" in trial.receipt.unchecked) == (is_kept, is_kept)

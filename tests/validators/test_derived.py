@@ -94,9 +94,7 @@ def scope():
         f"# Rules\n\nForm {n} is at [our site](https://Acme.org/forms/{n}0)." for n in range(9)
     ]
     texts.append("The **Arbitration** Rules of the Chamber (ICC) apply.")
-    texts.append(
-        "详见https://acme.org/表单了解, and acme.org/rates2, 3m.com/1040ez, bücher.de/agb2024"
-    )
+    texts.append("详见https://acme.org/表单了解, and acme.org/rates2")
     versions = [version(text, f"d{n}") for n, text in enumerate(texts)]
     old = replace(version("See the Old Act at acme.org/old.", "d0"), effective=date.min)
     library = Library().updated([*versions, old])
@@ -139,6 +137,23 @@ def test_no_phrase_of_a_version_is_ruled_out():
             assert number in LIBRARY.phrases.holders(" ".join(words[start:end]))
 
 
-@pytest.mark.parametrize("page", ["3m.com/1040", "m.com/1040ez", "cher.de", "bücher.de/agb"])
-def test_part_of_an_address_is_not_that_address(scope, page):
-    assert not scope.derived(Catalogue).links_to(page)
+@pytest.mark.parametrize(
+    ("text", "page", "is_there"),
+    [
+        ("3m.com/1040ez", "3m.com/1040", False),
+        ("3m.com/1040ez", "m.com/1040ez", False),
+        ("bücher.de/agb2024", "cher.de", False),
+        ("bücher.de/agb2024", "bücher.de/agb", False),
+        ("my-bank.com/fees", "bank.com/fees", False),
+        ("acme.org/rates-2024", "acme.org/rates", False),
+        ("acme.org/rates_old", "acme.org/rates", False),
+        ("_acme.org/rates_", "acme.org/rates", True),
+        ("¹acme.org/2024²", "acme.org/2024", True),
+        ("acme.org/rates①", "acme.org/rates", True),
+        ("acme.org/rates2The next", "acme.org/rates", True),
+        ("פרטים בacme.org/rates", "acme.org/rates", True),
+    ],
+)
+def test_an_address_is_matched_whole_whatever_touches_it(text, page, is_there):
+    scope = Library([version(text)]).scope()
+    assert scope.derived(Catalogue).links_to(page) == is_there

@@ -8,6 +8,8 @@ from handrail_validators.conversation import ToolCall, Turn
 
 NOT_RUN = "Not run: Handrail refused"
 """How the result of a call begins, if the call was sent back to the model."""
+NO_SUCH = r"(?:No such file|(?:does not|doesn't) exist)"
+"""How a result says that a path is absent."""
 
 WrittenCallReader = Callable[[str], Sequence[ToolCall]]
 

@@ -23,9 +23,9 @@ _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 _BEFORE_A_CAPITAL = re.compile(r"(?<![\w.-])[a-z][\w.-]*+(?=(?:['’]s)? [A-Z])")
 _SHORT_WORD = re.compile(r"(?<![\w'’-])(?:[A-Z]&[A-Z]|[A-Z][A-Za-z]{1,3}|\d\d)\b")
-_OF_A_WORD = r"[^\W_\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
-"""Thai, Chinese, Japanese and Korean words may touch a web address, and be no part of it."""
-_NOTE_NUMBER = r"(?:(?<=[a-z])\d\d?)?"
+_LATIN = r"[0-9a-zß-öø-ɏ]"
+_ADDRESS_END = rf"(?:(?<=[a-z])\d\d?(?!\d)|(?![-_]?{_LATIN}))"
+"""A footnote's number may touch a web address, and so may a mark or a word in another script."""
 _NEARBY = 100
 _TELLING = 3
 """So many words of one title leave no doubt which document is meant."""
@@ -170,7 +170,8 @@ class Catalogue:
     def links_to(self, page: str) -> bool:
         """Whether a document in force has this web address, or one that goes on after it."""
         literal = re.escape(page.casefold())  # A pattern that opens with one is far quicker.
-        address = re.compile(rf"{literal}(?<!{_OF_A_WORD}{literal}){_NOTE_NUMBER}(?!{_OF_A_WORD})")
+        start = rf"(?<!{_LATIN}{literal})(?<!{_LATIN}-{literal})"
+        address = re.compile(literal + start + _ADDRESS_END)
         holders = self._scope.may_have(" ".join(address_parts(page)))
         return any(address.search(document.text.casefold()) for document in holders)
 

@@ -99,7 +99,7 @@ class Judgement:
             return Resolution()
         if (reference.only_points and self._lacks_an_answer()) or self._names_a_section(reference):
             return _UNCHECKED
-        if self.supplied.was_asked_for(reference.name) or self._describes_a_document(reference):
+        if self.supplied.may_have_read(reference) or self._describes_a_document(reference):
             return _UNCHECKED
         return _UNKNOWN_DOCUMENT
 

@@ -7,9 +7,11 @@ from handrail_validators.citations import names
 from handrail_validators.citations.markers import Scheme, numbering_in
 from handrail_validators.citations.model import Reference
 from handrail_validators.citations.pieces import URL
+from handrail_validators.conversation import ToolCall, Turn, strings_in
 from handrail_validators.documents.words import plain, words
 from handrail_validators.guards import Context
 from handrail_validators.lazy import cached_property
+from handrail_validators.steps import NO_SUCH, Outcome, steps_in
 from handrail_validators.text.labels import Family
 
 _URL = re.compile(URL)
@@ -17,6 +19,7 @@ _LISTS_SOURCES = re.compile(
     r"(?im)(?:^|\\n|[{,] ?)\W{0,4}(?:sources?|url|link|uri|search results|references)\W{0,3}[:=]"
     r"|<(?:source|document|doc|context|result)s?\b"
 )
+_LONGEST_NOTICE = 600
 _SAME_PAGE = re.compile(r"^https?://(?:www\.)?|[?&]utm_\w+=[^&#]*|#.*")
 
 
@@ -36,6 +39,20 @@ def _lists_sources(message: str) -> bool:
 def _pages(message: str) -> set[str]:
     """A tool's result is often JSON, with its escapes."""
     return {page_of(url) for url in _URL.findall(message.replace("\\/", "/").replace("\\", " "))}
+
+
+def _said(call: ToolCall) -> str:
+    """A shell has a backslash before a space in a name."""
+    return "\n".join(strings_in(call.arguments or call.source)).casefold().replace("\\ ", " ")
+
+
+def _brought_text(outcome: Outcome) -> bool:
+    """And no error or echo. A long result is a text even if it tells of errors, as a log does."""
+    text = outcome.result.text
+    if len(text) > _LONGEST_NOTICE:
+        return not outcome.result.failed
+    is_echo = set(words(text)) <= set(words(_said(outcome.call)))
+    return not (is_echo or outcome.failed or re.search(NO_SUCH, text))
 
 
 class Supplied:
@@ -63,14 +80,15 @@ class Supplied:
         if names.is_file(reference.name) and not self._has_file(reference):
             return False
         name = names.EXTENSION.sub("", reference.name)
-        places = (label for label in reference.labels if label.family is not Family.PAGE)
-        numbers = [number.text for label in places for number in label.numbers]
-        return all(plain(part) in self.words for part in (name, *numbers) if part)
+        return (not name or plain(name) in self.words) and self._has_numbers(reference)
 
-    def was_asked_for(self, file: str) -> bool:
-        """Whether a call named it. What came back may be its text, which need not name it too."""
-        calls = (call for turn in self._context.conversation.turns for call in turn.calls)
-        return names.is_file(file) and any(file in call.source for call in calls)
+    def may_have_read(self, reference: Reference) -> bool:
+        """Whether only a call names the file. What came back may be its text."""
+        if not names.is_file(reference.name) or self._pages_given(reference.name):
+            return False
+        file = re.escape(reference.name.rpartition("/")[2].casefold())
+        is_named = re.search(rf"(?<![\w.-]){file}(?![\w-])", self._answered_calls)
+        return bool(is_named) and self._has_numbers(reference)
 
     def has_bare(self, reference: Reference) -> bool:
         """Whether it may be a part of a text in the request, or the user asked about it."""
@@ -84,12 +102,26 @@ class Supplied:
                 wanted.append(number.text if is_telling else f"{label.kind} {number.text}")
         return any(plain(part) in self.words for part in wanted)
 
+    @cached_property
+    def _answered_calls(self) -> str:
+        steps = steps_in(self._context.conversation.turns, None)
+        outcomes = (outcome for step in steps if not isinstance(step, Turn) for outcome in step)
+        return "\n".join(_said(outcome.call) for outcome in outcomes if _brought_text(outcome))
+
+    def _has_numbers(self, reference: Reference) -> bool:
+        places = (label for label in reference.labels if label.family is not Family.PAGE)
+        return all(plain(number.text) in self.words for label in places for number in label.numbers)
+
     def _has_file(self, reference: Reference) -> bool:
-        """guide.pdf is not staff_guide.pdf. Where the request gives pages, the page counts too."""
-        stem = re.escape(names.EXTENSION.sub("", reference.name))
-        given = re.compile(rf"(?i)(?:(?<![\w-])|(?<=\\n)){stem}(?![\w-])(?:\.\w+#page=(\d+))?")
-        pages = set(given.findall(self._context.evidence))
+        """Where the request gives pages, the page counts too."""
+        pages = self._pages_given(reference.name)
         wanted = {
             number.text for label in reference.labels_of(Family.PAGE) for number in label.numbers
         }
         return bool(pages) and (pages == {""} or wanted <= pages)
+
+    def _pages_given(self, file: str) -> set[str]:
+        """With "" for a mention that gives none. guide.pdf is not staff_guide.pdf."""
+        stem = re.escape(names.EXTENSION.sub("", file))
+        given = re.compile(rf"(?i)(?:(?<![\w-])|(?<=\\n)){stem}(?![\w-])(?:\.\w+#page=(\d+))?")
+        return set(given.findall(self._context.evidence))

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from handrail_validators.conversation import ToolCall, Turn, strings_in
 from handrail_validators.lazy import cached_property
-from handrail_validators.steps import Outcome
+from handrail_validators.steps import NO_SUCH, Outcome
 
 _LONGEST = 65_536
 _IS_CUT = re.compile(
@@ -20,10 +20,9 @@ _ONLY_SAYS_IT_RAN = re.compile(
 )
 _NAME = re.compile(r"""[^\s/\\"'`,*|<>\[\]()]+""")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_NO_SUCH = r"(?:No such file|(?:does not|doesn't) exist)"
-_SAYS_MISSING = re.compile(rf"""([^\s'"‘’`:]{{1,300}})['"’`]?:? {_NO_SUCH}|no such table: (\w+)""")
+_SAYS_MISSING = re.compile(rf"""([^\s'"‘’`:]{{1,300}})['"’`]?:? {NO_SUCH}|no such table: (\w+)""")
 _SAYS_NO_FILE = re.compile(
-    rf"(?i)\b(?:file|path|directory)(?: \S+)? (?:{_NO_SUCH}|not found)|ENOENT"
+    rf"(?i)\b(?:file|path|directory)(?: \S+)? (?:{NO_SUCH}|not found)|ENOENT"
 )
 _SAYS_IT_EXISTED = re.compile(r"(?i)\bexists\b")
 _SAYS_CREATED = re.compile(r"(?i)\bfile created\b|\bcreated (?:a )?new file\b")
