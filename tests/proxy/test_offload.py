@@ -54,3 +54,24 @@ def test_a_guard_is_not_charged_for_the_time_that_its_job_is_queued():
     with pytest.raises(StopIteration):
         pausing.send(asyncio.run(queue())[0])
     assert (list(receipt.clock.seconds), receipt.clock.overdue) == (["instant"], set())
+
+
+def test_a_job_whose_time_runs_out_in_the_queue_says_so():
+    share, receipt = Share(Offload(0.1), "acme", False, size=200_000), Receipt("", clock=Clock(0.1))
+    pausing = Referee(receipt).hand_over(OnTurn(tuple, "block", name="instant"), tuple, size=None)
+
+    async def queue():
+        ending = Event()
+        ahead = asyncio.create_task(share.run(50_000, ending.wait))
+        await asyncio.sleep(0)
+        with pytest.raises(TimeoutError) as late:
+            await share.finish(next(pausing), receipt.clock)
+        ending.set()
+        await ahead
+        return late.value
+
+    with pytest.raises(StopIteration):
+        pausing.throw(asyncio.run(queue()))
+    [ruling] = receipt.rulings
+    assert (ruling.action, receipt.clock.overdue) == ("block", set())
+    assert "still waiting for its turn" in ruling.message

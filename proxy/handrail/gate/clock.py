@@ -15,6 +15,10 @@ class Stopped(BaseException):
     """Raised inside a guard. It is no Exception, so that handlers of errors let it through."""
 
 
+class NeverBegun(TimeoutError):
+    """A job's time ran out in a queue."""
+
+
 class Clock:
     def __init__(self, limit: float = inf) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)

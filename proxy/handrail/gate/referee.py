@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from handrail.codec import as_json, dumps
 from handrail.errors import UpstreamFault
 from handrail.gate.approval import ApprovalRequest
-from handrail.gate.clock import Stopped
+from handrail.gate.clock import NeverBegun, Stopped
 from handrail.gate.inquiry import Inquiry
 from handrail.gate.receipt import Receipt, Ruling
 from handrail.guards.checks import ACTIONS, Check
@@ -164,6 +164,8 @@ class Referee:
             started = self._receipt.clock.now()
             try:
                 self.take_all(check, (yield job))
+            except NeverBegun as error:
+                self.fail(check, error, "It was still waiting for its turn, behind other work.")
             except Exception as error:
                 self.fail(check, error)
             self._receipt.clock.add(check.name, self._receipt.clock.now() - started)

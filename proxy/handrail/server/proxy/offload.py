@@ -9,7 +9,7 @@ from math import inf
 from time import perf_counter
 from typing import TypeVar
 
-from handrail.gate.clock import Clock
+from handrail.gate.clock import Clock, NeverBegun
 from handrail.jobs import Processes
 from handrail_validators.findings import Job, Report
 
@@ -118,6 +118,10 @@ class Share:
 
         try:
             return await self._in_time(job, cost, run)
+        except TimeoutError:
+            if begun_at == inf:
+                raise NeverBegun from None
+            raise
         finally:
             guards.queued += min(begun_at, perf_counter()) - queued_at
 
