@@ -250,7 +250,9 @@ def test_loading_a_library_reads_no_original(add, database):
     assert {"originals" in query for query in queries} == {False}
 
 
-def test_a_server_embeds_a_new_reading(docs, add, upgrade, database, monkeypatch):
+@pytest.fixture
+def embedded(monkeypatch):
+    """The texts that a server has embedded."""
     embedded = []
 
     def embedder(texts):
@@ -259,6 +261,10 @@ def test_a_server_embeds_a_new_reading(docs, add, upgrade, database, monkeypatch
 
     embedder.name = "ones"
     monkeypatch.setattr(libraries, "vector_keeper", lambda _, store: VectorKeeper(embedder, store))
+    return embedded
+
+
+def test_a_server_embeds_a_new_reading(docs, add, upgrade, database, embedded):
     served = libraries.Libraries(None, DocumentStore(database))
     add()
     served.refresh()
@@ -271,16 +277,8 @@ def test_a_server_embeds_a_new_reading(docs, add, upgrade, database, monkeypatch
     assert (served.of("acme").vectors.complete, embedded[-1].split()[-1]) == (True, "holidays.")
 
 
-def test_tenants_take_turns_at_being_embedded(add, database, monkeypatch):
-    texts = []
-
-    def embedder(batch):
-        texts.extend(batch)
-        return np.ones((len(batch), 4), np.int8)
-
-    embedder.name = "ones"
-    monkeypatch.setattr(libraries, "vector_keeper", lambda _, store: VectorKeeper(embedder, store))
-    monkeypatch.setattr(libraries, "monotonic", lambda: len(texts))  # A second for each.
+def test_tenants_take_turns_at_being_embedded(add, database, embedded, monkeypatch):
+    monkeypatch.setattr(libraries, "monotonic", lambda: len(embedded))  # A second for each.
     served, store = libraries.Libraries(None, DocumentStore(database)), DocumentStore(database)
     add()
     importing.Import(

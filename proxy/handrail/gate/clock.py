@@ -34,10 +34,10 @@ class Clock:
 
     def run(self, name: str, work: Callable[..., T], *arguments: object) -> T:
         """Raises TimeoutError if it is stopped."""
-        since = perf_counter() - self.seconds[name]
+        started = perf_counter()
         try:
             try:
-                self._running = get_ident(), since
+                self._running = get_ident(), started - self.seconds[name]
                 return work(*arguments)
             finally:
                 self._running = None
@@ -46,16 +46,13 @@ class Clock:
         except Stopped:
             raise TimeoutError from None
         finally:
-            self.seconds[name] = seconds = perf_counter() - since
-            if seconds > self._limit:
-                self.overdue.add(name)
+            self.add(name, perf_counter() - started)
 
     def now(self) -> float:
         """It stands still while a job is queued."""
         return perf_counter() - self.queued
 
     def add(self, name: str, seconds: float) -> None:
-        """For work that was done elsewhere."""
         self.seconds[name] += seconds
         if self.seconds[name] > self._limit:
             self.overdue.add(name)

@@ -41,7 +41,6 @@ class Carrier:
     def __init__(self, given: Origins) -> None:
         self.in_doubt = False
         """Whether a later figure may be affected, and was left as it is."""
-        self.has_corrected = False
         self.note = NOTE
         self._given = given
         self._separator = ""
@@ -50,6 +49,10 @@ class Carrier:
         self._origins: set[Exact] = set()
         self._slips: dict[tuple[Exact, bool], _Slipped] = {}
         """By the wrong value, and whether it is a percentage."""
+
+    @property
+    def has_corrected(self) -> bool:
+        return bool(self._slips)
 
     def may_recur_in(self, text: str) -> bool:
         """However a wrong figure is grouped or scaled, its significant digits stay."""
@@ -66,7 +69,6 @@ class Carrier:
         """A correction that changes a sign, or is a fraction, is not `usable` elsewhere."""
         old, self._separator = value_of(wrong), separator
         if not self.has_corrected:
-            self.has_corrected = True
             self._origins.update(self._given.quoted)
             if old not in self._origins and old > _SMALL and self._opens_with(old):
                 self.in_doubt, self.note = True, NOTE_ON_OPENING

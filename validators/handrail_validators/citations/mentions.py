@@ -61,10 +61,10 @@ def mentions_in(sentence: str, catalogue: Catalogue) -> list[Mention]:
 
 def _identifiers(sentence: str) -> Iterator[re.Match[str]]:
     """A joint is quick to find, and only the word around it is read."""
-    end = 0
+    end, closed = 0, f"{sentence} "
     while joint := _JOINED.search(sentence, end):
         start = sentence.rfind(" ", 0, joint.start()) + 1
-        end = f"{sentence} ".index(" ", joint.end())
+        end = closed.index(" ", joint.end())
         yield from _IDENTIFIER.finditer(sentence, start, end)
 
 

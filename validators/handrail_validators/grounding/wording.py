@@ -24,7 +24,8 @@ A term is a word's stem, two neighbouring stems ("high risk"), a name ("plan=b")
 _OTHER_FIGURES_WORDS = 0.3
 """The nearness, for one figure, of words that belong to another of the same kind."""
 
-_MOST_FIGURES = _LONGEST_WORD = 40
+_MOST_FIGURES = 40
+_LONGEST_WORD = 40
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
 _DESIGNATOR = re.compile(r"[A-Z]|[IVX]{2,4}|\d{1,3}[A-Za-z]?")
 _LISTS_DESIGNATORS = re.compile(r",? (?:and |or |& )?|/")
