@@ -247,6 +247,12 @@ def test_a_citation_that_recurs_is_mended_where_it_stands(lead, citation):
 
 SALES = "month,sales\n1,9\n2,12"
 SECTIONS = "Section 1. Taxis are allowed.\nSection 2. So are trains."
+GROWTH = "Revenue grew by nine per cent over the year, led by new customers."
+TRACEBACK = (
+    "Traceback (most recent call last):\n"
+    + '  File "readers.py", line 1026, in read_csv\n' * 20
+    + "FileNotFoundError: [Errno 2] No such file or directory"
+)
 
 
 @pytest.mark.parametrize(
@@ -267,11 +273,49 @@ SECTIONS = "Section 1. Taxis are allowed.\nSection 2. So are trains."
         ("pandoc report.docx", SALES, "report.doc", False),
         ("cat audit.pdf", "cat: audit.pdf: No such file or directory", "audit.pdf", False),
         ("echo audit.pdf", "audit.pdf", "audit.pdf", False),
+        ("cat data.csv", SALES, "data.csv, lines 10-20", True),
+        ("curl acme.org/Q3%20Report.pdf", SALES, "Q3 Report.pdf", True),
+        ("cat notes.txt", "error,count\ntimeout,12\nrefused,3", "notes.txt", True),
+        ("cat notes.txt", f"The audit found 2 errors in March. {GROWTH}", "notes.txt", True),
+        ("cat notes.txt", f"A refund does not exist for gifts. {GROWTH}", "notes.txt", True),
+        ("cat release.txt", "1.4.2", "release.txt", True),
+        ("cat audit.pdf", "404 Not Found", "audit.pdf", False),
+        ("cat audit.pdf", "Unable to open audit.pdf", "audit.pdf", False),
+        ("cat audit.pdf", "Permission denied", "audit.pdf", False),
+        ("find . -name audit.pdf", "(Bash completed with no output)", "audit.pdf", False),
+        ("echo audit.pdf", "Exit code: 0\nOutput:\naudit.pdf", "audit.pdf", False),
+        ("python load.py audit.csv", TRACEBACK, "audit.csv", False),
         ("cat audit.pdf", None, "audit.pdf", False),
     ],
 )
 def test_a_file_that_a_call_has_read_may_be_cited(command, result, cited, is_kept):
-    turns = [Turn("assistant", calls=[ToolCall("bash", json.dumps({"command": command}), "1")])]
+    assert_cited("bash", {"command": command}, result, cited, is_kept)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "result", "is_kept"),
+    [
+        ("bash", {"command": "make sales", "description": "As in audit.pdf"}, SALES, False),
+        ("search", {"query": "audit.pdf revenue"}, f"Source: handbook.pdf\n{GROWTH}", False),
+        ("search", {"file": "audit.pdf", "query": "revenue"}, GROWTH, True),
+        ("read_file", {"path": "audit.pdf"}, f"Source: the ledger\n{GROWTH}", True),
+    ],
+)
+def test_to_speak_of_a_file_in_a_call_is_not_to_read_it(tool, arguments, result, is_kept):
+    assert_cited(tool, arguments, result, "audit.pdf", is_kept)
+
+
+@pytest.mark.parametrize(("page", "is_kept"), [("rates%202024", True), ("rates%202025", False)])
+def test_an_address_with_escapes_is_found_as_a_document_writes_it(page, is_kept):
+    text = "Fees are at https://acme.org/rates%202024 today."
+    documents = [Document(name, name, "1", date(2020, 1, 1), text) for name in ("fees", "leave")]
+    given = Context(Conversation(), scope=Library(documents).scope())
+    answer = f"It is due monthly.\n\nSource: https://acme.org/{page}"
+    assert (try_answer(Profile(citations={}), given, [Text(answer)]).text == answer) == is_kept
+
+
+def assert_cited(tool, arguments, result, cited, is_kept):
+    turns = [Turn("assistant", calls=[ToolCall(tool, json.dumps(arguments), "1")])]
     turns += [Turn("tool", result, call_id="1")] if result else []
     answer = f"Sales rose [{cited}]."
     trial = try_answer(Profile(citations={}), Context(Conversation(turns)), [Text(answer)])

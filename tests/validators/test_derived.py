@@ -141,7 +141,9 @@ def test_no_phrase_of_a_version_is_ruled_out():
     ("text", "page", "is_there"),
     [
         ("3m.com/1040ez", "3m.com/1040", False),
-        ("3m.com/1040ez", "m.com/1040ez", False),
+        ("23andme.com/kits", "3andme.com/kits", False),
+        ("2acme.org/rates", "acme.org/rates", True),
+        ("acme.org/report-2024.pdf104", "acme.org/report-2024.pdf", True),
         ("bücher.de/agb2024", "cher.de", False),
         ("bücher.de/agb2024", "bücher.de/agb", False),
         ("my-bank.com/fees", "bank.com/fees", False),

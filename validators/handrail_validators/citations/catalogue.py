@@ -23,8 +23,8 @@ _POSSESSOR = re.compile(r"(.+?)['’]s (.+)")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 _BEFORE_A_CAPITAL = re.compile(r"(?<![\w.-])[a-z][\w.-]*+(?=(?:['’]s)? [A-Z])")
 _SHORT_WORD = re.compile(r"(?<![\w'’-])(?:[A-Z]&[A-Z]|[A-Z][A-Za-z]{1,3}|\d\d)\b")
-_LATIN = r"[0-9a-zß-öø-ɏ]"
-_ADDRESS_END = rf"(?:(?<=[a-z])\d\d?(?!\d)|(?![-_]?{_LATIN}))"
+_LETTER, _LATIN = r"[a-zß-öø-ɏ]", r"[0-9a-zß-öø-ɏ]"
+_ADDRESS_END = rf"(?:(?<=[a-z])\d{{1,3}}(?!\d)|(?![-_]?{_LATIN}))"
 """A footnote's number may touch a web address, and so may a mark or a word in another script."""
 _NEARBY = 100
 _TELLING = 3
@@ -170,7 +170,8 @@ class Catalogue:
     def links_to(self, page: str) -> bool:
         """Whether a document in force has this web address, or one that goes on after it."""
         literal = re.escape(page.casefold())  # A pattern that opens with one is far quicker.
-        start = rf"(?<!{_LATIN}{literal})(?<!{_LATIN}-{literal})"
+        joins = _LATIN if page[:1].isdigit() else _LETTER
+        start = rf"(?<!{joins}{literal})(?<!{_LATIN}-{literal})"
         address = re.compile(literal + start + _ADDRESS_END)
         holders = self._scope.may_have(" ".join(address_parts(page)))
         return any(address.search(document.text.casefold()) for document in holders)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from handrail_validators.citations.judgement import Judgement
 from handrail_validators.citations.names import SOURCES
 from handrail_validators.citations.pieces import URL
-from handrail_validators.citations.supplied import page_of
+from handrail_validators.citations.supplied import page_as_written, page_of
 
 _LINK = re.compile(rf"(?<!!)\[(?P<text>[^\[\]]{{1,300}})\]\((?P<target>{URL})\)|<?(?P<url>{URL})>?")
 _CUE = re.compile(rf"(?i)\b(?:{SOURCES}|reference)[*_]*:|^\s*\[\^?\d{{1,3}}\]:? ")
@@ -40,7 +40,8 @@ def false_links(sentence: str, judgement: Judgement, *, listed: bool) -> Iterato
 
 def _is_real(url: str, judgement: Judgement) -> bool:
     page = page_of(url)
-    if judgement.is_allowed(url, page) or judgement.catalogue.links_to(page):
+    spellings = {page, page_as_written(url)}
+    if judgement.is_allowed(url, page) or any(map(judgement.catalogue.links_to, spellings)):
         return True
     is_site = "/" not in page
     return any(

@@ -13,19 +13,26 @@ from handrail_validators.guards import Context
 from handrail_validators.lazy import cached_property
 from handrail_validators.steps import NO_SUCH, Outcome, steps_in
 from handrail_validators.text.labels import Family
+from handrail_validators.text.stance import is_negated
 
 _URL = re.compile(URL)
 _LISTS_SOURCES = re.compile(
     r"(?im)(?:^|\\n|[{,] ?)\W{0,4}(?:sources?|url|link|uri|search results|references)\W{0,3}[:=]"
     r"|<(?:source|document|doc|context|result)s?\b"
 )
+_FILE = re.compile(rf"\b\w+\.(?:{'|'.join(names.EXTENSIONS)})\b")
 _LONGEST_NOTICE = 600
+_NOTICE_WORDS = 12
 _SAME_PAGE = re.compile(r"^https?://(?:www\.)?|[?&]utm_\w+=[^&#]*|#.*")
 
 
 def page_of(url: str) -> str:
     """Without what differs between two addresses of one page."""
-    return _SAME_PAGE.sub("", unquote(url).casefold()).rstrip("/")
+    return page_as_written(unquote(url))
+
+
+def page_as_written(url: str) -> str:
+    return _SAME_PAGE.sub("", url.casefold()).rstrip("/")
 
 
 def _words(message: str) -> str:
@@ -42,17 +49,30 @@ def _pages(message: str) -> set[str]:
 
 
 def _said(call: ToolCall) -> str:
-    """A shell has a backslash before a space in a name."""
-    return "\n".join(strings_in(call.arguments or call.source)).casefold().replace("\\ ", " ")
+    """Without the escapes that a name has in a shell or in an address."""
+    return unquote("\n".join(strings_in(call.essence))).casefold().replace("\\ ", " ")
 
 
-def _brought_text(outcome: Outcome) -> bool:
-    """And no error or echo. A long result is a text even if it tells of errors, as a log does."""
-    text = outcome.result.text
-    if len(text) > _LONGEST_NOTICE:
-        return not outcome.result.failed
-    is_echo = set(words(text)) <= set(words(_said(outcome.call)))
-    return not (is_echo or outcome.failed or re.search(NO_SUCH, text))
+def _may_be_a_files_text(outcome: Outcome) -> bool:
+    """A file may tell of errors too, so those count only in a notice, or as a last word."""
+    text = outcome.result.text.strip()
+    is_search = "search" in outcome.call.name.casefold()
+    if outcome.result.failed or (is_search and _lists_sources(text)):
+        return False
+    if len(text) <= _LONGEST_NOTICE and _is_notice(text, outcome):
+        return False
+    return not (re.search(NO_SUCH, text.rpartition("\n")[2]) and outcome.failed)
+
+
+def _is_notice(text: str, outcome: Outcome) -> bool:
+    """Whether it is a few words that repeat the call or name a file of it, or a line of refusal."""
+    said = _said(outcome.call)
+    own = set(words(text)) - set(words(said))
+    if len(own) > _NOTICE_WORDS:
+        return False
+    if not own or any(file in said for file in _FILE.findall(text.casefold())):
+        return True
+    return "\n" not in text and (is_negated(text) or outcome.failed)
 
 
 class Supplied:
@@ -80,7 +100,7 @@ class Supplied:
         if names.is_file(reference.name) and not self._has_file(reference):
             return False
         name = names.EXTENSION.sub("", reference.name)
-        return (not name or plain(name) in self.words) and self._has_numbers(reference)
+        return (not name or plain(name) in self.words) and self._has_numbers(reference, Family.PAGE)
 
     def may_have_read(self, reference: Reference) -> bool:
         """Whether only a call names the file. What came back may be its text."""
@@ -88,7 +108,7 @@ class Supplied:
             return False
         file = re.escape(reference.name.rpartition("/")[2].casefold())
         is_named = re.search(rf"(?<![\w.-]){file}(?![\w-])", self._answered_calls)
-        return bool(is_named) and self._has_numbers(reference)
+        return bool(is_named) and self._has_numbers(reference, Family.PAGE, Family.THING)
 
     def has_bare(self, reference: Reference) -> bool:
         """Whether it may be a part of a text in the request, or the user asked about it."""
@@ -106,10 +126,10 @@ class Supplied:
     def _answered_calls(self) -> str:
         steps = steps_in(self._context.conversation.turns, None)
         outcomes = (outcome for step in steps if not isinstance(step, Turn) for outcome in step)
-        return "\n".join(_said(outcome.call) for outcome in outcomes if _brought_text(outcome))
+        return "\n".join(_said(outcome.call) for outcome in filter(_may_be_a_files_text, outcomes))
 
-    def _has_numbers(self, reference: Reference) -> bool:
-        places = (label for label in reference.labels if label.family is not Family.PAGE)
+    def _has_numbers(self, reference: Reference, *unprinted: Family) -> bool:
+        places = (label for label in reference.labels if label.family not in unprinted)
         return all(plain(number.text) in self.words for label in places for number in label.numbers)
 
     def _has_file(self, reference: Reference) -> bool:
