@@ -6,12 +6,12 @@ from threading import Event
 
 import pytest
 
-from handrail.gate.clock import Clock
+from handrail.gate.clock import Clock, NeverBegun
 from handrail.gate.receipt import Receipt
 from handrail.gate.referee import Referee
 from handrail.guards import OnTurn
 from handrail.server.proxy.offload import UNKNOWN_COST, Offload, Share
-from handrail_validators.findings import Job
+from handrail_validators.findings import Consultation, Job
 
 KINDS = {
     "small": lambda share, work: share.run(UNKNOWN_COST, work),
@@ -75,3 +75,13 @@ def test_a_job_whose_time_runs_out_in_the_queue_says_so():
     [ruling] = receipt.rulings
     assert (ruling.action, receipt.clock.overdue) == ("block", set())
     assert "still waiting for its turn" in ruling.message
+
+
+def test_a_judge_that_was_never_asked_is_not_blamed():
+    receipt, check = Receipt(""), OnTurn(tuple, "block", name="grounding")
+    pausing = Referee(receipt).consult(check, Consultation("judge", "", {}, {}, tuple))
+    next(pausing)
+    with pytest.raises(StopIteration):
+        pausing.throw(NeverBegun())
+    [ruling] = receipt.rulings
+    assert ruling.message.endswith("still waiting for its turn, behind other work.")

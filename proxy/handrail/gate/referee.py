@@ -44,6 +44,7 @@ Pausing = Generator[Job | Inquiry | ApprovalRequest, Any, T]
 """The driver answers with a job's reports, an inquiry's reply or a Decision, or an exception."""
 
 _MOST_HIDDEN = 100
+_STILL_QUEUED = "It was still waiting for its turn, behind other work."
 _OBJECTING = ACTIONS - {"flag"}
 
 log = logging.getLogger("handrail")
@@ -85,6 +86,8 @@ def _why_unanswered(error: Exception) -> str:
             return f"The judge's provider answered with status {error.status}."
         case UpstreamFault():
             return f"The judge gave no reply. {error}"
+        case NeverBegun():
+            return _STILL_QUEUED
         case TimeoutError():
             return "The judge took longer than `limits.guard_seconds`."
         case ValueError():  # From the consultation's `read`.
@@ -165,7 +168,7 @@ class Referee:
             try:
                 self.take_all(check, (yield job))
             except NeverBegun as error:
-                self.fail(check, error, "It was still waiting for its turn, behind other work.")
+                self.fail(check, error, _STILL_QUEUED)
             except Exception as error:
                 self.fail(check, error)
             self._receipt.clock.add(check.name, self._receipt.clock.now() - started)
