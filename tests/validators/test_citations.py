@@ -309,14 +309,14 @@ def test_to_speak_of_a_file_in_a_call_is_not_to_read_it(tool, arguments, result,
 def test_an_address_with_escapes_is_found_as_a_document_writes_it(page, is_kept):
     text = "Fees are at https://acme.org/rates%202024 today."
     documents = [Document(name, name, "1", date(2020, 1, 1), text) for name in ("fees", "leave")]
-    given = Context(Conversation(), scope=Library(documents).scope())
+    given = context(library=Library(documents))
     answer = f"It is due monthly.\n\nSource: https://acme.org/{page}"
-    assert (try_answer(Profile(citations={}), given, [Text(answer)]).text == answer) == is_kept
+    assert (tried(answer, given, citations={}).text == answer) == is_kept
 
 
 def assert_cited(tool, arguments, result, cited, is_kept):
     turns = [Turn("assistant", calls=[ToolCall(tool, json.dumps(arguments), "1")])]
     turns += [Turn("tool", result, call_id="1")] if result else []
     answer = f"Sales rose [{cited}]."
-    trial = try_answer(Profile(citations={}), Context(Conversation(turns)), [Text(answer)])
+    trial = tried(answer, Context(Conversation(turns)), citations={})
     assert (trial.text == answer, "citations" in trial.receipt.unchecked) == (is_kept, is_kept)

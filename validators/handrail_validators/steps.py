@@ -101,3 +101,10 @@ def steps_in(turns: Sequence[Turn], written: WrittenCallReader | None) -> Iterat
                 waiting, in_text = {}, ()
     if step:
         yield step
+
+
+def outcomes_in(turns: Sequence[Turn]) -> Iterator[Outcome]:
+    """Each call that has its result, whichever step it is of."""
+    for step in steps_in(turns, None):
+        if isinstance(step, list):
+            yield from step

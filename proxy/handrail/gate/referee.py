@@ -44,7 +44,6 @@ Pausing = Generator[Job | Inquiry | ApprovalRequest, Any, T]
 """The driver answers with a job's reports, an inquiry's reply or a Decision, or an exception."""
 
 _MOST_HIDDEN = 100
-_STILL_QUEUED = "It was still waiting for its turn, behind other work."
 _OBJECTING = ACTIONS - {"flag"}
 
 log = logging.getLogger("handrail")
@@ -86,8 +85,6 @@ def _why_unanswered(error: Exception) -> str:
             return f"The judge's provider answered with status {error.status}."
         case UpstreamFault():
             return f"The judge gave no reply. {error}"
-        case NeverBegun():
-            return _STILL_QUEUED
         case TimeoutError():
             return "The judge took longer than `limits.guard_seconds`."
         case ValueError():  # From the consultation's `read`.
@@ -167,8 +164,6 @@ class Referee:
             started = self._receipt.clock.now()
             try:
                 self.take_all(check, (yield job))
-            except NeverBegun as error:
-                self.fail(check, error, _STILL_QUEUED)
             except Exception as error:
                 self.fail(check, error)
             self._receipt.clock.add(check.name, self._receipt.clock.now() - started)
@@ -193,6 +188,8 @@ class Referee:
         if check in self.failed:
             return
         self.failed.add(check)
+        if isinstance(error, NeverBegun):
+            why = "It was still waiting for its turn, behind other work."
         fields = {"guard": check.name, "problem": why}
         log.error("guard failed", exc_info=None if why else error, extra={"fields": fields})
         cause = "ran out of time" if isinstance(error, TimeoutError) else "failed"

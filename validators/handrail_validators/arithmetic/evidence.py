@@ -11,7 +11,7 @@ from handrail_validators.arithmetic.values import step_of, value_of, values_in
 from handrail_validators.conversation import Conversation, only_computes
 from handrail_validators.guards import Context
 from handrail_validators.lazy import cached_property
-from handrail_validators.steps import steps_in
+from handrail_validators.steps import outcomes_in
 from handrail_validators.text.numerals import likeliest_numeral
 
 _CONSTANTS = frozenset(
@@ -24,8 +24,7 @@ _YEAR = re.compile(r"\d(?<!\d\d)\d{3}(?!\d)")  # Opening with a digit, it passes
 class Evidence:
     def __init__(self, context: Context) -> None:
         turns = context.conversation.turns
-        steps = (step for step in steps_in(turns, None) if isinstance(step, list))
-        sums = [outcome for step in steps for outcome in step if only_computes(outcome.call)]
+        sums = [outcome for outcome in outcomes_in(turns) if only_computes(outcome.call)]
         computed = {id(outcome.result) for outcome in sums}
         others = [turn._replace(text="") if id(turn) in computed else turn for turn in turns]
         self._given = replace(context, conversation=Conversation(others)) if sums else context

@@ -7,11 +7,11 @@ from handrail_validators.citations import names
 from handrail_validators.citations.markers import Scheme, numbering_in
 from handrail_validators.citations.model import Reference
 from handrail_validators.citations.pieces import URL
-from handrail_validators.conversation import ToolCall, Turn, strings_in
+from handrail_validators.conversation import ToolCall, strings_in
 from handrail_validators.documents.words import plain, words
 from handrail_validators.guards import Context
 from handrail_validators.lazy import cached_property
-from handrail_validators.steps import NO_SUCH, Outcome, steps_in
+from handrail_validators.steps import NO_SUCH, Outcome, outcomes_in
 from handrail_validators.text.labels import Family
 from handrail_validators.text.stance import is_negated
 
@@ -104,11 +104,13 @@ class Supplied:
 
     def may_have_read(self, reference: Reference) -> bool:
         """Whether only a call names the file. What came back may be its text."""
-        if not names.is_file(reference.name) or self._pages_given(reference.name):
+        if not names.is_file(reference.name):
             return False
         file = re.escape(reference.name.rpartition("/")[2].casefold())
         is_named = re.search(rf"(?<![\w.-]){file}(?![\w-])", self._answered_calls)
-        return bool(is_named) and self._has_numbers(reference, Family.PAGE, Family.THING)
+        if not is_named or self._pages_given(reference.name):
+            return False
+        return self._has_numbers(reference, Family.PAGE, Family.THING)
 
     def has_bare(self, reference: Reference) -> bool:
         """Whether it may be a part of a text in the request, or the user asked about it."""
@@ -124,8 +126,7 @@ class Supplied:
 
     @cached_property
     def _answered_calls(self) -> str:
-        steps = steps_in(self._context.conversation.turns, None)
-        outcomes = (outcome for step in steps if not isinstance(step, Turn) for outcome in step)
+        outcomes = outcomes_in(self._context.conversation.turns)
         return "\n".join(_said(outcome.call) for outcome in filter(_may_be_a_files_text, outcomes))
 
     def _has_numbers(self, reference: Reference, *unprinted: Family) -> bool:
